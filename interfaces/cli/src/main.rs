@@ -1,0 +1,2 @@
+//! Turnledger.
+fn main() {}
