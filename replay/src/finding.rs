@@ -1,0 +1,162 @@
+//! What a check has to say about a journal.
+//!
+//! A check never stops at its first finding: an auditor wants them all. Yet a damaged file can hold
+//! millions, so [`Findings`] lists a fixed number of each code and counts the rest. The limit is per
+//! code so that a flood of unreadable lines cannot hide the one double debit that follows them.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Write};
+
+use serde::Serialize;
+
+use crate::text::clip;
+
+/// Whether a finding fails the journal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    /// The journal is damaged, or shows a broken rule.
+    Fault,
+    /// Something worth a look, or a check that the files cannot decide.
+    Note,
+}
+
+/// One thing that a check saw, and where.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Finding {
+    /// A stable name for programs to match on, such as `double_debit`.
+    pub code: &'static str,
+    /// Whether it fails the journal.
+    pub severity: Severity,
+    /// The record concerned, in a journal that numbers its records.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seq: Option<u64>,
+    /// The file concerned.
+    pub file: Option<String>,
+    /// The line of that file, counted from 1.
+    pub line: Option<u64>,
+    /// What was seen, for people. It may quote the journal.
+    pub message: String,
+}
+
+impl Finding {
+    /// A finding that fails the journal.
+    pub fn fault(code: &'static str, message: impl Into<String>) -> Self {
+        Self { code, severity: Severity::Fault, seq: None, file: None, line: None, message: message.into() }
+    }
+
+    /// A finding that does not fail the journal.
+    pub fn note(code: &'static str, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Note, ..Self::fault(code, message) }
+    }
+
+    /// Names the record concerned.
+    #[must_use]
+    pub fn at_seq(self, seq: u64) -> Self {
+        Self { seq: Some(seq), ..self }
+    }
+
+    /// Names the file concerned.
+    #[must_use]
+    pub fn in_file(self, file: impl Into<String>) -> Self {
+        Self { file: Some(file.into()), ..self }
+    }
+
+    /// Names the line concerned.
+    #[must_use]
+    pub fn at_line(self, line: u64) -> Self {
+        Self { line: Some(line), ..self }
+    }
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Fault => "fault",
+            Self::Note => "note",
+        })
+    }
+}
+
+/// One line, such as `active.jsonl:132: fault goal_lost: …`. Control characters are escaped, so a
+/// journal's text cannot drive the terminal that shows it.
+impl fmt::Display for Finding {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place = match (&self.file, self.line) {
+            (Some(file), Some(line)) => format!("{file}:{line}: "),
+            (Some(file), None) => format!("{file}: "),
+            (None, Some(line)) => format!("line {line}: "),
+            (None, None) => String::new(),
+        };
+        let record = self.seq.map(|seq| format!("seq {seq}: ")).unwrap_or_default();
+        let text = format!("{place}{record}{} {}: {}", self.severity, self.code, self.message);
+        text.chars().try_for_each(|character| {
+            if character.is_control() {
+                write!(formatter, "{}", character.escape_default())
+            } else {
+                formatter.write_char(character)
+            }
+        })
+    }
+}
+
+/// The findings of one check, in the order found and in bounded memory.
+///
+/// It serialises as two fields, to be flattened into a report: the list `findings` and, only when a
+/// limit was passed, `findings_omitted` with a count for each code.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Findings {
+    #[serde(rename = "findings")]
+    listed: Vec<Finding>,
+    #[serde(rename = "findings_omitted", skip_serializing_if = "BTreeMap::is_empty")]
+    omitted: BTreeMap<&'static str, u64>,
+    #[serde(skip)]
+    listed_by_code: BTreeMap<&'static str, usize>,
+    #[serde(skip)]
+    faults: u64,
+    #[serde(skip)]
+    notes: u64,
+}
+
+impl Findings {
+    /// How many findings of one code are listed. Later ones are only counted.
+    pub const LIMIT_PER_CODE: usize = 10_000;
+
+    /// How much of a message is kept.
+    pub const MESSAGE_LIMIT_BYTES: usize = 1_000;
+
+    /// Counts a finding, and lists it unless its code has reached the limit.
+    pub fn push(&mut self, finding: Finding) {
+        match finding.severity {
+            Severity::Fault => self.faults += 1,
+            Severity::Note => self.notes += 1,
+        }
+        let listed = self.listed_by_code.entry(finding.code).or_default();
+        if *listed < Self::LIMIT_PER_CODE {
+            *listed += 1;
+            self.listed.push(Finding { message: clip(&finding.message, Self::MESSAGE_LIMIT_BYTES), ..finding });
+        } else {
+            *self.omitted.entry(finding.code).or_default() += 1;
+        }
+    }
+
+    /// The findings that are within the limit.
+    pub fn listed(&self) -> &[Finding] {
+        &self.listed
+    }
+
+    /// How many findings of each code were past the limit.
+    pub fn omitted(&self) -> &BTreeMap<&'static str, u64> {
+        &self.omitted
+    }
+
+    /// How many faults were found, listed or not. The journal passes when there are none.
+    pub fn faults(&self) -> u64 {
+        self.faults
+    }
+
+    /// How many notes were found, listed or not.
+    pub fn notes(&self) -> u64 {
+        self.notes
+    }
+}
