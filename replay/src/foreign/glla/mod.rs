@@ -1,0 +1,115 @@
+//! GLLA's journal: snapshots of one goal slot and one loop slot, among lines of commentary.
+//!
+//! The commentary misses most pauses and verdicts, so it is read for its times alone. What happened
+//! is worked out by comparing each `state` line with the one before.
+
+mod goals;
+mod loops;
+mod recent;
+mod snapshot;
+mod verdicts;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use self::goals::Goals;
+use self::loops::Loops;
+use self::snapshot::{Entry, Snapshot};
+use super::JournalError;
+use super::lines::{Unreadable, parse_object};
+use super::observations::{Observations, Place};
+use super::source::Source;
+
+/// A GLLA journal in figures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct GllaSummary {
+    /// Distinct goals.
+    pub goals: u64,
+    /// Goals that were completed.
+    pub completed: u64,
+    /// Goals that were aborted.
+    pub aborted: u64,
+    /// Distinct loops.
+    pub loops: u64,
+    /// Changes into `paused`.
+    pub pauses: u64,
+    /// Audits that approved the work and were not vetoed.
+    pub approved: u64,
+    /// Audits that rejected the work.
+    pub rejected: u64,
+    /// Audits that the evidence check vetoed.
+    pub vetoed: u64,
+}
+
+/// The files of a `.pi-glla` folder, oldest first.
+pub(super) fn files(folder: &Source) -> Result<Vec<Source>, JournalError> {
+    let mut files = folder.join("ledger-segments").children()?;
+    files.retain(|file| file.name.ends_with(".jsonl") && rotated_at_ms(file).is_some());
+    files.sort_by_key(rotated_at_ms);
+    files.push(folder.join("active.jsonl"));
+    files.retain(|file| file.path.is_file());
+    Ok(files)
+}
+
+fn rotated_at_ms(segment: &Source) -> Option<u64> {
+    segment.base_name().strip_prefix("segment-")?.split(['-', '.']).next()?.parse().ok()
+}
+
+pub(super) fn audit(files: &[Source], observations: &mut Observations) -> Result<GllaSummary, JournalError> {
+    let mut reader = Reader::default();
+    for file in files {
+        reader.is_at_file_start = true;
+        file.for_each_line(observations, |text, place, observations| reader.read(text, place, observations))?;
+    }
+    Ok(GllaSummary { loops: reader.loops.count(), ..reader.goals.summary() })
+}
+
+#[derive(Default)]
+struct Reader {
+    goals: Goals,
+    loops: Loops,
+    is_at_file_start: bool,
+    first_time: Option<Timestamp>,
+    last_time: Option<Timestamp>,
+    last_snapshot_time: Option<Timestamp>,
+}
+
+impl Reader {
+    fn read(&mut self, text: &str, place: Place<'_>, observations: &mut Observations) -> Result<(), Unreadable> {
+        let entry: Entry = parse_object(text)?;
+        let snapshot = entry.snapshot()?;
+        let place = Place { at: entry.time(), ..place };
+
+        // A new file opens with a copy of the last snapshot, whose old time is no step back.
+        let is_first_line = std::mem::take(&mut self.is_at_file_start);
+        let is_copy = is_first_line && snapshot.is_some() && place.at.is_some() && place.at == self.last_snapshot_time;
+        if !is_copy {
+            self.check_clock(place, observations);
+        }
+        if let Some(snapshot) = snapshot {
+            self.merge(snapshot, place, observations);
+        }
+        Ok(())
+    }
+
+    fn check_clock(&mut self, place: Place<'_>, observations: &mut Observations) {
+        let Some(now) = place.at else {
+            let message = "the line has no readable time, so the audit cannot decide whether it is in order";
+            return observations.cannot_decide(place, message.to_owned());
+        };
+        self.first_time.get_or_insert(now);
+        if let Some(before) = self.last_time.replace(now).filter(|&before| now < before) {
+            observations.note("clock_went_back", place, format!("the clock went back from {before} to {now}"));
+        }
+    }
+
+    fn merge(&mut self, snapshot: Snapshot, place: Place<'_>, observations: &mut Observations) {
+        self.last_snapshot_time = place.at;
+        if let Some(slot) = snapshot.goal {
+            self.goals.observe(slot, self.first_time, place, observations);
+        }
+        if let Some(Some(running)) = snapshot.r#loop {
+            self.loops.observe(&running, place, observations);
+        }
+    }
+}
