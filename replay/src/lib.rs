@@ -1,5 +1,9 @@
-//! Offline checks for Turnledger journals.
+//! Offline checks for Turnledger's journals and for those of other tools.
+//!
+//! Every check reports what it saw as [`Findings`]. [`foreign`] audits GLLA and LoopX journals, and
+//! [`checkpoint`] signs a ledger's history so that a later rewrite shows.
 
+pub mod checkpoint;
 mod finding;
 pub mod foreign;
 mod text;
