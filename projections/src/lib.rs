@@ -1,1 +1,68 @@
-//! Turnledger.
+//! Turnledger's pure core: what can be asked, what is decided, and what follows from it.
+//!
+//! Nothing here reads a clock, a file or a random number, so one journal gives the same answers anywhere. To embed a
+//! ledger use the `turnledger` crate, which re-exports all that an orchestrator needs from here.
+//!
+//! Each subject keeps its commands, events, state, rules and views together. [`command`], [`event`], [`view`] and
+//! [`refusal`] list them.
+
+pub mod audits;
+pub mod budgets;
+pub mod cards;
+pub mod contracts;
+pub mod goals;
+pub mod holds;
+pub mod loops;
+pub mod policy;
+pub mod projects;
+pub mod recovery;
+pub mod runs;
+pub mod scheduler;
+pub mod todos;
+pub mod turns;
+pub mod waits;
+
+pub mod catalog;
+pub mod codec;
+pub mod command;
+pub mod event;
+pub mod record;
+pub mod refusal;
+pub mod reply;
+pub mod request;
+pub mod values;
+pub mod view;
+
+mod engine;
+mod json;
+mod state;
+
+pub use engine::{Difference, RULES_VERSION, Ruled};
+pub use state::{Fault, RawRow, Rows, STATE_VERSION, Shelf, State};
+
+/// Every command, view, result, event and value, for one `use`.
+pub mod prelude {
+    pub use crate::command::{Command, Done, Op, Output};
+    pub use crate::event::Event;
+    pub use crate::record::{Clock, Entry, Hash, LedgerCreated, LedgerId, Outcome, Record, RequestId, Submission};
+    pub use crate::refusal::{Code, Refusal};
+    pub use crate::reply::{Receipt, Reply};
+    pub use crate::request::{Addressed, Asked, Order, Query, Request};
+    pub use crate::values::*;
+    pub use crate::view::{Answer, Question, View};
+    pub use crate::{
+        audits::*, budgets::*, cards::*, contracts::*, goals::*, holds::*, loops::*, policy::*, projects::*,
+        recovery::*, runs::*, scheduler::*, todos::*, turns::*, waits::*,
+    };
+}
+
+/// What every subject's code is written in.
+mod internal {
+    pub(crate) use turnledger_macros::{input, row, shown, stored};
+
+    pub(crate) use crate::engine::*;
+    pub(crate) use crate::prelude::*;
+    pub(crate) use crate::refusal::Noun;
+    pub(crate) use crate::state::{Apply, Fault, Fold, Folded, Found, Row, Shelf, State, dangling};
+    pub(crate) use crate::values::Role::{Agent, Auditor, Host, Owner};
+}

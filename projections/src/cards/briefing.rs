@@ -1,0 +1,150 @@
+//! The briefing: the text that a host puts before its agent.
+
+use std::fmt::Write;
+
+use crate::internal::*;
+
+const DEFAULT_CHARS: u32 = 16_000;
+
+/// The text that a host puts before its agent: the whole contract, and as much as fits of what else it should know.
+#[input]
+pub struct BriefingView {
+    pub goal: GoalId,
+    /// How long it may be. 16,000 unless given.
+    #[check(at_least_one)]
+    pub max_chars: Option<u32>,
+}
+
+/// What an agent should read before it works.
+#[shown]
+pub struct Briefing {
+    /// The text. A contract is never cut: if it does not fit, the text says where to read it.
+    pub text: String,
+    /// Whether anything was left out to fit.
+    pub truncated: bool,
+}
+
+impl Projection for BriefingView {
+    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<Briefing> {
+        let cx = scene.cx();
+        let goal = &*cx.goal(&self.goal)?;
+        let run = cx.latest_run(goal)?;
+        let policy = cx.merge_policy(goal, run.as_ref().map(|run| &run.workspace))?;
+        let mut draft =
+            Draft { text: String::new(), room: self.max_chars.unwrap_or(DEFAULT_CHARS) as usize, truncated: false };
+
+        // What keeps the agent from doing harm comes first, and the hold's details only if they fit.
+        if let Some(warning) = warning(goal) {
+            draft.insist(&warning);
+        }
+        if !draft.add(&contract(goal)) {
+            draft.insist(&format!("The contract is too long to show. Read it in the view card of Goal {}.\n", goal.id));
+        }
+        draft.add(&authority(policy));
+        draft.list("Why work is held", goal.holds.iter().map(|hold| format!("{}: {}", hold.kind, hold.reason())));
+        if let Some(note) = run.as_ref().and_then(|run| run.note.as_ref()) {
+            draft.add(&format!("\n{}\n", note.text));
+        }
+        draft.list("The latest audit asks for", goal.audits.fixes.iter().map(Text::to_string));
+        draft.list("Blockers", goal.blockers().iter().map(blocker));
+        draft.list("Latest failure", latest_failure(goal).into_iter());
+        let mut fault = Ok(());
+        let todos = cx.backlog(goal).map_while(|todo| todo.map_err(|it| fault = Err(it)).ok());
+        draft.list("Open Todos", todos.map(|todo| describe(&todo)));
+        fault?;
+        Ok(Briefing { text: draft.text, truncated: draft.truncated })
+    }
+}
+
+/// A text that takes each part whole or not at all.
+struct Draft {
+    text: String,
+    room: usize,
+    truncated: bool,
+}
+
+impl Draft {
+    fn add(&mut self, part: &str) -> bool {
+        let fits = part.chars().count() <= self.room;
+        self.truncated |= !fits;
+        if fits {
+            self.insist(part);
+        }
+        fits
+    }
+
+    fn insist(&mut self, part: &str) {
+        self.room = self.room.saturating_sub(part.chars().count());
+        self.text.push_str(part);
+    }
+
+    /// As many of the first items as fit.
+    fn list(&mut self, title: &str, items: impl Iterator<Item = String>) {
+        let mut heading = Some(format!("\n{title}:\n"));
+        for item in items {
+            if !self.add(&format!("{}- {item}\n", heading.take().unwrap_or_default())) {
+                break;
+            }
+        }
+    }
+}
+
+fn warning(goal: &Goal) -> Option<String> {
+    match (&goal.ending, goal.holds.stopping_work()) {
+        (Some(_), _) => Some("This Goal is closed. Work must not start.\n\n".into()),
+        (_, Some(_)) => Some("This Goal is held. Work must not start.\n\n".into()),
+        _ => goal.holds.recheck.map(|_| "This Turn is a recheck: see whether the blockers still stand.\n\n".into()),
+    }
+}
+
+fn contract(goal: &Goal) -> String {
+    let Contract { objective, criteria, r#loop } = &*goal.contract;
+    let mut text = format!("Objective: {objective}\n");
+    for (index, criterion) in criteria.iter().enumerate() {
+        let state = goal.requirements.get(index).map(|it| format!(" [{}]", it.state)).unwrap_or_default();
+        let _ = writeln!(text, "{}{}. {criterion}{state}", if index == 0 { "\nCriteria:\n" } else { "" }, index + 1);
+    }
+    if let (Some(terms), Some(progress)) = (r#loop, &goal.progress) {
+        let way = if terms.direction == Direction::Min { "lower" } else { "higher" };
+        let best = progress.best.map_or("none yet".into(), |best| best.to_string());
+        let _ = writeln!(text, "\nMake the metric {way}. The value to beat: {best}.");
+    }
+    text
+}
+
+fn authority(policy: MergePolicy) -> String {
+    let forbidden: Vec<_> = policy.forbids().iter().map(|kind| kind.word()).collect();
+    let forbidden = if forbidden.is_empty() { "nothing".into() } else { forbidden.join(", ") };
+    format!("\nMerge policy: {policy}. It forbids {forbidden}.\n")
+}
+
+fn blocker(Blocker { criterion, report, .. }: &Blocker) -> String {
+    let summary = report.summary.as_ref().unwrap_or(&report.reason);
+    format!("Requirement {criterion} ({}): {summary} Next: {}", report.kind, report.next_action)
+}
+
+fn describe(todo: &Todo) -> String {
+    let mut text = format!("{}: {}", todo.id, todo.terms.text);
+    let facts = [
+        (todo.class != TodoClass::Work).then(|| todo.class.to_string()),
+        (todo.status == TodoStatus::Deferred).then(|| todo.status.to_string()),
+        todo.terms.optional.then(|| "optional".into()),
+        todo.wait.as_ref().map(|wait| format!("after {}", wait.resume_when)),
+        todo.terms.validator.as_ref().map(|validator| format!("must pass: {validator}")),
+        todo.terms.note.as_ref().map(|note| format!("note: {note}")),
+    ];
+    facts.iter().flatten().for_each(|fact| text.push_str(&format!(" [{fact}]")));
+    text
+}
+
+/// Of the failures that still stand, the one that came last.
+fn latest_failure(goal: &Goal) -> Option<String> {
+    let audit = goal.audits.pending().and_then(|audit| audit.failure.as_ref());
+    let failures = [
+        goal.provider.latest_failure().map(|(seq, cause)| (seq, "The provider", cause)),
+        audit.map(|(seq, _, cause)| (*seq, "The audit", cause)),
+        goal.progress.as_ref().and_then(|it| it.cause.as_ref()).map(|cause| (goal.measured, "The measurement", cause)),
+    ];
+    let (_, what, cause) = failures.into_iter().flatten().max()?;
+    Some(format!("{what} failed: {cause}"))
+}

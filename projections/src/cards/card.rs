@@ -1,0 +1,268 @@
+//! The status card: what state a Goal is in, why, on what evidence, and the one thing to do next.
+
+use crate::internal::*;
+
+/// How many Todos and Turns a card lists. The views `todos` and `turn` have the rest.
+const LISTED: usize = 20;
+const OVERDUE_AFTER: Span = Span::seconds(90);
+
+/// A Goal's status card.
+#[input]
+pub struct CardView {
+    pub goal: GoalId,
+}
+
+/// What state a Goal is in, why, and what to do next.
+#[shown]
+pub struct Card {
+    pub goal: GoalId,
+    /// The ledger's latest record.
+    pub seq: Seq,
+    /// The time at which this is true.
+    pub now: Time,
+    /// What kind of work it is.
+    pub kind: GoalKind,
+    /// What it is for.
+    pub objective: Text,
+    /// What must be true for it to be complete.
+    pub criteria: Vec<Text>,
+    /// The contract's revision.
+    pub revision: u32,
+    /// What state it is in.
+    pub status: Status,
+    /// Why it stopped.
+    pub stop_reason: Option<StopReason>,
+    /// What the owner said on stopping it.
+    pub stop_note: Option<Text>,
+    /// What the records show to be happening.
+    pub execution: Execution,
+    /// The one thing to do next.
+    pub next: NextStep,
+    /// The kinds of its holds, oldest first.
+    pub holds: Vec<HoldKind>,
+    /// The reasons for each of those holds, one a line.
+    pub hold_reasons: Vec<String>,
+    /// Who placed each of them, and when.
+    pub hold_origins: Vec<HoldOrigin>,
+    /// The wait that is due last.
+    pub wait: Option<WaitSummary>,
+    /// Its host.
+    pub host: Option<Actor>,
+    /// How many work Todos and gates are unfinished.
+    pub unfinished: u64,
+    /// How many Turns made progress.
+    pub delivered: u64,
+    /// What its Turns were debited.
+    pub totals: Totals,
+    /// The budgets that bind it, in order.
+    pub budgets: Vec<BudgetBalance>,
+    /// Its oldest 20 unsettled Turns.
+    pub turns: Vec<UnsettledTurn>,
+    /// Its first 20 open and deferred Todos.
+    pub todos: Vec<TodoDetail>,
+    /// How many more of those there are.
+    pub todos_more: u64,
+    /// Its open obligations to replan.
+    pub obligations: Vec<ObligationId>,
+    /// The open user actions.
+    pub notices: Vec<TodoId>,
+    /// The deferred Todos whose wait is satisfied.
+    pub reopenable: Vec<TodoId>,
+    /// The Todos that wait for what can no longer happen.
+    pub broken_waits: Vec<TodoId>,
+    /// The retries that are not due, earliest first.
+    pub retries: Vec<Retry>,
+    /// The amendments that await the owner.
+    pub proposals: Vec<ProposalId>,
+    /// Its latest 5 judgments.
+    pub judgments: Vec<Judgment>,
+    /// The audit of its latest claim.
+    pub audit: Option<AuditSummary>,
+    /// Where each requirement of a project stands.
+    pub requirements: Option<Vec<RequirementState>>,
+    /// What stands in their way.
+    pub blockers: Vec<Blocker>,
+    /// How far its loop has come.
+    pub r#loop: Option<LoopSummary>,
+    /// The model that serves it.
+    pub model: Option<Model>,
+    /// Its recovery from a provider's failure.
+    pub recovery: Option<RecoverySummary>,
+    /// Whether compaction would be advised.
+    pub compaction: CompactionState,
+    /// Its latest Run.
+    pub run: Option<RunDetail>,
+}
+
+/// What the records show to be happening. A promise to work later is not evidence of work.
+#[stored]
+pub enum Execution {
+    /// A Turn, an auditor or an awaited worker gave a sign of life lately.
+    Running,
+    /// A wait stands, and a live host is there to end it.
+    Waiting,
+    /// A wait or a Turn stands, with no recent sign of anyone behind it.
+    Unconfirmed,
+    /// Nothing is going on.
+    Idle,
+}
+
+/// Where a hold came from.
+#[shown]
+pub struct HoldOrigin {
+    /// Who placed it, unless the ledger did.
+    pub by: Option<Actor>,
+    /// When.
+    pub since: Time,
+    /// In which record.
+    pub seq: Seq,
+}
+
+/// A wait that stands.
+#[shown]
+pub struct WaitSummary {
+    /// What is waited for.
+    pub kind: WaitKind,
+    /// Why.
+    pub reason: Text,
+    /// When it is due.
+    pub due_at: Time,
+    /// Whether that was 90s ago or more.
+    pub overdue: bool,
+    /// The host that should wake the Goal.
+    pub host: Option<Actor>,
+    /// Whether that host is live.
+    pub host_live: bool,
+}
+
+/// A Turn that is not settled.
+#[shown]
+pub struct UnsettledTurn {
+    pub turn: TurnId,
+    /// Whose it is.
+    pub agent: Actor,
+    /// When it was last admitted, extended or written back.
+    pub active_at: Time,
+    /// When it expires.
+    pub deadline: Time,
+}
+
+/// A loop's terms and progress.
+#[shown]
+pub struct LoopSummary {
+    /// Its terms.
+    #[serde(flatten)]
+    pub terms: LoopTerms,
+    /// How far it has come.
+    #[serde(flatten)]
+    pub progress: LoopProgress,
+}
+
+impl Projection for CardView {
+    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<Card> {
+        let cx = scene.cx();
+        let goal = &*cx.goal(&self.goal)?;
+        let Attention { notices, reopenable, broken_waits, retries } = cx.attention(goal, None)?;
+        let (wait, ending) = (cx.wait_summary(goal)?, goal.ending.as_deref());
+        let mut backlog = cx.backlog(goal);
+        let todos = backlog.by_ref().take(LISTED).map(|todo| cx.todo_detail(goal, &*todo?, None));
+        let r#loop = goal.contract.r#loop.clone().zip(goal.progress.as_deref().cloned());
+        Ok(Card {
+            goal: self.goal.clone(),
+            seq: scene.seq,
+            now: cx.now,
+            kind: goal.kind,
+            objective: goal.contract.objective.clone(),
+            criteria: goal.contract.criteria.clone(),
+            revision: goal.revision,
+            status: cx.status(goal)?,
+            stop_reason: ending.and_then(|ending| ending.stop_reason),
+            stop_note: ending.and_then(|ending| ending.reason.clone()),
+            execution: cx.execution(goal, wait.as_ref())?,
+            next: cx.next_step(goal)?,
+            holds: goal.holds.iter().map(|hold| hold.kind).collect(),
+            hold_reasons: goal.holds.iter().map(Hold::reason).collect(),
+            hold_origins: goal
+                .holds
+                .iter()
+                .map(|it| HoldOrigin { by: it.by.clone(), since: it.since, seq: it.seq })
+                .collect(),
+            wait,
+            host: goal.hosting.host.clone(),
+            unfinished: goal.work.unfinished,
+            delivered: goal.turns.delivered,
+            totals: goal.turns.totals.clone(),
+            budgets: cx.balances(goal)?,
+            turns: unsettled_turns(goal),
+            todos: todos.collect::<Result<_, _>>()?,
+            todos_more: backlog.count() as u64,
+            obligations: goal.work.obligations.clone(),
+            notices,
+            reopenable,
+            broken_waits,
+            retries,
+            proposals: goal.proposals.clone(),
+            judgments: goal.judgments.latest.clone(),
+            audit: cx.audit_summary(goal),
+            requirements: (goal.kind == GoalKind::Project)
+                .then(|| goal.requirements.iter().map(|it| it.state).collect()),
+            blockers: goal.blockers(),
+            r#loop: r#loop.map(|(terms, progress)| LoopSummary { terms, progress }),
+            model: cx.serving_model(goal).cloned(),
+            recovery: cx.recovery_summary(goal),
+            compaction: goal.compaction.state(&cx),
+            run: cx.latest_run(goal)?.map(|run| cx.run_detail(goal, &run)).transpose()?,
+        })
+    }
+}
+
+fn unsettled_turns(goal: &Goal) -> Vec<UnsettledTurn> {
+    let mut page = Page::new(None, Some(LISTED as u32));
+    for OpenTurn { seq, turn, actor, active_at, deadline, .. } in &goal.turns.unsettled {
+        page.offer(*seq, || UnsettledTurn {
+            turn: turn.clone(),
+            agent: actor.clone(),
+            active_at: *active_at,
+            deadline: *deadline,
+        });
+    }
+    page.finish().0
+}
+
+impl Cx<'_> {
+    pub(super) fn balances(&self, goal: &Goal) -> Ruling<Vec<BudgetBalance>> {
+        let mut balances = Vec::new();
+        self.each_budget(&goal.id, &self.accounts(goal), |budget, _| {
+            balances.push(self.balance(budget));
+            Ok(())
+        })?;
+        Ok(balances)
+    }
+
+    fn wait_summary(&self, goal: &Goal) -> Result<Option<WaitSummary>, Fault> {
+        let Some(StandingWait { kind, due_at, reason }) = self.waits(goal)?.max_by_key(|wait| wait.due_at) else {
+            return Ok(None);
+        };
+        let (host, host_live) = (goal.hosting.host.clone(), self.has_live_host(goal)?);
+        Ok(Some(WaitSummary { kind, reason, due_at, overdue: self.reached(due_at + OVERDUE_AFTER), host, host_live }))
+    }
+
+    fn execution(&self, goal: &Goal, wait: Option<&WaitSummary>) -> Ruling<Execution> {
+        let is_fresh = |active_at: Time| !self.reached(active_at + *self.policy(goal).activity_fresh());
+        let is_watched = wait.is_some_and(|wait| wait.host_live);
+        let mut is_running = goal.turns.unsettled.iter().any(|open| is_fresh(open.active_at))
+            || goal.audits.pending().is_some_and(|audit| audit.live.is_some());
+        if let Some(Wait { until: Until::Workers(workers), .. }) = goal.wait.as_deref().filter(|_| is_watched) {
+            for worker in workers {
+                let worker = self.worker(goal, worker)?;
+                is_running |= worker.finished.is_none() && is_fresh(worker.active_at);
+            }
+        }
+        Ok(match () {
+            () if is_running => Execution::Running,
+            () if is_watched => Execution::Waiting,
+            () if wait.is_some() || !goal.turns.unsettled.is_empty() => Execution::Unconfirmed,
+            () => Execution::Idle,
+        })
+    }
+}

@@ -1,0 +1,214 @@
+//! The list of commands. Each is defined in its subject's folder, and every interface derives from this list.
+
+use serde::Serialize;
+
+use crate::catalog::{Definition, Described, downcast};
+use crate::internal::*;
+use crate::json::Fields;
+
+/// A command with a typed result.
+pub trait Op: Into<Command> {
+    /// What it answers when accepted.
+    type Output: 'static;
+
+    /// Says who sends it, in place of the handle's actor.
+    fn by(self, actor: impl Into<Actor>) -> Addressed<Self> {
+        Addressed::from(self).by(actor)
+    }
+
+    /// Makes it safe to send again: the same key and body get the first receipt, for ever.
+    fn key(self, key: impl Into<Key>) -> Addressed<Self> {
+        Addressed::from(self).key(key)
+    }
+
+    /// Gives its time, on a ledger with a manual clock.
+    fn at(self, time: Time) -> Addressed<Self> {
+        Addressed::from(self).at(time)
+    }
+}
+
+impl Op for Command {
+    type Output = Output;
+}
+
+/// The result of a command that has nothing to add to its events.
+#[stored]
+pub struct Done {}
+
+macro_rules! commands {
+    ($($op:literal $command:ident -> $output:ty,)*) => {
+        /// Any command.
+        #[row]
+        #[derive(PartialEq, Serialize)]
+        #[serde(tag = "op")]
+        pub enum Command {
+            $(#[doc = concat!("`", $op, "`")] #[serde(rename = $op)] $command($command),)*
+        }
+
+        /// The result of any command.
+        #[row]
+        #[derive(PartialEq, Serialize)]
+        #[serde(untagged)]
+        pub enum Output {
+            $(#[doc = concat!("The result of `", $op, "`.")] $command($output),)*
+        }
+
+        $(
+            impl From<$command> for Command {
+                fn from(command: $command) -> Self {
+                    Self::$command(command)
+                }
+            }
+
+            impl Op for $command {
+                type Output = $output;
+            }
+        )*
+
+        impl Command {
+            /// Every command.
+            pub const ALL: &[Definition] = &[$(Definition {
+                name: $op,
+                roles: $command::ROLES,
+                input: Described::of::<$command>(),
+                output: Described::of::<$output>(),
+            },)*];
+
+            /// Its name, such as `turn.admit`.
+            pub fn op(&self) -> &'static str {
+                match self { $(Self::$command(_) => $op,)* }
+            }
+
+            /// The Goal that it names.
+            pub fn goal(&self) -> Option<&GoalId> {
+                match self { $(Self::$command(command) => command.named_goal(),)* }
+            }
+
+            pub(crate) fn from_fields(mut fields: Fields<'_>) -> Result<Self, Invalid> {
+                match fields.require::<Text>("op")?.as_str() {
+                    $($op => fields.finish().map(Self::$command),)*
+                    other => Err(Invalid::at("op", format_args!("there is no command {other}"))),
+                }
+            }
+
+            pub(crate) fn parse_result(&self, json: &str) -> Result<Output, Invalid> {
+                let fields = Fields::parse(json)?;
+                match self { $(Self::$command(_) => fields.finish().map(Output::$command),)* }
+            }
+
+            pub(crate) fn check(&self) -> Result<usize, Invalid> {
+                match self {
+                    $(Self::$command(command) => command.check().and_then(|bytes| command.coherent().map(|()| bytes)),)*
+                }
+            }
+
+            pub(crate) fn scrub(&mut self) -> bool {
+                match self { $(Self::$command(command) => command.scrub(),)* }
+            }
+
+            pub(crate) fn permits(&self, actor: &Actor) -> bool {
+                match self { $(Self::$command(command) => command.permits(actor),)* }
+            }
+
+            pub(crate) fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Output> {
+                match self { $(Self::$command(command) => command.decide(cx).map(Output::$command),)* }
+            }
+        }
+
+        impl Output {
+            /// The result with its own type, if that is `T`.
+            pub fn downcast<T: 'static>(self) -> Option<T> {
+                if std::any::TypeId::of::<T>() == std::any::TypeId::of::<Self>() {
+                    return downcast(self);
+                }
+                match self { $(Self::$command(output) => downcast(output),)* }
+            }
+        }
+    };
+}
+
+// A command's place in this list is stored in its records. Add new ones at the end.
+commands! {
+    "tick" Tick -> Done,
+    "policy.set" PolicySet -> Done,
+    "budget.set" BudgetSet -> BudgetBalance,
+    "goal.open" GoalOpen -> GoalStanding,
+    "goal.budgets" GoalBudgets -> GoalBudgetsChanged,
+    "goal.stop" GoalStop -> GoalStanding,
+    "goal.resume" GoalResume -> Resumed,
+    "turn.admit" TurnAdmit -> Admission,
+    "turn.writeback" TurnWriteback -> TurnReport,
+    "turn.spend" TurnSpend -> TurnReport,
+    "turn.extend" TurnExtend -> Extension,
+    "turn.abandon" TurnAbandon -> TurnReport,
+    "debit.correct" DebitCorrect -> Correction,
+    "debit.void" DebitVoid -> Correction,
+    "todo.add" TodoAdd -> TodoRevision,
+    "todo.edit" TodoEdit -> TodoRevision,
+    "todo.complete" TodoComplete -> TodoRevision,
+    "todo.cancel" TodoCancel -> TodoRevision,
+    "todo.wait" TodoWait -> TodoRevision,
+    "todo.defer" TodoDefer -> TodoRevision,
+    "todo.reopen" TodoReopen -> TodoRevision,
+    "lease.acquire" LeaseAcquire -> LeaseTerm,
+    "lease.renew" LeaseRenew -> LeaseTerm,
+    "lease.release" LeaseRelease -> Done,
+    "signal" Signal -> Done,
+    "monitor.begin" MonitorBegin -> Done,
+    "monitor.poll" MonitorPoll -> TurnReport,
+    "monitor.cancel" MonitorCancel -> Done,
+    "replan.require" ReplanRequire -> Done,
+    "replan.review" ReplanReview -> Done,
+    "replan.resolve" ReplanResolve -> Done,
+    "hold.place" HoldPlace -> GoalStanding,
+    "hold.release" HoldRelease -> GoalStanding,
+    "host.attach" HostAttach -> GoalStanding,
+    "host.heartbeat" HostHeartbeat -> Done,
+    "host.abort" HostAbort -> Abort,
+    "wait.schedule" WaitSchedule -> WaitDue,
+    "wait.background" WaitBackground -> WaitDue,
+    "worker.start" WorkerStart -> Done,
+    "worker.activity" WorkerActivity -> Done,
+    "worker.finish" WorkerFinish -> Done,
+    "contract.propose" ContractPropose -> Amendment,
+    "contract.confirm" ContractConfirm -> ContractRevision,
+    "contract.decline" ContractDecline -> ContractRevision,
+    "judgment.record" JudgmentRecord -> JudgmentNoted,
+    "completion.claim" CompletionClaim -> ClaimScope,
+    "completion.withdraw" CompletionWithdraw -> Done,
+    "audit.start" AuditStart -> AuditAttempt,
+    "audit.progress" AuditProgress -> AuditAttempt,
+    "audit.verdict" AuditVerdict -> AuditResult,
+    "audit.fail" AuditFail -> AuditRetry,
+    "requirement.block" RequirementBlock -> RequirementChange,
+    "requirement.unblock" RequirementUnblock -> RequirementChange,
+    "loop.measure" LoopMeasure -> LoopProgress,
+    "provider.fail" ProviderFail -> ProviderReport,
+    "provider.ok" ProviderOk -> ProviderReport,
+    "model.select" ModelSelect -> ModelChoice,
+    "context.report" ContextReport -> CompactionAdvice,
+    "context.compacted" ContextCompacted -> Done,
+    "run.start" RunStart -> RunOpening,
+    "run.stop" RunStop -> RunEnding,
+    "run.continue" RunContinue -> RunOpening,
+    "workspace.set" WorkspaceSet -> Done,
+    "act.request" ActRequest -> Done,
+    "act.record" ActRecord -> ActNoted,
+}
+
+impl Output {
+    /// Fills in a Goal's `status`, which is the one part of a result that is read from the state after its events.
+    pub(crate) fn conclude(&mut self, after: &Cx<'_>) -> Result<(), Fault> {
+        let (goal, status) = match self {
+            Self::GoalOpen(standing)
+            | Self::GoalStop(standing)
+            | Self::HoldPlace(standing)
+            | Self::HoldRelease(standing)
+            | Self::HostAttach(standing) => (&standing.goal, &mut standing.status),
+            Self::GoalResume(resumed) => (&resumed.goal, &mut resumed.status),
+            _ => return Ok(()),
+        };
+        *status = after.status(&*after.existing::<Goal>(goal)?)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,179 @@
+//! The path of a request through the rules: owed records, key, role, the command's own rule, and the fold.
+
+mod context;
+mod keys;
+mod owed;
+mod scene;
+
+pub(crate) use context::{Cx, Decision, Rule, Ruling, Stop, refusal_of, refuse_if, split, unknown};
+pub(crate) use keys::KeyUse;
+pub(crate) use owed::{Owed, OwedKind};
+pub(crate) use scene::{Projection, Scene};
+
+use crate::internal::*;
+
+/// Goes up whenever a release decides some command differently. Every record names the version that decided it.
+pub const RULES_VERSION: u32 = 1;
+
+/// What became of a command.
+#[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "it is taken apart at once")]
+pub enum Ruled<'a> {
+    /// The state has moved on, and these records must be stored before anyone hears of it.
+    Write {
+        /// What the ledger owed by then.
+        owed: Vec<Record>,
+        /// The command's own record.
+        record: Record<&'a Submission>,
+    },
+    /// An earlier record answers it.
+    Replay {
+        /// That record.
+        seq: Seq,
+        /// Whether it still permits work, if it was a permission.
+        live: Option<bool>,
+    },
+    /// It was a preview or invalid, and this is all there is to say.
+    Reply(Reply),
+}
+
+/// How a record differs from what the rules decide now.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Difference {
+    /// Its command is wrong on its face.
+    Invalid(Invalid),
+    /// Its time is before that of the record before it.
+    TimeWentBack,
+    /// The ledger owed a record at this time, and it was not written first.
+    OwedRecordMissing(Time),
+    /// It has no command, and the ledger owed nothing then.
+    NotOwed,
+    /// Its command repeats this record, and should have written nothing.
+    Repeats(Seq),
+    /// The rules decide this.
+    Outcome(Box<Outcome>),
+}
+
+impl State {
+    /// Decides a [prepared](Request::prepare) command. Only [`Ruled::Write`] leaves the state changed.
+    ///
+    /// After a fault the state must be thrown away.
+    pub fn execute<'a>(&mut self, shelf: &dyn Shelf, order: &'a Order, machine_time: Time) -> Result<Ruled<'a>, Fault> {
+        if order.at.is_some() && !self.has_manual_clock() {
+            return Ok(Ruled::Reply(Reply::Invalid(Invalid::at("at", "is only for a ledger with a manual clock"))));
+        }
+        let now = self.present(machine_time).max(order.at.unwrap_or(Time::MIN));
+        if order.preview {
+            self.mark();
+        }
+        let mut owed = Vec::new();
+        self.write_owed(shelf, now, |record| owed.push(record))?;
+
+        let outcome = match self.decide(shelf, &order.submission, now)? {
+            Ok(outcome) => outcome,
+            Err(seq) => {
+                let live = Cx::new(self, shelf, now).still_permits(&order.submission.command, seq)?;
+                self.release(false);
+                return Ok(Ruled::Replay { seq, live });
+            }
+        };
+        let submission = Some(&order.submission);
+        let mut record = Record { seq: self.seq() + 1, at: now, rules: RULES_VERSION, submission, outcome };
+        self.fold(shelf, &record)?;
+        self.conclude(shelf, &mut record.outcome)?;
+        self.release(!order.preview);
+        Ok(match order.preview {
+            true => Ruled::Reply(Reply::Preview { at: now, outcome: record.outcome }),
+            false => Ruled::Write { owed, record },
+        })
+    }
+
+    /// Answers a view at the ledger's time, or at `now` if that is later. The state is as it was afterwards.
+    pub fn answer(&mut self, shelf: &dyn Shelf, view: &View, now: Time) -> Result<Result<Answer, Refusal>, Fault> {
+        let answer = Scene::at(self, shelf, now).map_err(Stop::from).and_then(|mut scene| view.answer(&mut scene));
+        self.release(false);
+        split(answer)
+    }
+
+    /// Decides a stored record again, folds it as it was stored, and tells how the two differ.
+    pub fn replay(&mut self, shelf: &dyn Shelf, record: &Record) -> Result<Option<Difference>, Fault> {
+        let expected = self.expect(shelf, record);
+        self.fold(shelf, record)?;
+        let mut outcome = match expected? {
+            Ok(outcome) => outcome,
+            Err(difference) => return Ok(Some(difference)),
+        };
+        // A different outcome may name a Goal that the stored one never opened.
+        if matches!(&outcome, Outcome::Accepted { events, .. } if events == record.events()) {
+            self.conclude(shelf, &mut outcome)?;
+        }
+        Ok((outcome != record.outcome).then(|| Difference::Outcome(Box::new(outcome))))
+    }
+
+    /// The ledger's time, given the machine's.
+    pub fn present(&self, machine_time: Time) -> Time {
+        if self.has_manual_clock() { self.time() } else { self.time().max(machine_time) }
+    }
+
+    fn has_manual_clock(&self) -> bool {
+        self.origin().is_some_and(|origin| origin.clock == Clock::Manual)
+    }
+
+    /// The outcome, or the `seq` of the record that already answers the command.
+    fn decide(&self, shelf: &dyn Shelf, submission: &Submission, now: Time) -> Result<Result<Outcome, Seq>, Fault> {
+        let mut cx = Decision::new(Cx::new(self, shelf, now), Some(submission));
+        let Submission { by, command, .. } = submission;
+        let ruling = cx.check_key(submission).and_then(|()| {
+            let permitted = by.is(Owner) || command.permits(by);
+            refuse_if!(!permitted, Refusal::RoleForbidden { by: by.clone(), op: command.op().into() });
+            command.decide(&mut cx)
+        });
+        match ruling {
+            Ok(result) => Ok(Ok(Outcome::Accepted { events: cx.into_events(), result: Some(result) })),
+            Err(Stop::Refused(refusal)) => Ok(Ok(Outcome::Refused(*refusal))),
+            Err(Stop::Replay(seq)) => Ok(Err(seq)),
+            Err(Stop::Fault(fault)) => Err(fault),
+        }
+    }
+
+    fn conclude(&self, shelf: &dyn Shelf, outcome: &mut Outcome) -> Result<(), Fault> {
+        match outcome {
+            Outcome::Accepted { result: Some(result), .. } => result.conclude(&Cx::new(self, shelf, self.time())),
+            _ => Ok(()),
+        }
+    }
+
+    /// What should stand where `record` does.
+    fn expect(&self, shelf: &dyn Shelf, record: &Record) -> Result<Result<Outcome, Difference>, Fault> {
+        if self.seq() == 0 {
+            let is_first = record.submission.is_none() && matches!(record.events(), [Event::LedgerCreated(_)]);
+            return Ok(if is_first { Ok(record.outcome.clone()) } else { Err(Difference::NotOwed) });
+        }
+        if record.at < self.time() {
+            return Ok(Err(Difference::TimeWentBack));
+        }
+        Ok(match (self.next_owed(shelf, record.at)?, &record.submission) {
+            (Some(owed), None) if owed.at == record.at => Ok(owed.outcome),
+            (Some(owed), _) => Err(Difference::OwedRecordMissing(owed.at)),
+            (None, None) => Err(Difference::NotOwed),
+            (None, Some(submission)) => match submission.check() {
+                Ok(()) => self.decide(shelf, submission, record.at)?.map_err(Difference::Repeats),
+                Err(invalid) => Err(Difference::Invalid(invalid)),
+            },
+        })
+    }
+}
+
+impl Cx<'_> {
+    /// A replayed permission is not a new one. This says whether the work that it allowed may still go ahead.
+    fn still_permits(&self, command: &Command, seq: Seq) -> Result<Option<bool>, Fault> {
+        if !matches!(command, Command::TurnAdmit(_) | Command::ActRequest(_)) {
+            return Ok(None);
+        }
+        let admitted = self.record(seq)?.events().iter().find_map(|event| match event {
+            Event::TurnAdmitted(admitted) => Some((admitted.goal.clone(), admitted.turn.clone())),
+            _ => None,
+        });
+        admitted.map_or(Ok(false), |turn| self.is_live(&turn)).map(Some)
+    }
+}

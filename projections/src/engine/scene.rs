@@ -1,0 +1,58 @@
+//! What a view is given: the state, and the means to look ahead.
+
+use crate::internal::*;
+
+/// How a view is answered.
+pub(crate) trait Projection: Question {
+    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<Self::Answer>;
+}
+
+/// The state as it will stand if no command comes. Whatever it folds on the way is taken back afterwards.
+pub(crate) struct Scene<'a> {
+    state: &'a mut State,
+    shelf: &'a dyn Shelf,
+    /// The latest record that was really written.
+    pub(crate) seq: Seq,
+    now: Time,
+}
+
+impl<'a> Scene<'a> {
+    pub(super) fn at(state: &'a mut State, shelf: &'a dyn Shelf, now: Time) -> Result<Self, Fault> {
+        let mut scene = Self { seq: state.seq(), now: state.time(), state, shelf };
+        scene.advance(now)?;
+        Ok(scene)
+    }
+
+    pub(crate) fn cx(&self) -> Cx<'_> {
+        Cx::new(self.state, self.shelf, self.now)
+    }
+
+    /// The first of `horizon` and the horizons after it at which `changed` holds, and no later than `limit`.
+    ///
+    /// After `tries` deadlines that changed nothing it settles for the next one, since waking early is harmless.
+    pub(crate) fn first_change(
+        &mut self,
+        mut horizon: Time,
+        limit: Time,
+        tries: usize,
+        changed: impl Fn(&Cx<'_>) -> Ruling<bool>,
+    ) -> Ruling<Time> {
+        for _ in 0..tries {
+            if horizon >= limit {
+                break;
+            }
+            self.advance(horizon)?;
+            let cx = self.cx();
+            if changed(&cx)? {
+                break;
+            }
+            horizon = cx.horizon();
+        }
+        Ok(horizon.min(limit))
+    }
+
+    fn advance(&mut self, to: Time) -> Folded {
+        self.now = self.now.max(to);
+        self.state.write_owed(self.shelf, self.now, drop)
+    }
+}

@@ -1,0 +1,129 @@
+//! The list of events. State comes from these alone, and so can a projection of your own.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+
+use crate::internal::*;
+use crate::json::Fields;
+
+macro_rules! events {
+    ($($name:literal $event:ident,)*) => {
+        /// Something that happened.
+        #[row]
+        #[derive(PartialEq, Serialize, JsonSchema)]
+        #[serde(tag = "type")]
+        #[non_exhaustive]
+        pub enum Event {
+            $(#[doc = concat!("`", $name, "`")] #[serde(rename = $name)] $event($event),)*
+        }
+
+        $(impl From<$event> for Event {
+            fn from(event: $event) -> Self {
+                Self::$event(event)
+            }
+        })*
+
+        impl Event {
+            /// The `type` of every event.
+            pub const NAMES: &[&str] = &[$($name),*];
+
+            /// Its `type`, such as `turn.admitted`.
+            pub fn name(&self) -> &'static str {
+                match self { $(Self::$event(_) => $name,)* }
+            }
+
+            /// The Goal that it concerns.
+            pub fn goal(&self) -> Option<&GoalId> {
+                match self { $(Self::$event(event) => event.named_goal(),)* }
+            }
+
+            pub(crate) fn apply(&self, fold: &mut Fold<'_>) -> Folded {
+                match self { $(Self::$event(event) => event.apply(fold),)* }
+            }
+
+            fn from_fields(mut fields: Fields<'_>) -> Result<Self, Invalid> {
+                match fields.require::<Text>("type")?.as_str() {
+                    $($name => fields.finish().map(Self::$event),)*
+                    other => Err(Invalid::at("type", format_args!("there is no event {other}"))),
+                }
+            }
+        }
+    };
+}
+
+// An event's place in this list is stored in its records. Add new ones at the end.
+events! {
+    "ledger.created" LedgerCreated,
+    "policy.changed" PolicyChanged,
+    "budget.defined" BudgetDefined,
+    "goal.opened" GoalOpened,
+    "goal.budgets_changed" GoalBudgetsChanged,
+    "goal.stopped" GoalStopped,
+    "goal.completed" GoalCompleted,
+    "turn.admitted" TurnAdmitted,
+    "turn.extended" TurnExtended,
+    "turn.written_back" TurnWrittenBack,
+    "turn.settled" TurnSettled,
+    "debit.corrected" DebitCorrected,
+    "debit.voided" DebitVoided,
+    "todo.added" TodoAdded,
+    "todo.edited" TodoEdited,
+    "todo.completed" TodoCompleted,
+    "todo.cancelled" TodoCancelled,
+    "todo.waiting" TodoWaiting,
+    "todo.reopened" TodoReopened,
+    "lease.granted" LeaseGranted,
+    "lease.released" LeaseReleased,
+    "signal.changed" SignalChanged,
+    "monitor.begun" MonitorBegun,
+    "monitor.cancelled" MonitorCancelled,
+    "monitor.polled" MonitorPolled,
+    "replan.required" ReplanRequired,
+    "replan.reviewed" ReplanReviewed,
+    "replan.resolved" ReplanResolved,
+    "hold.placed" HoldPlaced,
+    "hold.released" HoldReleased,
+    "hold.recheck_granted" RecheckGranted,
+    "host.attached" HostAttached,
+    "host.seen" HostSeen,
+    "host.aborted" HostAborted,
+    "wait.scheduled" WaitScheduled,
+    "wait.backgrounded" WaitBackgrounded,
+    "wait.hastened" WaitHastened,
+    "worker.started" WorkerStarted,
+    "worker.active" WorkerActive,
+    "worker.finished" WorkerFinished,
+    "contract.proposed" ContractProposed,
+    "contract.confirmed" ContractConfirmed,
+    "contract.declined" ContractDeclined,
+    "judgment.recorded" JudgmentRecorded,
+    "claim.made" ClaimMade,
+    "claim.voided" ClaimVoided,
+    "claim.settled" ClaimSettled,
+    "audit.started" AuditStarted,
+    "audit.progressed" AuditProgressed,
+    "audit.failed" AuditFailed,
+    "audit.judged" AuditJudged,
+    "audit.hastened" AuditHastened,
+    "requirement.reported" RequirementReported,
+    "requirement.unblocked" RequirementUnblocked,
+    "loop.measured" LoopMeasured,
+    "loop.retuned" LoopRetuned,
+    "provider.failed" ProviderFailed,
+    "provider.probed" ProviderProbed,
+    "provider.recovered" ProviderRecovered,
+    "model.selected" ModelSelected,
+    "compaction.changed" CompactionChanged,
+    "run.started" RunStarted,
+    "run.stopped" RunStopped,
+    "workspace.configured" WorkspaceConfigured,
+    "act.requested" ActRequested,
+    "act.recorded" ActRecorded,
+}
+
+/// Reads from `serde_json` text only, where an object's fields can be set aside until its `type` is known.
+impl<'de> Deserialize<'de> for Event {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_fields(Fields::deserialize(deserializer)?).map_err(D::Error::custom)
+    }
+}

@@ -1,0 +1,80 @@
+//! Which records concern a Goal, so that its story can be read without reading everyone else's.
+
+use crate::internal::*;
+
+const RECORDS_PER_ROW: usize = 64;
+
+/// A stretch of a Goal's records, under the `seq` of its first.
+#[row]
+pub(crate) struct History {
+    /// How far each record is from the one before, starting from 0.
+    steps: Vec<u64>,
+}
+
+impl Row for History {
+    type Key = (GoalId, Seq);
+}
+
+impl Fold<'_> {
+    /// Notes that this record concerns a Goal, if there is one of that id.
+    pub(crate) fn note_record(&mut self, id: &GoalId, is_accepted_command: bool) -> Folded {
+        let (seq, at) = (self.seq, self.at);
+        let Some(goal) = self.find::<Goal>(id.clone())? else { return Ok(()) };
+        if is_accepted_command {
+            goal.last_command_at = at;
+        }
+        if goal.recent_records.last() == Some(&seq) {
+            return Ok(());
+        }
+        if goal.recent_records.len() < RECORDS_PER_ROW {
+            goal.recent_records.push(seq);
+            return Ok(());
+        }
+        let (first, mut previous) = (goal.recent_records[0], 0);
+        let steps = goal.recent_records.drain(..).map(|seq| seq.wrapping_sub(std::mem::replace(&mut previous, seq)));
+        let history = History { steps: steps.collect() };
+        goal.recent_records.push(seq);
+        self.put((id.clone(), first), history);
+        Ok(())
+    }
+}
+
+/// The `seq` of each record that concerns a Goal, refusals too.
+#[input]
+pub struct HistoryView {
+    pub goal: GoalId,
+    /// Only records after this one.
+    pub after: Option<Seq>,
+    /// Only this many, counted back from the latest.
+    pub last: Option<u32>,
+}
+
+/// A Goal's records.
+#[shown]
+pub struct GoalHistory {
+    pub goal: GoalId,
+    /// Their `seq`, oldest first.
+    pub records: Vec<Seq>,
+}
+
+impl Projection for HistoryView {
+    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<GoalHistory> {
+        let cx = scene.cx();
+        let goal = cx.goal(&self.goal)?;
+        let (after, last) = (self.after.unwrap_or(0), self.last.map_or(usize::MAX, |last| last as usize));
+        let recent = || goal.recent_records.iter().filter(|seq| **seq <= scene.seq);
+        let mut records = Vec::new();
+        if recent().count() < last && recent().next().is_none_or(|first| *first > after) {
+            cx.scan(&self.goal, |history: &History| {
+                records.extend(history.steps.iter().scan(0, |seq: &mut Seq, step| {
+                    *seq = seq.wrapping_add(*step);
+                    Some(*seq)
+                }));
+            })?;
+        }
+        records.extend(recent());
+        records.retain(|seq| *seq > after && *seq <= scene.seq);
+        records.drain(..records.len().saturating_sub(last));
+        Ok(GoalHistory { goal: self.goal.clone(), records })
+    }
+}

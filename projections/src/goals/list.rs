@@ -1,0 +1,109 @@
+//! The list of Goals, and the paging that all long lists share.
+
+use std::collections::BTreeMap;
+
+use crate::internal::*;
+
+/// The Goals of the ledger, oldest first.
+#[input]
+pub struct GoalsView {
+    /// List closed Goals too.
+    pub closed: Option<bool>,
+    /// The `next_after` of the page before.
+    pub after: Option<Seq>,
+    /// How many to list, up to 10,000. 100 unless given.
+    #[check(page_size)]
+    pub limit: Option<u32>,
+}
+
+/// A page of Goals.
+#[shown]
+pub struct GoalList {
+    /// The Goals.
+    pub goals: Vec<GoalSummary>,
+    /// The `after` that gives the next page, if there is one.
+    pub next_after: Option<Seq>,
+}
+
+/// A Goal in one line.
+#[shown]
+pub struct GoalSummary {
+    pub goal: GoalId,
+    /// What it is for.
+    pub objective: Text,
+    /// What state it is in.
+    pub status: Status,
+    /// How many work Todos and gates are unfinished.
+    pub unfinished: u64,
+    /// How many Turns made progress.
+    pub delivered: u64,
+    /// What its Turns were debited.
+    pub totals: Totals,
+}
+
+impl Projection for GoalsView {
+    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<GoalList> {
+        let cx = scene.cx();
+        let mut page = Page::new(self.after, self.limit);
+        if self.closed == Some(true) {
+            cx.scan(&(), |goal: &Goal| page.offer(goal.seq, || goal.id.clone()))?;
+        } else {
+            let later = cx.state.live_goals.range(page.after.saturating_add(1)..);
+            later.take(page.limit + 1).for_each(|(seq, goal)| page.offer(*seq, || goal.clone()));
+        }
+        let (ids, next_after) = page.finish();
+        let goals = ids.iter().map(|id| {
+            let goal = cx.existing::<Goal>(id)?;
+            Ok(GoalSummary {
+                goal: id.clone(),
+                objective: goal.contract.objective.clone(),
+                status: cx.status(&goal)?,
+                unfinished: goal.work.unfinished,
+                delivered: goal.turns.delivered,
+                totals: goal.turns.totals.clone(),
+            })
+        });
+        Ok(GoalList { goals: goals.collect::<Ruling<_>>()?, next_after })
+    }
+}
+
+pub(crate) fn page_size(limit: &u32) -> Result<(), Invalid> {
+    if *limit > 10_000 { Err(Invalid::new("must be at most 10000")) } else { at_least_one(limit) }
+}
+
+/// Keeps the oldest few of the items that it is offered in any order.
+pub(crate) struct Page<T> {
+    after: Seq,
+    limit: usize,
+    items: BTreeMap<Seq, T>,
+    has_more: bool,
+}
+
+impl<T> Page<T> {
+    pub(crate) fn new(after: Option<Seq>, limit: Option<u32>) -> Self {
+        Self {
+            after: after.unwrap_or(0),
+            limit: limit.unwrap_or(100) as usize,
+            items: BTreeMap::new(),
+            has_more: false,
+        }
+    }
+
+    pub(crate) fn offer(&mut self, seq: Seq, item: impl FnOnce() -> T) {
+        if seq <= self.after {
+            return;
+        }
+        if self.items.len() == self.limit {
+            self.has_more = true;
+            let Some(newest) = self.items.last_entry().filter(|newest| *newest.key() > seq) else { return };
+            newest.remove();
+        }
+        self.items.insert(seq, item());
+    }
+
+    /// The items, and the `after` of the next page.
+    pub(crate) fn finish(self) -> (Vec<T>, Option<Seq>) {
+        let next_after = self.items.last_key_value().filter(|_| self.has_more).map(|(seq, _)| *seq);
+        (self.items.into_values().collect(), next_after)
+    }
+}

@@ -1,0 +1,181 @@
+//! Opening a Goal, and changing its budgets.
+
+use crate::internal::*;
+
+/// Opens a Goal. Once only.
+#[input]
+pub struct GoalOpen {
+    #[check(fresh)]
+    pub goal: GoalId,
+    /// What the Goal is for.
+    pub objective: Text,
+    /// What must be true for it to be complete, numbered from 1.
+    pub criteria: Option<Vec<Text>>,
+    /// The budgets that its Turns are charged to.
+    #[check(distinct)]
+    pub budgets: Option<Vec<BudgetId>>,
+    /// `task` unless given.
+    pub kind: Option<GoalKind>,
+    /// A queue, in which only the oldest open Goal is live.
+    #[check(fresh)]
+    pub queue: Option<QueueId>,
+    /// Whether agents need a lease to work on a Todo. `soft` unless given.
+    pub leases: Option<LeaseMode>,
+    /// The terms of a Goal of kind `loop`.
+    pub r#loop: Option<LoopSettings>,
+}
+
+/// What kind of work a Goal is.
+#[stored]
+pub enum GoalKind {
+    /// One piece of work, claimed and audited whole.
+    Task,
+    /// Requirements that are blocked and verified one by one.
+    Project,
+    /// A metric, improved until it stops improving.
+    Loop,
+}
+
+impl Rule for GoalOpen {
+    const ROLES: &[Role] = &[Host];
+
+    fn coherent(&self) -> Result<(), Invalid> {
+        let (is_loop, is_project) = (self.kind == Some(GoalKind::Loop), self.kind == Some(GoalKind::Project));
+        required("criteria", &self.criteria.as_ref().filter(|list| !list.is_empty()), is_project, "for a project")?;
+        required("loop", &self.r#loop, is_loop, "for a loop")?;
+        only_if("loop", &self.r#loop, is_loop, "for a Goal of kind loop")?;
+        self.r#loop.iter().try_for_each(LoopSettings::complete).map_err(|invalid| invalid.inside("loop"))
+    }
+
+    fn decide(&self, cx: &mut Decision<'_>) -> Ruling<GoalStanding> {
+        cx.once(cx.find::<Goal>(&self.goal)?.map(|goal| goal.seq))?;
+        let budgets = self.budgets.clone().unwrap_or_default();
+        budgets.iter().try_for_each(|budget| cx.budget(budget).map(drop))?;
+        cx.emit(GoalOpened {
+            goal: self.goal.clone(),
+            kind: self.kind.unwrap_or(GoalKind::Task),
+            contract: Contract {
+                objective: self.objective.clone(),
+                criteria: self.criteria.clone().unwrap_or_default(),
+                r#loop: self.r#loop.as_ref().map(|settings| settings.over(&LoopTerms::DEFAULT)),
+            },
+            budgets,
+            queue: self.queue.clone(),
+            leases: self.leases.unwrap_or(LeaseMode::Soft),
+        });
+        Ok(GoalStanding::of(&self.goal))
+    }
+}
+
+/// A Goal was opened.
+#[stored]
+pub struct GoalOpened {
+    pub goal: GoalId,
+    /// What kind of work it is.
+    pub kind: GoalKind,
+    /// Revision 1 of its contract.
+    pub contract: Contract,
+    /// Its own budgets.
+    pub budgets: Vec<BudgetId>,
+    pub queue: Option<QueueId>,
+    /// Whether agents need a lease to work on a Todo.
+    pub leases: LeaseMode,
+}
+
+impl Apply for GoalOpened {
+    fn apply(&self, fold: &mut Fold<'_>) -> Folded {
+        let requirements = if self.kind == GoalKind::Project { self.contract.criteria.len() } else { 0 };
+        let goal = Goal {
+            id: self.goal.clone(),
+            seq: fold.seq,
+            kind: self.kind,
+            contract: self.contract.clone().into(),
+            revision: 1,
+            budgets: self.budgets.clone(),
+            queue: self.queue.clone().map(|queue| (queue, fold.seq)),
+            leases: self.leases,
+            policy: None,
+            ending: None,
+            last_command_at: fold.at,
+            recent_records: Vec::new(),
+            turns: TurnTally::default(),
+            work: WorkTally::default(),
+            holds: Holds::default(),
+            hosting: Hosting::default(),
+            wait: None,
+            proposals: Vec::new(),
+            judgments: JudgmentTally::default(),
+            audits: AuditTally::default(),
+            requirements: vec![Requirement::default(); requirements],
+            progress: self.contract.r#loop.as_ref().map(|terms| Box::new(LoopProgress::starting_from(terms.baseline))),
+            measured: 0,
+            provider: Provider::default(),
+            compaction: Compaction::default(),
+            run: None,
+        };
+        fold.put(self.goal.clone(), goal);
+        fold.enlist(&self.goal)
+    }
+}
+
+impl Fold<'_> {
+    /// Makes a new or restarted Goal live: last in its queue, and due to stop at its loop's deadline.
+    pub(crate) fn enlist(&mut self, id: &GoalId) -> Folded {
+        let joined = self.seq;
+        let goal = self.goal(id)?;
+        goal.ending = None;
+        goal.queue.iter_mut().for_each(|(_, place)| *place = joined);
+        let (seq, queue, deadline) = (goal.seq, goal.queue.clone(), goal.loop_deadline());
+        self.state.live_goals.insert(seq, id.clone());
+        queue.into_iter().for_each(|place| self.state.queues.insert(place, id.clone()));
+        deadline.into_iter().for_each(|due| self.state.deadlines.insert(due, Owed::LoopStop(id.clone())));
+        Ok(())
+    }
+}
+
+/// Changes which budgets a Goal's later Turns are charged to.
+#[input]
+pub struct GoalBudgets {
+    pub goal: GoalId,
+    /// Budgets to put last in its list.
+    #[check(distinct)]
+    pub add: Option<Vec<BudgetId>>,
+    /// Budgets to take out of it.
+    #[check(distinct)]
+    pub remove: Option<Vec<BudgetId>>,
+}
+
+impl Rule for GoalBudgets {
+    const ROLES: &[Role] = &[];
+
+    fn coherent(&self) -> Result<(), Invalid> {
+        let both: Vec<_> = self.add.iter().chain(&self.remove).flatten().collect();
+        distinct(&both).map_err(|invalid| invalid.inside("remove"))
+    }
+
+    fn decide(&self, cx: &mut Decision<'_>) -> Ruling<GoalBudgetsChanged> {
+        let goal = cx.goal(&self.goal)?;
+        self.add.iter().chain(&self.remove).flatten().try_for_each(|budget| cx.budget(budget).map(drop))?;
+        cx.ensure_open(&goal)?;
+        let kept = goal.budgets.iter().filter(|budget| !self.remove.iter().flatten().any(|gone| gone == *budget));
+        let added = self.add.iter().flatten().filter(|budget| !goal.budgets.contains(budget));
+        let changed = GoalBudgetsChanged { goal: self.goal.clone(), budgets: kept.chain(added).cloned().collect() };
+        cx.emit(changed.clone());
+        Ok(changed)
+    }
+}
+
+/// A Goal's budgets were changed.
+#[stored]
+pub struct GoalBudgetsChanged {
+    pub goal: GoalId,
+    /// Its own budgets from now on.
+    pub budgets: Vec<BudgetId>,
+}
+
+impl Apply for GoalBudgetsChanged {
+    fn apply(&self, fold: &mut Fold<'_>) -> Folded {
+        fold.goal(&self.goal)?.budgets.clone_from(&self.budgets);
+        Ok(())
+    }
+}

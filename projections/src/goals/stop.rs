@@ -1,0 +1,83 @@
+//! Stopping a Goal, and all that closes with it.
+
+use crate::internal::*;
+
+/// Ends a Goal for good, with its holds, waits, claim, recovery and Run. Its Turns can still be settled.
+#[input]
+pub struct GoalStop {
+    pub goal: GoalId,
+    /// Why.
+    pub reason: Option<Text>,
+    /// Whether the owner counts the work as done. That is still not a completion.
+    pub finished: Option<bool>,
+}
+
+/// Why a Goal stopped.
+#[stored]
+pub enum StopReason {
+    /// The owner stopped it.
+    Owner,
+    /// The owner stopped it, and counts the work as done.
+    Finished,
+    /// Its loop stopped improving.
+    Plateau,
+    /// Its loop ran out of iterations or time.
+    Bound,
+}
+
+impl Rule for GoalStop {
+    const ROLES: &[Role] = &[];
+
+    fn decide(&self, cx: &mut Decision<'_>) -> Ruling<GoalStanding> {
+        let goal = cx.goal(&self.goal)?;
+        cx.ensure_not_final(&goal)?;
+        let (stop_reason, run_reason) = match self.finished {
+            Some(true) => (StopReason::Finished, RunStopReason::Done),
+            _ => (StopReason::Owner, RunStopReason::Cancelled),
+        };
+        cx.stop_latest_run(&goal, run_reason)?;
+        cx.emit(GoalStopped { goal: self.goal.clone(), stop_reason, reason: self.reason.clone() });
+        Ok(GoalStanding::of(&self.goal))
+    }
+}
+
+/// A Goal was stopped.
+#[stored]
+pub struct GoalStopped {
+    pub goal: GoalId,
+    /// What stopped it.
+    pub stop_reason: StopReason,
+    /// The owner's words.
+    pub reason: Option<Text>,
+}
+
+impl Apply for GoalStopped {
+    fn apply(&self, fold: &mut Fold<'_>) -> Folded {
+        fold.close(&self.goal, Some(self.stop_reason), self.reason.clone())
+    }
+}
+
+impl Fold<'_> {
+    /// Closes a Goal: completed if there is no `stop_reason`.
+    pub(crate) fn close(&mut self, id: &GoalId, stop_reason: Option<StopReason>, reason: Option<Text>) -> Folded {
+        let ending = Ending { seq: self.seq, stop_reason, reason };
+        let is_final = ending.is_final();
+        self.end_claim(id, ClaimState::Stopped)?;
+        let goal = self.goal(id)?;
+        goal.ending = Some(Box::new(ending));
+        goal.wait = None;
+        goal.provider.recovery = None;
+        goal.progress.iter_mut().for_each(|progress| progress.retry_at = None);
+        if is_final {
+            goal.holds = Holds::default();
+            goal.proposals.clear();
+        }
+        let (seq, queue, deadline, is_live) = (goal.seq, goal.queue.clone(), goal.loop_deadline(), goal.is_live());
+        queue.iter().for_each(|place| self.state.queues.remove(place));
+        deadline.iter().for_each(|due| self.state.deadlines.remove(due));
+        if !is_live {
+            self.state.live_goals.remove(&seq);
+        }
+        if is_final { self.retire_todos(id, seq) } else { Ok(()) }
+    }
+}

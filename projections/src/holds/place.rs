@@ -1,0 +1,127 @@
+//! Placing and releasing one hold.
+
+use crate::internal::*;
+
+/// Freezes a Goal until someone deliberately releases it. A second hold of a kind adds its reason to the first.
+#[input]
+pub struct HoldPlace {
+    pub goal: GoalId,
+    /// `user` is an owner's; `supervisor` and `load` a host's; `decision`, `permission` and `manual_action` anyone's.
+    pub kind: HoldKind,
+    /// Why.
+    pub reason: Text,
+    /// What a person has to do about it.
+    pub next: Option<Text>,
+}
+
+impl Rule for HoldPlace {
+    const ROLES: &[Role] = &[Agent, Host, Auditor];
+
+    fn permits(&self, actor: &Actor) -> bool {
+        match self.kind {
+            HoldKind::User => false,
+            HoldKind::Supervisor | HoldKind::Load => actor.is(Host),
+            _ => Self::ROLES.contains(&actor.role()),
+        }
+    }
+
+    fn coherent(&self) -> Result<(), Invalid> {
+        match self.kind {
+            HoldKind::Deterministic | HoldKind::Blockers => {
+                Err(Invalid::at("kind", "is one that only the ledger places"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn decide(&self, cx: &mut Decision<'_>) -> Ruling<GoalStanding> {
+        cx.open_goal(&self.goal)?;
+        let Self { goal, kind, reason, next } = self.clone();
+        cx.emit(HoldPlaced { goal, kind, by: Some(cx.by.clone()), reason, next });
+        Ok(GoalStanding::of(&self.goal))
+    }
+}
+
+/// Releases one hold. A host may release only `supervisor`.
+#[input]
+pub struct HoldRelease {
+    pub goal: GoalId,
+    /// Which.
+    pub kind: HoldKind,
+}
+
+impl Rule for HoldRelease {
+    const ROLES: &[Role] = &[Host];
+
+    fn permits(&self, actor: &Actor) -> bool {
+        actor.is(Host) && self.kind == HoldKind::Supervisor
+    }
+
+    fn decide(&self, cx: &mut Decision<'_>) -> Ruling<GoalStanding> {
+        let goal = cx.open_goal(&self.goal)?;
+        refuse_if!(!goal.holds.has(self.kind), unknown(Noun::Hold, &self.kind));
+        cx.release_holds(&goal, &[self.kind])?;
+        Ok(GoalStanding::of(&self.goal))
+    }
+}
+
+impl Decision<'_> {
+    /// Places a hold of the ledger's own.
+    pub(crate) fn place_hold(&mut self, goal: &GoalId, kind: HoldKind, reason: impl Into<Text>, next: &str) {
+        self.emit(HoldPlaced { goal: goal.clone(), kind, by: None, reason: reason.into(), next: Some(next.into()) });
+    }
+
+    /// Releases standing holds. An approval that was saved settles with the last of them.
+    pub(crate) fn release_holds(&mut self, goal: &Goal, kinds: &[HoldKind]) -> Folded {
+        kinds.iter().for_each(|kind| self.emit(HoldReleased { goal: goal.id.clone(), kind: *kind }));
+        if goal.holds.iter().all(|hold| kinds.contains(&hold.kind)) { self.settle_saved_approval(goal) } else { Ok(()) }
+    }
+}
+
+/// A hold was placed, or given another reason.
+#[stored]
+pub struct HoldPlaced {
+    pub goal: GoalId,
+    /// Which.
+    pub kind: HoldKind,
+    /// Who placed it, unless the ledger did.
+    pub by: Option<Actor>,
+    /// Why.
+    pub reason: Text,
+    /// What a person has to do about it.
+    pub next: Option<Text>,
+}
+
+impl Apply for HoldPlaced {
+    fn apply(&self, fold: &mut Fold<'_>) -> Folded {
+        let (seq, since, Self { goal, kind, by, reason, next }) = (fold.seq, fold.at, self.clone());
+        let holds = &mut fold.goal(&goal)?.holds.standing;
+        match holds.iter_mut().find(|hold| hold.kind == kind) {
+            None => holds.push(Hold { kind, seq, since, by, reasons: vec![reason], next }),
+            Some(hold) => {
+                hold.next = next.or(hold.next.take());
+                if !hold.reasons.contains(&reason) {
+                    hold.reasons.push(reason);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A hold was released.
+#[stored]
+pub struct HoldReleased {
+    pub goal: GoalId,
+    /// Which.
+    pub kind: HoldKind,
+}
+
+impl Apply for HoldReleased {
+    fn apply(&self, fold: &mut Fold<'_>) -> Folded {
+        let holds = &mut fold.goal(&self.goal)?.holds;
+        holds.standing.retain(|hold| hold.kind != self.kind);
+        holds.recheck.take_if(|_| self.kind == HoldKind::Blockers);
+        Ok(())
+    }
+}

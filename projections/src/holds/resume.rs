@@ -1,0 +1,153 @@
+//! Resuming a Goal. The command and the view ask one plan, so what is offered is what happens.
+
+use crate::internal::*;
+
+/// Releases a Goal's holds, and makes its waits and retries due now.
+#[input]
+pub struct GoalResume {
+    pub goal: GoalId,
+    /// Release a `supervisor` hold too.
+    pub broad: Option<bool>,
+}
+
+/// How a Goal stands once resumed.
+#[stored]
+pub struct Resumed {
+    pub goal: GoalId,
+    /// Its status.
+    pub status: Status,
+    /// The holds that were released.
+    pub released: Vec<HoldKind>,
+    /// Whether one Turn may pass a `blockers` hold that stays.
+    pub recheck: bool,
+}
+
+/// What a resume would do.
+struct Plan {
+    release: Vec<HoldKind>,
+    grants_recheck: bool,
+    waits: Vec<WaitKind>,
+    hastens_audit: bool,
+}
+
+impl Cx<'_> {
+    fn plan_resume(&self, goal: &Goal, broad: bool) -> Ruling<Plan> {
+        goal.ensure_not_closed()?;
+        refuse_if!(goal.holds.has(HoldKind::Supervisor) && !broad, Refusal::SupervisorHold {});
+        let keeps_blockers = goal.holds.has(HoldKind::Blockers) && is_all_blocked(&goal.requirements);
+        let holds = goal.holds.iter().map(|hold| hold.kind);
+        let waits = self.waits(goal)?.filter(|wait| wait.kind != WaitKind::Background && self.is_pending(wait));
+        let plan = Plan {
+            release: holds.filter(|kind| !(keeps_blockers && *kind == HoldKind::Blockers)).collect(),
+            grants_recheck: keeps_blockers && goal.holds.recheck.is_none(),
+            waits: waits.map(|wait| wait.kind).collect(),
+            hastens_audit: goal
+                .audits
+                .pending()
+                .and_then(|audit| audit.retry_at)
+                .is_some_and(|time| !self.reached(time)),
+        };
+        if plan.release.is_empty() && !plan.grants_recheck && plan.waits.is_empty() && !plan.hastens_audit {
+            refuse_if!(keeps_blockers, Refusal::RecheckPending {});
+            return Err(Refusal::NothingToResume { goal: goal.id.clone() }.into());
+        }
+        Ok(plan)
+    }
+
+    /// The command that would get the Goal going again, or the refusal that it would meet.
+    pub(crate) fn way_to_resume(&self, goal: &Goal) -> Result<Result<(ResumeHow, Command), Refusal>, Fault> {
+        let broad = goal.holds.has(HoldKind::Supervisor);
+        let resume = Command::from(GoalResume { goal: goal.id.clone(), broad: broad.then_some(true) });
+        match split(self.plan_resume(goal, broad))? {
+            Ok(_) if broad => Ok(Ok((ResumeHow::ResumeBroad, resume))),
+            Ok(plan) if plan.grants_recheck => Ok(Ok((ResumeHow::Recheck, resume))),
+            Ok(_) => Ok(Ok((ResumeHow::Resume, resume))),
+            Err(refusal @ Refusal::NothingToResume { .. }) => Ok(match split(self.way_to_continue(goal))? {
+                Ok(command) => command.map(|command| (ResumeHow::Continue, command.into())).ok_or(refusal),
+                Err(refusal) => Err(refusal),
+            }),
+            Err(refusal) => Ok(Err(refusal)),
+        }
+    }
+}
+
+impl Rule for GoalResume {
+    const ROLES: &[Role] = &[];
+
+    fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Resumed> {
+        let goal = cx.goal(&self.goal)?;
+        let plan = cx.plan_resume(&goal, self.broad == Some(true))?;
+        plan.waits.iter().for_each(|kind| cx.emit(WaitHastened { goal: self.goal.clone(), kind: *kind }));
+        if plan.hastens_audit {
+            cx.emit(AuditHastened { goal: self.goal.clone() });
+        }
+        if plan.grants_recheck {
+            cx.emit(RecheckGranted { goal: self.goal.clone() });
+        }
+        cx.release_holds(&goal, &plan.release)?;
+        let GoalStanding { goal, status } = GoalStanding::of(&self.goal);
+        Ok(Resumed { goal, status, released: plan.release, recheck: plan.grants_recheck })
+    }
+}
+
+/// One Turn may pass the `blockers` hold, to see whether the blockers still stand.
+#[stored]
+pub struct RecheckGranted {
+    pub goal: GoalId,
+}
+
+impl Apply for RecheckGranted {
+    fn apply(&self, fold: &mut Fold<'_>) -> Folded {
+        fold.goal(&self.goal).map(|goal| goal.holds.recheck = Some(Recheck::Granted))
+    }
+}
+
+/// Whether the owner can get a Goal going again, and how.
+#[input]
+pub struct ResumeView {
+    pub goal: GoalId,
+}
+
+/// How a Goal can be got going again.
+#[stored]
+pub enum ResumeHow {
+    /// With `goal.resume`.
+    Resume,
+    /// With `goal.resume` and `broad`.
+    ResumeBroad,
+    /// With `goal.resume`, which lets one Turn recheck the blockers.
+    Recheck,
+    /// With `run.continue`.
+    Continue,
+}
+
+/// Whether a Goal can be got going again.
+#[shown]
+pub struct ResumeEligibility {
+    pub goal: GoalId,
+    /// Whether it can.
+    pub eligible: bool,
+    /// How.
+    pub how: Option<ResumeHow>,
+    /// The command that does it, for an owner to send.
+    #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
+    pub command: Option<Command>,
+    /// If it cannot, the refusal that an attempt would get.
+    pub code: Option<Code>,
+    /// That refusal in words.
+    pub message: Option<String>,
+    /// What to do instead.
+    pub next: Option<String>,
+}
+
+impl Projection for ResumeView {
+    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<ResumeEligibility> {
+        let cx = scene.cx();
+        let way = cx.way_to_resume(&*cx.goal(&self.goal)?)?;
+        let refusal = way.as_ref().err();
+        let (code, message, next) =
+            (refusal.map(Refusal::code), refusal.map(Refusal::message), refusal.map(Refusal::next));
+        let (how, command) = way.ok().unzip();
+        Ok(ResumeEligibility { goal: self.goal.clone(), eligible: how.is_some(), how, command, code, message, next })
+    }
+}

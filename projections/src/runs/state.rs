@@ -1,0 +1,142 @@
+//! A Run's row, and the view of it.
+
+use crate::internal::*;
+
+pub(crate) type RunKey = (GoalId, RunId);
+
+#[row]
+pub(crate) struct Run {
+    pub(crate) id: RunId,
+    /// The record that started it.
+    pub(super) seq: Seq,
+    pub(crate) workspace: WorkspaceId,
+    pub(crate) steps: u32,
+    pub(crate) steps_used: u32,
+    pub(crate) budgets: Vec<Budget>,
+    pub(super) continues: Option<RunId>,
+    pub(crate) note: Option<Box<ResumeNote>>,
+    pub(crate) stop: Option<Stopped>,
+    pub(super) acts: ActTally,
+}
+
+impl Row for Run {
+    type Key = RunKey;
+
+    fn is_live(&self) -> bool {
+        self.stop.is_none()
+    }
+}
+
+#[row]
+pub(crate) struct Stopped {
+    pub(crate) reason: RunStopReason,
+    pub(super) at: Time,
+    /// The `run.stop` that did it, unless the ledger did.
+    pub(super) command: Option<Seq>,
+}
+
+impl Run {
+    pub(super) fn ensure_running(&self) -> Ruling {
+        refuse_if!(let Some(stop) = &self.stop, Refusal::RunStopped { run: self.id.clone(), reason: stop.reason });
+        Ok(())
+    }
+}
+
+impl<'a> Cx<'a> {
+    pub(super) fn run(&self, goal: &Goal, run: &RunId) -> Ruling<Found<'a, Run>> {
+        self.named(&(goal.id.clone(), run.clone()), Noun::Run, run)
+    }
+
+    pub(crate) fn latest_run(&self, goal: &Goal) -> Result<Option<Found<'a, Run>>, Fault> {
+        goal.run.as_ref().map(|run| self.existing(&(goal.id.clone(), run.clone()))).transpose()
+    }
+
+    /// Whether a Run that has not stopped was left behind, as by a host that died.
+    pub(super) fn is_stale(&self, goal: &Goal, run: &Run) -> Result<bool, Fault> {
+        let is_idle = run.stop.is_none() && goal.turns.unsettled.is_empty();
+        let is_old = self.reached(goal.last_command_at + *self.policy(goal).run_stale());
+        Ok(is_idle && is_old && self.status(goal)? == Status::Active)
+    }
+
+    pub(crate) fn ensure_run_admits(&self, goal: &Goal) -> Ruling {
+        let Some(run) = self.latest_run(goal)? else { return Ok(()) };
+        run.ensure_running()?;
+        refuse_if!(run.steps_used >= run.steps, Refusal::StepCapReached { run: run.id.clone(), steps: run.steps });
+        Ok(())
+    }
+
+    pub(crate) fn run_detail(&self, goal: &Goal, run: &Run) -> Result<RunDetail, Fault> {
+        let (reason, stale) = (run.stop.as_ref().map(|stop| stop.reason), self.is_stale(goal, run)?);
+        Ok(RunDetail {
+            run: run.id.clone(),
+            workspace: run.workspace.clone(),
+            state: if reason.is_some() { RunState::Stopped } else { RunState::Running },
+            reason,
+            stale,
+            steps: run.steps,
+            steps_used: run.steps_used,
+            can_continue: stale || reason.is_some_and(RunStopReason::is_resumable),
+            continues: run.continues.clone(),
+            merge_policy: self.merge_policy(goal, Some(&run.workspace))?,
+            budgets: run.budgets.iter().map(|budget| self.balance(budget)).collect(),
+            note: run.note.as_deref().cloned(),
+        })
+    }
+}
+
+impl Fold<'_> {
+    pub(crate) fn run(&mut self, goal: &GoalId, run: &RunId) -> Result<&mut Run, Fault> {
+        self.edit((goal.clone(), run.clone()))
+    }
+}
+
+/// Whether a Run is going.
+#[stored]
+pub enum RunState {
+    /// It is.
+    Running,
+    /// It has stopped.
+    Stopped,
+}
+
+/// One Run.
+#[input]
+pub struct RunView {
+    pub goal: GoalId,
+    pub run: RunId,
+}
+
+/// All about a Run.
+#[shown]
+pub struct RunDetail {
+    pub run: RunId,
+    pub workspace: WorkspaceId,
+    /// Whether it is going.
+    pub state: RunState,
+    /// Why it stopped.
+    pub reason: Option<RunStopReason>,
+    /// Whether it has not stopped, and yet nothing has happened for too long.
+    pub stale: bool,
+    /// How many Turns it may admit.
+    pub steps: u32,
+    /// How many it has.
+    pub steps_used: u32,
+    /// Whether it is resumable or stale, whatever else may stand in the way of a Continue.
+    pub can_continue: bool,
+    /// The Run that it continues.
+    pub continues: Option<RunId>,
+    /// The merge policy in force.
+    pub merge_policy: MergePolicy,
+    /// Its own budgets.
+    pub budgets: Vec<BudgetBalance>,
+    /// What it was told of the Run before it.
+    pub note: Option<ResumeNote>,
+}
+
+impl Projection for RunView {
+    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<RunDetail> {
+        let cx = scene.cx();
+        let goal = cx.goal(&self.goal)?;
+        Ok(cx.run_detail(&goal, &*cx.run(&goal, &self.run)?)?)
+    }
+}

@@ -1,0 +1,140 @@
+//! The agenda: everything that someone could do now, across the ledger.
+
+use super::next::LOOKAHEAD;
+use crate::internal::*;
+
+/// What can run, what awaits an audit or a measurement, and what needs the owner, across all Goals.
+#[input]
+pub struct AgendaView {
+    /// The agent whose work to list. Without it, whatever any agent could run.
+    pub agent: Option<Actor>,
+}
+
+/// Everything that someone could do now, with the oldest Goal first in each list.
+#[shown]
+pub struct Agenda {
+    /// What agents can do: run, claim or settle.
+    pub runnable: Vec<AgendaItem>,
+    /// Claims that await an attempt.
+    pub audits: Vec<AgendaItem>,
+    /// Loops whose measurement is due again.
+    pub measurements: Vec<AgendaItem>,
+    /// What only the owner can move.
+    pub needs_owner: Vec<OwnerItem>,
+    /// When to look again, if no command comes first.
+    pub wake_at: Time,
+}
+
+/// One Goal's next action.
+#[shown]
+pub struct AgendaItem {
+    pub goal: GoalId,
+    /// What to do.
+    pub action: Action,
+    pub turn: Option<TurnId>,
+    pub todo: Option<TodoId>,
+    pub obligation: Option<ObligationId>,
+    pub claim: Option<ClaimId>,
+}
+
+/// Something that awaits the owner.
+#[shown]
+pub struct OwnerItem {
+    pub goal: GoalId,
+    /// What sort of thing it is.
+    pub kind: OwnerNeed,
+    /// The kind of hold, or the id of the Todo, proposal, budget or Run.
+    pub id: String,
+    /// What it says.
+    pub text: String,
+}
+
+/// What an owner may be needed for.
+#[stored]
+pub enum OwnerNeed {
+    /// A hold stands.
+    Hold,
+    /// A gate awaits approval.
+    Gate,
+    /// A Todo waits for what can no longer happen.
+    BrokenWait,
+    /// An amendment awaits consent.
+    Proposal,
+    /// A budget is used up, and time will not refill it.
+    Budget,
+    /// A Run has stopped.
+    Run,
+    /// A user action is open.
+    Notice,
+}
+
+impl Agenda {
+    /// Whether the two list the same things, whatever their `wake_at`.
+    pub fn lists_the_same(&self, other: &Agenda) -> bool {
+        (&self.runnable, &self.audits, &self.measurements, &self.needs_owner)
+            == (&other.runnable, &other.audits, &other.measurements, &other.needs_owner)
+    }
+}
+
+impl Cx<'_> {
+    fn agenda(&self, agent: Option<&Actor>) -> Ruling<Agenda> {
+        let (runnable, audits, measurements, needs_owner) = Default::default();
+        let mut agenda = Agenda { runnable, audits, measurements, needs_owner, wake_at: self.now };
+        for (_, id) in self.state.live_goals.range(..) {
+            let goal = self.existing::<Goal>(id)?;
+            let Advice { action, turn, todo, obligation, claim, reason, .. } =
+                self.advise(&goal, &Applicant::hopeful(agent))?;
+            if goal.ending.is_none() {
+                self.list_owner_needs(&goal, reason, &mut agenda.needs_owner)?;
+            }
+            let list = match action {
+                Action::Settle | Action::Run | Action::Claim => &mut agenda.runnable,
+                Action::Audit => &mut agenda.audits,
+                Action::Measure => &mut agenda.measurements,
+                Action::Done | Action::Wait => continue,
+            };
+            list.push(AgendaItem { goal: id.clone(), action, turn, todo, obligation, claim });
+        }
+        Ok(agenda)
+    }
+
+    fn list_owner_needs(&self, goal: &Goal, waits_for: Option<Code>, items: &mut Vec<OwnerItem>) -> Ruling {
+        let mut list = |kind, id: &str, text: &str| {
+            items.push(OwnerItem { goal: goal.id.clone(), kind, id: id.into(), text: text.into() });
+        };
+        goal.holds.iter().for_each(|hold| list(OwnerNeed::Hold, hold.kind.word(), &hold.reason()));
+        let Attention { notices, broken_waits, .. } = self.attention(goal, None)?;
+        let todos = goal.work.gates.iter().map(|(gate, _)| (OwnerNeed::Gate, gate));
+        let todos = todos.chain(broken_waits.iter().map(|todo| (OwnerNeed::BrokenWait, todo)));
+        for (kind, todo) in todos.chain(notices.iter().map(|todo| (OwnerNeed::Notice, todo))) {
+            list(kind, todo, &self.todo(goal, todo)?.terms.text);
+        }
+        goal.proposals.iter().for_each(|id| list(OwnerNeed::Proposal, id, "An amendment awaits consent."));
+        if matches!(waits_for, Some(Code::BudgetExhausted | Code::RunStopped))
+            && let Choice::Stuck(stuck) = self.choose(goal, &Applicant::hopeful(None))?
+        {
+            match &stuck.reason {
+                Refusal::BudgetExhausted { budget, retry_at: None, .. } if self.budget(budget)?.reserved == 0 => {
+                    list(OwnerNeed::Budget, budget, &stuck.reason.message());
+                }
+                Refusal::RunStopped { run, .. } => list(OwnerNeed::Run, run, &stuck.reason.message()),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Projection for AgendaView {
+    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<Agenda> {
+        let cx = scene.cx();
+        let agenda = cx.agenda(self.agent.as_ref())?;
+        let policy = cx.ledger_policy();
+        let (latest, earliest) = (cx.now + *policy.idle_recheck(), cx.now + *policy.cadence_floor());
+        // Looking ahead costs an agenda for each deadline, so a large ledger does less of it.
+        let tries = LOOKAHEAD.min(1024 / cx.state.live_goals.range(..).take(1025).count().max(1));
+        let changed = |cx: &Cx<'_>| Ok(!cx.agenda(self.agent.as_ref())?.lists_the_same(&agenda));
+        let change = scene.first_change(cx.horizon(), latest, tries, changed)?;
+        Ok(Agenda { wake_at: change.max(earliest), ..agenda })
+    }
+}

@@ -1,0 +1,128 @@
+//! Choosing among a Goal's Todos and obligations.
+
+use crate::internal::*;
+
+/// What an applicant should do on a Goal.
+pub(crate) enum Choice {
+    /// Admission would accept a Turn bound to this.
+    Run(Binding),
+    /// The work is done, and completion should be claimed.
+    Claim,
+    Stuck(Box<Stuck>),
+}
+
+pub(crate) struct Stuck {
+    /// What the first Todo in order would be told.
+    pub(crate) reason: Refusal,
+    /// That Todo, if the refusal is its own.
+    pub(crate) todo: Option<TodoId>,
+    /// The refusal of something that only a budget stops.
+    by_budget: Option<Refusal>,
+}
+
+/// One pass over the candidates, best first.
+struct Search<'s, 'a> {
+    cx: &'s Cx<'a>,
+    goal: &'s Goal,
+    accounts: &'s Accounts,
+    who: &'s Applicant<'s>,
+    /// What the budgets say to work and to a monitor, once asked.
+    budgets: [Option<Option<Refusal>>; 2],
+    stuck: Option<Box<Stuck>>,
+}
+
+impl Search<'_, '_> {
+    /// Whether the target can run. If not, and it `explains`, its refusal may become the reason.
+    fn accepts(&mut self, target: Target<'_>, explains: bool) -> Result<bool, Fault> {
+        let (refusal, by_budget) = match refusal_of(self.cx.ensure_target_admits(self.goal, target, self.who))? {
+            Some(refusal) => (refusal, false),
+            None => match self.budget_refusal(target.binding().is_monitor())? {
+                Some(refusal) => (refusal, true),
+                None => return Ok(true),
+            },
+        };
+        if explains && self.stuck.is_none() {
+            let todo = target.binding().todo().filter(|_| !by_budget).cloned();
+            self.stuck = Some(Box::new(Stuck { reason: refusal.clone(), todo, by_budget: None }));
+        }
+        Ok(false)
+    }
+
+    fn budget_refusal(&mut self, for_monitor: bool) -> Result<Option<Refusal>, Fault> {
+        let known = &mut self.budgets[usize::from(for_monitor)];
+        if known.is_none() {
+            *known = Some(refusal_of(self.cx.ensure_budgets_admit(self.goal, self.accounts, self.who, for_monitor))?);
+        }
+        Ok(known.clone().flatten())
+    }
+
+    fn run(mut self) -> Result<Choice, Fault> {
+        let (cx, goal) = (self.cx, self.goal);
+        let (mut unavailable, mut deferred) = (Vec::new(), None);
+        for todo in cx.backlog(goal) {
+            let todo = todo?;
+            if todo.class.is_owners() {
+                continue;
+            } else if todo.status == TodoStatus::Deferred {
+                deferred.get_or_insert(todo);
+            } else if todo.monitor.as_ref().is_some_and(|monitor| monitor.unavailable) {
+                unavailable.push(todo);
+            } else if self.accepts(Target::Todo(&todo), true)? {
+                return Ok(Choice::Run(Target::Todo(&todo).binding()));
+            }
+        }
+        for todo in unavailable.iter().chain(&deferred) {
+            if self.accepts(Target::Todo(todo), true)? {
+                return Ok(Choice::Run(Target::Todo(todo).binding()));
+            }
+        }
+        for id in &goal.work.obligations {
+            if self.accepts(Target::Obligation(&*cx.existing(&(goal.id.clone(), id.clone()))?), false)? {
+                return Ok(Choice::Run(Binding::Obligation(id.clone())));
+            }
+        }
+        if cx.is_claimable(goal)? {
+            return Ok(Choice::Claim);
+        }
+        if self.stuck.is_none() {
+            self.accepts(Target::Nothing, true)?;
+        }
+        let by_budget = self.budgets.into_iter().flatten().flatten().next();
+        Ok(self
+            .stuck
+            .map_or(Choice::Run(Binding::Nothing), |stuck| Choice::Stuck(Box::new(Stuck { by_budget, ..*stuck }))))
+    }
+}
+
+impl Cx<'_> {
+    /// What the applicant should do on a Goal that is not closed.
+    pub(crate) fn choose(&self, goal: &Goal, who: &Applicant<'_>) -> Result<Choice, Fault> {
+        match refusal_of(self.ensure_goal_admits(goal, who, false))? {
+            None => self.search(goal, &self.accounts(goal), who),
+            Some(_) if self.is_claimable(goal)? => Ok(Choice::Claim),
+            Some(reason) => Ok(Choice::Stuck(Box::new(Stuck { reason, todo: None, by_budget: None }))),
+        }
+    }
+
+    /// Every guard, for a Turn on whatever [`Cx::choose`] would choose.
+    pub(crate) fn pick(&self, goal: &Goal, accounts: &Accounts, who: &Applicant<'_>) -> Ruling<Binding> {
+        self.ensure_goal_admits(goal, who, false)?;
+        let refusal = match self.search(goal, accounts, who)? {
+            Choice::Run(binding) => return Ok(binding),
+            Choice::Claim => Refusal::NothingToRun { reason: None },
+            Choice::Stuck(stuck) => {
+                stuck.by_budget.unwrap_or(Refusal::NothingToRun { reason: Some(stuck.reason.code()) })
+            }
+        };
+        Err(refusal.into())
+    }
+
+    fn search(&self, goal: &Goal, accounts: &Accounts, who: &Applicant<'_>) -> Result<Choice, Fault> {
+        Search { cx: self, goal, accounts, who, budgets: [None, None], stuck: None }.run()
+    }
+
+    fn is_claimable(&self, goal: &Goal) -> Result<bool, Fault> {
+        let is_done = goal.kind != GoalKind::Loop && goal.work.unfinished == 0 && goal.work.has_news;
+        Ok(is_done && self.status(goal)? == Status::Active)
+    }
+}

@@ -1,0 +1,12 @@
+//! What may run. Admission, `pick`, previews, `next`, the agenda and the card all ask the guards in this folder, so
+//! advice never disagrees with what the ledger then decides.
+
+mod agenda;
+mod choice;
+mod guards;
+mod next;
+
+pub use agenda::*;
+pub(crate) use choice::{Choice, Stuck};
+pub(crate) use guards::{Applicant, LeaseProof, Target};
+pub use next::*;

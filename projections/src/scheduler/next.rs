@@ -1,0 +1,171 @@
+//! The scheduler's question: what should this agent do on this Goal now?
+
+use crate::internal::*;
+
+/// How many deadlines that change nothing a `wake_at` looks past.
+pub(super) const LOOKAHEAD: usize = 64;
+
+/// What an agent should do next on a Goal. It is advice: only admission permits work.
+#[input]
+pub struct NextView {
+    pub goal: GoalId,
+    /// Who asks.
+    pub agent: Actor,
+    /// What the agent can do.
+    pub capabilities: Option<Vec<Capability>>,
+    /// What it would reserve. Without this, a metered budget has room while any is available.
+    #[check(Amounts::reservable)]
+    pub reserve: Option<Amounts>,
+}
+
+/// What to do on a Goal. The first that applies counts.
+#[stored]
+pub enum Action {
+    /// Settle a Turn first.
+    Settle,
+    /// Nothing: the Goal is closed.
+    Done,
+    /// Start an audit of the claim.
+    Audit,
+    /// Take the loop's measurement again.
+    Measure,
+    /// Ask for a Turn, which admission would accept.
+    Run,
+    /// Claim completion.
+    Claim,
+    /// Nothing yet.
+    Wait,
+}
+
+/// What an agent should do next.
+#[shown]
+pub struct Advice {
+    /// What to do.
+    pub action: Action,
+    /// The Turn to settle.
+    pub turn: Option<TurnId>,
+    /// The Todo to run.
+    pub todo: Option<TodoId>,
+    /// The obligation to run.
+    pub obligation: Option<ObligationId>,
+    /// The claim to audit.
+    pub claim: Option<ClaimId>,
+    /// Why to wait: the refusal that the first Todo would get.
+    pub reason: Option<Code>,
+    /// That refusal in words.
+    pub message: Option<String>,
+    /// When to ask again, if no command comes first.
+    pub wake_at: Option<Time>,
+    /// While waiting, the agent's earliest retry.
+    pub pending_retry: Option<Retry>,
+    /// The open user actions.
+    pub notices: Vec<TodoId>,
+    /// The deferred Todos whose wait is satisfied.
+    pub reopenable: Vec<TodoId>,
+}
+
+impl Advice {
+    fn to(action: Action) -> Self {
+        Self {
+            action,
+            turn: None,
+            todo: None,
+            obligation: None,
+            claim: None,
+            reason: None,
+            message: None,
+            wake_at: None,
+            pending_retry: None,
+            notices: Vec::new(),
+            reopenable: Vec::new(),
+        }
+    }
+}
+
+impl Cx<'_> {
+    /// The action, and what it applies to.
+    pub(super) fn advise(&self, goal: &Goal, who: &Applicant<'_>) -> Result<Advice, Fault> {
+        self.watch_loop(goal);
+        let to_settle = who.actor.and_then(|actor| match goal.ending {
+            Some(_) => goal.turns.of(actor).next(),
+            None => self.turn_to_settle(goal, actor),
+        });
+        if let Some(open) = to_settle {
+            return Ok(Advice { turn: Some(open.turn.clone()), ..Advice::to(Action::Settle) });
+        }
+        if goal.ending.is_some() {
+            return Ok(Advice::to(Action::Done));
+        }
+        if let Some(claim) = self.claim_to_audit(goal) {
+            return Ok(Advice { claim: Some(claim.clone()), ..Advice::to(Action::Audit) });
+        }
+        if self.is_measurement_due(goal) {
+            return Ok(Advice::to(Action::Measure));
+        }
+        Ok(match self.choose(goal, who)? {
+            Choice::Run(binding) => {
+                let (todo, obligation) = (binding.todo().cloned(), binding.obligation().cloned());
+                Advice { todo, obligation, ..Advice::to(Action::Run) }
+            }
+            Choice::Claim => Advice::to(Action::Claim),
+            Choice::Stuck(stuck) => {
+                let (reason, message) = (Some(stuck.reason.code()), Some(stuck.reason.message()));
+                Advice { reason, message, ..Advice::to(Action::Wait) }
+            }
+        })
+    }
+
+    /// The Todos and retries that someone should hear about. With an agent, only its own retries.
+    pub(crate) fn attention(&self, goal: &Goal, agent: Option<&Actor>) -> Result<Attention, Fault> {
+        let mut found = Attention::default();
+        found.retries.extend(goal.work.retries.pending(self, agent).cloned());
+        for todo in self.backlog(goal) {
+            let todo = todo?;
+            found.retries.extend(todo.retries.pending(self, agent).cloned());
+            let wait = todo.wait.as_ref().map(|wait| self.wait_state(&goal.id, wait)).transpose()?;
+            let list = match (todo.class, todo.status, wait) {
+                (TodoClass::UserAction, ..) => &mut found.notices,
+                (_, TodoStatus::Deferred, Some(WaitState::Satisfied)) => &mut found.reopenable,
+                (.., Some(WaitState::Broken)) => &mut found.broken_waits,
+                _ => continue,
+            };
+            list.push(todo.id.clone());
+        }
+        found.retries.sort_by_key(|retry| retry.due_at);
+        Ok(found)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Attention {
+    pub(crate) notices: Vec<TodoId>,
+    pub(crate) reopenable: Vec<TodoId>,
+    pub(crate) broken_waits: Vec<TodoId>,
+    /// Earliest first.
+    pub(crate) retries: Vec<Retry>,
+}
+
+impl Projection for NextView {
+    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<Advice> {
+        let capabilities = Some(self.capabilities.as_deref().unwrap_or_default());
+        let who = Applicant { capabilities, reserve: self.reserve.as_ref(), ..Applicant::hopeful(Some(&self.agent)) };
+        let cx = scene.cx();
+        let goal = cx.goal(&self.goal)?;
+        let mut advice = cx.advise(&goal, &who)?;
+        let horizon = cx.horizon();
+        let Attention { notices, reopenable, retries, .. } = cx.attention(&goal, Some(&self.agent))?;
+        (advice.notices, advice.reopenable) = (notices, reopenable);
+        if advice.action != Action::Wait {
+            return Ok(advice);
+        }
+
+        let policy = cx.policy(&goal);
+        let (latest, earliest) = (cx.now + *policy.idle_recheck(), cx.now + *policy.cadence_floor());
+        drop(goal);
+        let change = scene.first_change(horizon, latest, LOOKAHEAD, |cx| {
+            let later = cx.advise(&*cx.goal(&self.goal)?, &who)?;
+            Ok((later.action, later.reason) != (advice.action, advice.reason))
+        })?;
+        Ok(Advice { wake_at: Some(change.max(earliest)), pending_retry: retries.into_iter().next(), ..advice })
+    }
+}

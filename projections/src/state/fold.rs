@@ -1,0 +1,67 @@
+//! The one fold from records to state, which writing, opening, `as_of` and replay all share.
+
+use std::any::type_name;
+use std::borrow::Borrow;
+
+use super::Stored;
+use crate::internal::*;
+
+pub(crate) type Folded = Result<(), Fault>;
+
+/// How an event changes the state. It judges nothing, so a journal opens whatever the rules have become.
+pub(crate) trait Apply {
+    fn apply(&self, fold: &mut Fold<'_>) -> Folded;
+}
+
+/// The state, while one record is applied to it.
+pub(crate) struct Fold<'a> {
+    pub(crate) state: &'a mut State,
+    shelf: &'a dyn Shelf,
+    pub(crate) seq: Seq,
+    pub(crate) at: Time,
+}
+
+impl Fold<'_> {
+    pub(crate) fn find<R: Stored>(&mut self, key: R::Key) -> Result<Option<&mut R>, Fault> {
+        R::table_mut(self.state).edit(self.shelf, key)
+    }
+
+    /// A row that an earlier event must have created.
+    pub(crate) fn edit<R: Stored>(&mut self, key: R::Key) -> Result<&mut R, Fault> {
+        self.find(key)?.ok_or_else(dangling::<R>)
+    }
+
+    pub(crate) fn put<R: Stored>(&mut self, key: R::Key, row: R) {
+        R::table_mut(self.state).put(key, row);
+    }
+
+    pub(crate) fn goal(&mut self, goal: &GoalId) -> Result<&mut Goal, Fault> {
+        self.edit(goal.clone())
+    }
+}
+
+pub(crate) fn dangling<R>() -> Fault {
+    Fault::Dangling(format!("a {}", type_name::<R>().rsplit("::").next().unwrap_or_default()))
+}
+
+impl State {
+    /// Applies the next record. After a fault the state is partly changed, and is good only for finding more faults.
+    pub fn fold<S: Borrow<Submission>>(&mut self, shelf: &dyn Shelf, record: &Record<S>) -> Result<(), Fault> {
+        self.header.seq = record.seq;
+        self.header.time = self.header.time.max(record.at);
+        let mut fold = Fold { state: self, shelf, seq: record.seq, at: record.at };
+        fold.expire_monitors()?;
+        let submission = record.submission.as_ref().map(Borrow::borrow);
+        if let Some(submission) = submission {
+            fold.note_key(submission)?;
+        }
+        record.events().iter().try_for_each(|event| event.apply(&mut fold))?;
+
+        let named = submission.and_then(|submission| submission.command.goal());
+        if let Some(goal) = named {
+            fold.note_record(goal, record.is_accepted())?;
+        }
+        let mut others = record.events().iter().filter_map(Event::goal).filter(|goal| Some(*goal) != named);
+        others.try_for_each(|goal| fold.note_record(goal, false))
+    }
+}

@@ -1,0 +1,185 @@
+//! Everything that the ledger knows, as small rows in tables.
+//!
+//! State changes only by [folding](State::fold) a record. No row grows with history, so a command costs the same on
+//! an old ledger as on a new one, and a row that is no longer live can leave memory for the [`Shelf`].
+
+mod fold;
+mod shelf;
+mod table;
+
+use turnledger_macros::row;
+
+pub(crate) use fold::{Apply, Fold, Folded, dangling};
+pub use shelf::{Fault, RawRow, Rows, Shelf};
+use table::Container;
+pub(crate) use table::{Found, Index, Row, RowKey, Table};
+
+use crate::codec;
+use crate::internal::*;
+
+/// Changes whenever the encoding of a row does, so that older snapshots and shelves are rebuilt.
+pub const STATE_VERSION: u32 = 1;
+
+/// What there is one of.
+#[row]
+#[derive(Default)]
+pub(crate) struct Header {
+    pub(crate) seq: Seq,
+    pub(crate) time: Time,
+    pub(crate) origin: Option<LedgerCreated>,
+    pub(crate) policy: PolicySet,
+}
+
+/// The table that holds a kind of row.
+pub(crate) trait Stored: Row {
+    fn table(state: &State) -> &Table<Self>;
+    fn table_mut(state: &mut State) -> &mut Table<Self>;
+}
+
+macro_rules! state {
+    (
+        tables { $($tag:literal $table:ident: $row:ty,)* }
+        indexes { $($(#[$doc:meta])* $index:ident: $key:ty => $value:ty,)* }
+    ) => {
+        /// The state after some record.
+        pub struct State {
+            pub(crate) header: Header,
+            marked: Option<Header>,
+            $($table: Table<$row>,)*
+            $($(#[$doc])* pub(crate) $index: Index<$key, $value>,)*
+        }
+
+        impl Default for State {
+            fn default() -> Self {
+                Self { header: Header::default(), marked: None, $($table: Table::new($tag),)* $($index: Index::new(),)* }
+            }
+        }
+
+        impl State {
+            fn containers(&self) -> impl Iterator<Item = &dyn Container> {
+                [$(&self.$table as &dyn Container,)* $(&self.$index,)*].into_iter()
+            }
+
+            fn containers_mut(&mut self) -> impl Iterator<Item = &mut dyn Container> {
+                [$(&mut self.$table as &mut dyn Container,)* $(&mut self.$index,)*].into_iter()
+            }
+        }
+
+        $(impl Stored for $row {
+            fn table(state: &State) -> &Table<Self> {
+                &state.$table
+            }
+
+            fn table_mut(state: &mut State) -> &mut Table<Self> {
+                &mut state.$table
+            }
+        })*
+    };
+}
+
+state! {
+    tables {
+        1 keys: KeyUse,
+        2 budgets: Budget,
+        3 goals: Goal,
+        4 histories: History,
+        5 turns: Turn,
+        6 todos: Todo,
+        7 signals: Signalled,
+        8 obligations: Obligation,
+        9 hosts: Heartbeat,
+        10 workers: Worker,
+        11 proposals: Proposal,
+        12 judgments: JudgmentRow,
+        13 claims: Claim,
+        14 failed_attempts: FailedAttempt,
+        15 runs: Run,
+        16 acts: Act,
+        17 workspaces: Workspace,
+    }
+    indexes {
+        /// When the ledger owes a record of its own, in the order in which it writes them.
+        deadlines: (Time, OwedKind, Seq) => Owed,
+        /// The budgets that bind every Goal, by when they were created.
+        common_budgets: Seq => BudgetId,
+        /// Debits that a window or period will let go of, by their budget's `seq` and the time at which they leave.
+        leaving: (Seq, Time) => u128,
+        /// Goals that are not closed or have a Turn to settle, by when they were opened.
+        live_goals: Seq => GoalId,
+        /// The Goals of each queue that are not closed, by when they joined it.
+        queues: (QueueId, Seq) => GoalId,
+        /// Open and deferred Todos, by their Goal's `seq`, their priority and when they were added.
+        backlog: (Seq, u32, Seq) => TodoId,
+        /// Open monitors that will expire.
+        expiries: (Time, Seq) => (GoalId, TodoId),
+    }
+}
+
+impl State {
+    /// The `seq` of the latest record, or 0 before the first.
+    pub fn seq(&self) -> Seq {
+        self.header.seq
+    }
+
+    /// The time of the latest record.
+    pub fn time(&self) -> Time {
+        self.header.time
+    }
+
+    /// What the first record said.
+    pub fn origin(&self) -> Option<&LedgerCreated> {
+        self.header.origin.as_ref()
+    }
+
+    /// Hands `take` the key and value of each row that is not live (or of every row), and forgets those rows.
+    /// From then on the state must be used with a shelf that has them.
+    pub fn evict(&mut self, everything: bool, take: &mut dyn FnMut(&[u8], &[u8])) {
+        self.containers_mut().for_each(|container| container.evict(everything, take));
+    }
+
+    /// All that is in memory, as bytes.
+    pub fn snapshot(&self) -> Vec<u8> {
+        let mut bytes = codec::encode(&self.header);
+        self.containers().for_each(|container| container.save(&mut bytes));
+        bytes
+    }
+
+    /// The state that gave a [snapshot](State::snapshot).
+    pub fn from_snapshot(mut bytes: &[u8]) -> Result<Self, Fault> {
+        let mut state = Self { header: codec::decode_next(&mut bytes)?, ..Self::default() };
+        state.containers_mut().try_for_each(|container| container.restore(&mut bytes))?;
+        codec::decode::<()>(bytes)?;
+        Ok(state)
+    }
+
+    /// The whole state, from memory and shelf together, in the order of its keys. Two states are equal if these are,
+    /// whatever each has evicted.
+    pub fn dump<'a>(&self, shelf: &'a dyn Shelf) -> Rows<'a> {
+        let mut hot = vec![(vec![0], codec::encode(&self.header))];
+        self.containers().zip(1..).for_each(|(container, tag)| container.dump(tag, &mut hot));
+        let (mut hot, mut cold) = (hot.into_iter().peekable(), shelf.rows(&[]).peekable());
+        Box::new(std::iter::from_fn(move || {
+            let Some((key, _)) = hot.peek() else { return cold.next() };
+            cold.next_if(|row| row.as_ref().is_ok_and(|(cold_key, _)| cold_key == key));
+            cold.next_if(|row| row.as_ref().map_or(true, |(cold_key, _)| cold_key < key)).or_else(|| hot.next().map(Ok))
+        }))
+    }
+
+    /// Starts to remember changes, unless it does already, so that [`State::release`] can take them back.
+    pub(crate) fn mark(&mut self) {
+        if self.marked.is_none() {
+            self.marked = Some(self.header.clone());
+            self.containers_mut().for_each(|container| container.mark());
+        }
+    }
+
+    /// Keeps or takes back what changed since the mark, if there is one.
+    pub(crate) fn release(&mut self, keep: bool) {
+        if let Some(header) = self.marked.take() {
+            self.containers_mut().for_each(|container| container.release(keep));
+            if !keep {
+                self.header = header;
+            }
+        }
+    }
+}

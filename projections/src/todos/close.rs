@@ -1,0 +1,121 @@
+//! Completing and cancelling a Todo. Either releases its lease.
+
+use super::state::{Change, ChangeKind, change, ensure_role};
+use crate::internal::*;
+
+/// Completes a Todo. For a gate, that approves it.
+#[input]
+pub struct TodoComplete {
+    pub goal: GoalId,
+    pub todo: TodoId,
+    /// What shows that it is done.
+    #[check(not_empty)]
+    pub evidence: Vec<Text>,
+    /// How its validator ran, if it has one.
+    pub validation: Option<Validation>,
+    /// The epoch of the sender's lease.
+    pub epoch: Option<u64>,
+    /// Refuse unless the Todo is at this revision.
+    pub expect_revision: Option<u64>,
+}
+
+/// One run of a Todo's validator.
+#[input]
+pub struct Validation {
+    /// The command that was run.
+    pub validator: Text,
+    /// Its exit code.
+    pub exit_code: i32,
+}
+
+impl Rule for TodoComplete {
+    const ROLES: &[Role] = &[Agent, Host];
+
+    fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TodoRevision> {
+        let (goal, todo) = cx.begin_change(change!(self, Ordinary))?;
+        if todo.class == TodoClass::Work && cx.by.is(Agent) && has_quota(cx, &goal)? {
+            refuse_if!(!is_paid_for(cx, &todo)?, Refusal::TurnRequired { todo: self.todo.clone() });
+        }
+        if let Some(validator) = &todo.terms.validator {
+            let passed = self.validation.as_ref().is_some_and(|run| run.validator == *validator && run.exit_code == 0);
+            refuse_if!(!passed, Refusal::ValidationFailed { todo: self.todo.clone(), validator: validator.clone() });
+        }
+        cx.emit(TodoCompleted { goal: self.goal.clone(), todo: self.todo.clone(), evidence: self.evidence.clone() });
+        Ok(todo.revised(TodoStatus::Done))
+    }
+}
+
+fn has_quota(cx: &Cx<'_>, goal: &Goal) -> Ruling<bool> {
+    let mut found = false;
+    cx.each_budget(&goal.id, &cx.accounts(goal), |budget, _| {
+        found |= !budget.terms.unit.is_metered();
+        Ok(())
+    })?;
+    Ok(found)
+}
+
+/// Otherwise an agent could close a Turn as blocked, and deliver the work free of its quota.
+fn is_paid_for(cx: &Decision<'_>, todo: &Todo) -> Ruling<bool> {
+    let Some(turn) = todo.latest_turns.get(cx.by) else { return Ok(false) };
+    let turn = cx.turn(&todo.goal, turn)?;
+    Ok(turn.charge.is_none() || turn.standing_debits().is_some_and(|debits| debits.of(&Unit::TURNS) > 0))
+}
+
+/// Cancels an open or deferred Todo. For a gate, that rejects it and places a `decision` hold.
+#[input]
+pub struct TodoCancel {
+    pub goal: GoalId,
+    pub todo: TodoId,
+    /// Why.
+    pub reason: Text,
+    /// The epoch of the sender's lease.
+    pub epoch: Option<u64>,
+    /// Refuse unless the Todo is at this revision.
+    pub expect_revision: Option<u64>,
+}
+
+impl Rule for TodoCancel {
+    const ROLES: &[Role] = &[Agent, Host];
+
+    fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TodoRevision> {
+        let (_, todo) = cx.begin_change(change!(self, Cancel))?;
+        let role = if todo.added_by_agent { Host } else { Owner };
+        ensure_role(cx.by, role, todo.is_unfinished(), "unfinished work to cancelled")?;
+        cx.emit(TodoCancelled { goal: self.goal.clone(), todo: self.todo.clone(), reason: self.reason.clone() });
+        if todo.class == TodoClass::UserGate {
+            let reason = format!("Gate {} was rejected: {}", self.todo, self.reason);
+            cx.place_hold(&self.goal, HoldKind::Decision, reason, "Decide how the work should go on without it.");
+        }
+        Ok(todo.revised(TodoStatus::Cancelled))
+    }
+}
+
+/// A Todo was completed.
+#[stored]
+pub struct TodoCompleted {
+    pub goal: GoalId,
+    pub todo: TodoId,
+    /// What shows that it is done.
+    pub evidence: Vec<Text>,
+}
+
+/// A Todo was cancelled.
+#[stored]
+pub struct TodoCancelled {
+    pub goal: GoalId,
+    pub todo: TodoId,
+    /// Why.
+    pub reason: Text,
+}
+
+impl Apply for TodoCompleted {
+    fn apply(&self, fold: &mut Fold<'_>) -> Folded {
+        fold.revise(&self.goal, &self.todo, |todo| todo.status = TodoStatus::Done)
+    }
+}
+
+impl Apply for TodoCancelled {
+    fn apply(&self, fold: &mut Fold<'_>) -> Folded {
+        fold.revise(&self.goal, &self.todo, |todo| todo.status = TodoStatus::Cancelled)
+    }
+}

@@ -1,0 +1,119 @@
+//! Editing a Todo.
+
+use super::state::{Change, ChangeKind, change, ensure_role};
+use crate::internal::*;
+
+/// Changes a Todo's fields.
+#[input]
+pub struct TodoEdit {
+    pub goal: GoalId,
+    pub todo: TodoId,
+    /// What is to be done.
+    pub text: Option<Text>,
+    /// Lower goes first.
+    pub priority: Option<u32>,
+    /// A note for whoever works on it.
+    pub note: Option<Text>,
+    /// The only agent that may work on it. Hosts and owners only.
+    pub assignee: Option<Actor>,
+    /// Agents that may not. Hosts and owners only.
+    pub excluded: Option<Vec<Actor>>,
+    /// The capabilities that it needs. Hosts and owners only.
+    pub needs: Option<Vec<Capability>>,
+    /// The command that must pass before it is done. Owners only.
+    pub validator: Option<Text>,
+    /// Whether the Goal can be completed without it. Owners only.
+    pub optional: Option<bool>,
+    /// Fields to empty.
+    pub clear: Option<Vec<TodoField>>,
+    /// The epoch of the sender's lease.
+    pub epoch: Option<u64>,
+    /// Refuse unless the Todo is at this revision.
+    pub expect_revision: Option<u64>,
+}
+
+/// A field of a Todo that can be emptied.
+#[stored]
+pub enum TodoField {
+    /// `note`
+    Note,
+    /// `assignee`
+    Assignee,
+    /// `excluded`
+    Excluded,
+    /// `needs`
+    Needs,
+    /// `validator`
+    Validator,
+}
+
+impl TodoEdit {
+    fn sets(&self, field: TodoField) -> bool {
+        match field {
+            TodoField::Note => self.note.is_some(),
+            TodoField::Assignee => self.assignee.is_some(),
+            TodoField::Excluded => self.excluded.is_some(),
+            TodoField::Needs => self.needs.is_some(),
+            TodoField::Validator => self.validator.is_some(),
+        }
+    }
+
+    fn clears(&self, field: TodoField) -> bool {
+        self.clear.iter().flatten().any(|cleared| *cleared == field)
+    }
+
+    fn touches(&self, field: TodoField) -> bool {
+        self.sets(field) || self.clears(field)
+    }
+
+    fn edited<T: Clone>(&self, field: TodoField, new: &Option<T>, old: Option<&T>) -> Option<T> {
+        new.as_ref().or(old).filter(|_| !self.clears(field)).cloned()
+    }
+}
+
+impl Rule for TodoEdit {
+    const ROLES: &[Role] = &[Agent, Host];
+
+    fn coherent(&self) -> Result<(), Invalid> {
+        match self.clear.iter().flatten().find(|field| self.sets(**field)) {
+            Some(field) => Err(Invalid::at("clear", format_args!("lists {field}, which is also being set"))),
+            None => Ok(()),
+        }
+    }
+
+    fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TodoRevision> {
+        use TodoField::{Assignee, Excluded, Needs, Note, Validator};
+        let (_, todo) = cx.begin_change(change!(self, Ordinary))?;
+        let (routing, standard) = ([Assignee, Excluded, Needs], self.touches(Validator) || self.optional.is_some());
+        ensure_role(cx.by, Host, routing.into_iter().any(|field| self.touches(field)), "who may work on a Todo")?;
+        ensure_role(cx.by, Owner, standard, "a Todo's validator, or whether it is optional,")?;
+        let old = &todo.terms;
+        let terms = Box::new(TodoTerms {
+            text: self.text.as_ref().unwrap_or(&old.text).clone(),
+            priority: self.priority.unwrap_or(old.priority),
+            optional: self.optional.unwrap_or(old.optional),
+            validator: self.edited(Validator, &self.validator, old.validator.as_ref()),
+            assignee: self.edited(Assignee, &self.assignee, old.assignee.as_ref()),
+            excluded: self.edited(Excluded, &self.excluded, Some(&old.excluded)).unwrap_or_default(),
+            needs: self.edited(Needs, &self.needs, Some(&old.needs)).unwrap_or_default(),
+            note: self.edited(Note, &self.note, old.note.as_ref()),
+        });
+        cx.emit(TodoEdited { goal: self.goal.clone(), todo: self.todo.clone(), terms });
+        Ok(todo.revised(TodoStatus::Open))
+    }
+}
+
+/// A Todo was edited.
+#[stored]
+pub struct TodoEdited {
+    pub goal: GoalId,
+    pub todo: TodoId,
+    /// All its editable fields from now on.
+    pub terms: Box<TodoTerms>,
+}
+
+impl Apply for TodoEdited {
+    fn apply(&self, fold: &mut Fold<'_>) -> Folded {
+        fold.revise(&self.goal, &self.todo, |todo| todo.terms.clone_from(&self.terms))
+    }
+}

@@ -1,0 +1,214 @@
+//! Monitors: Todos that are polled on a cadence, and whose generation rises only on a material change.
+
+use crate::internal::*;
+
+#[row]
+pub(crate) struct Monitor {
+    pub(crate) cadence: Span,
+    pub(crate) expires_at: Option<Time>,
+    pub(crate) next_due_at: Time,
+    pub(crate) last_checked_at: Option<Time>,
+    pub(crate) generation: u64,
+    pub(crate) hash: Option<Text>,
+    material_hash: Option<Text>,
+    /// The `seq` that admitted the latest Turn to have polled.
+    latest_poll: Seq,
+    /// The `seq` that admitted its latest Turn.
+    pub(crate) latest_turn: Seq,
+    /// Whether that Turn could not observe it.
+    pub(crate) unavailable: bool,
+}
+
+impl Monitor {
+    pub(super) fn new(cadence: Span, expires_at: Option<Time>, now: Time) -> Self {
+        Self {
+            cadence,
+            expires_at,
+            next_due_at: now,
+            last_checked_at: None,
+            generation: 0,
+            hash: None,
+            material_hash: None,
+            latest_poll: 0,
+            latest_turn: 0,
+            unavailable: false,
+        }
+    }
+}
+
+impl Todo {
+    pub(crate) fn generation(&self) -> Option<u64> {
+        self.monitor.as_ref().map(|monitor| monitor.generation)
+    }
+
+    pub(crate) fn note_unavailable(&mut self, admitted: Seq) {
+        self.monitor.iter_mut().for_each(|monitor| monitor.unavailable |= monitor.latest_turn == admitted);
+    }
+
+    pub(super) fn expiry(&self) -> Option<(Time, Seq)> {
+        Some((self.monitor.as_ref()?.expires_at?, self.seq))
+    }
+}
+
+impl Fold<'_> {
+    /// Takes monitors whose time is up out of the backlog. They already read as expired; this lets them leave memory.
+    pub(crate) fn expire_monitors(&mut self) -> Folded {
+        while let Some((expiry, (goal, todo))) = self.state.expiries.first().filter(|((time, _), _)| *time <= self.at) {
+            let (expiry, goal, todo) = (*expiry, goal.clone(), todo.clone());
+            self.state.expiries.remove(&expiry);
+            let goal_seq = self.goal(&goal)?.seq;
+            let todo = self.todo(&goal, &todo)?;
+            todo.status = TodoStatus::Expired;
+            let place = todo.place(goal_seq);
+            self.state.backlog.remove(&place);
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Decision<'a> {
+    /// The guards of a command on a monitor's Turn.
+    fn monitor_of(&self, turn: &Turn) -> Ruling<Found<'a, Todo>> {
+        turn.ensure_sender(self.by)?;
+        turn.ensure_settleable()?;
+        let Binding::Monitor(todo) = &turn.binding else { return Err(turn.bound_elsewhere("a monitor")) };
+        Ok(self.existing(&(turn.goal.clone(), todo.clone()))?)
+    }
+}
+
+/// Says that a provider call may take effect. Until it is polled or cancelled, the Turn cannot claim that none did.
+#[input]
+pub struct MonitorBegin {
+    pub goal: GoalId,
+    pub turn: TurnId,
+}
+
+impl Rule for MonitorBegin {
+    const ROLES: &[Role] = &[Agent, Host];
+
+    fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Done> {
+        let turn = cx.turn(&self.goal, &self.turn)?;
+        cx.open_goal(&self.goal)?;
+        cx.monitor_of(&turn)?;
+        cx.emit(MonitorBegun { goal: self.goal.clone(), turn: self.turn.clone() });
+        Ok(Done {})
+    }
+}
+
+/// Clears a pending poll, on evidence that the call took no effect.
+#[input]
+pub struct MonitorCancel {
+    pub goal: GoalId,
+    pub turn: TurnId,
+    /// What shows that it took none.
+    #[check(not_empty)]
+    pub evidence: Vec<Text>,
+}
+
+impl Rule for MonitorCancel {
+    const ROLES: &[Role] = &[Agent, Host];
+
+    fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Done> {
+        cx.monitor_of(&*cx.turn(&self.goal, &self.turn)?)?;
+        cx.emit(MonitorCancelled { goal: self.goal.clone(), turn: self.turn.clone(), evidence: self.evidence.clone() });
+        Ok(Done {})
+    }
+}
+
+/// Reports what a monitor's Turn saw, and settles it with no `turns` debit. Once only.
+#[input]
+pub struct MonitorPoll {
+    pub goal: GoalId,
+    pub turn: TurnId,
+    /// A digest of what was seen.
+    pub hash: Text,
+    /// Whether a change in it should wake those who wait.
+    pub material: bool,
+    /// What the provider billed.
+    pub usage: Option<Usage>,
+}
+
+impl Rule for MonitorPoll {
+    const ROLES: &[Role] = &[Agent, Host];
+
+    fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TurnReport> {
+        let turn = cx.turn(&self.goal, &self.turn)?;
+        cx.once(turn.settled_as(Settlement::Polled))?;
+        let todo = cx.monitor_of(&turn)?;
+        let settled = turn.settle(Settlement::Polled, self.usage.as_ref())?;
+
+        // A closed monitor stays as it closed, so that a wait which it broke stays broken.
+        let mut generation = todo.generation();
+        let current = todo.monitor.as_ref().filter(|monitor| monitor.latest_poll < turn.seq);
+        if let Some(monitor) = current.filter(|_| cx.todo_status(&todo) == TodoStatus::Open) {
+            let changed = self.material && monitor.material_hash.as_ref() != Some(&self.hash);
+            cx.emit(MonitorPolled {
+                goal: self.goal.clone(),
+                todo: todo.id.clone(),
+                turn: self.turn.clone(),
+                hash: self.hash.clone(),
+                material: self.material,
+                generation: *generation.insert(monitor.generation + u64::from(changed)),
+            });
+        }
+        Ok(TurnReport { generation, ..cx.report(settled) })
+    }
+}
+
+/// A poll may have taken effect.
+#[stored]
+pub struct MonitorBegun {
+    pub goal: GoalId,
+    pub turn: TurnId,
+}
+
+/// A pending poll took no effect.
+#[stored]
+pub struct MonitorCancelled {
+    pub goal: GoalId,
+    pub turn: TurnId,
+    /// What shows it.
+    pub evidence: Vec<Text>,
+}
+
+/// A monitor was observed.
+#[stored]
+pub struct MonitorPolled {
+    pub goal: GoalId,
+    pub todo: TodoId,
+    pub turn: TurnId,
+    /// A digest of what was seen.
+    pub hash: Text,
+    /// Whether a change in it matters.
+    pub material: bool,
+    /// Its generation from now on.
+    pub generation: u64,
+}
+
+impl Apply for MonitorBegun {
+    fn apply(&self, fold: &mut Fold<'_>) -> Folded {
+        fold.turn(&self.goal, &self.turn).map(|turn| turn.poll_pending = true)
+    }
+}
+
+impl Apply for MonitorCancelled {
+    fn apply(&self, fold: &mut Fold<'_>) -> Folded {
+        fold.turn(&self.goal, &self.turn).map(|turn| turn.poll_pending = false)
+    }
+}
+
+impl Apply for MonitorPolled {
+    fn apply(&self, fold: &mut Fold<'_>) -> Folded {
+        let (at, admitted) = (fold.at, fold.turn(&self.goal, &self.turn)?.seq);
+        let monitor = fold.todo(&self.goal, &self.todo)?.monitor.as_mut().ok_or_else(dangling::<Monitor>)?;
+        monitor.latest_poll = admitted;
+        monitor.generation = self.generation;
+        monitor.hash = Some(self.hash.clone());
+        monitor.last_checked_at = Some(at);
+        monitor.next_due_at = at + monitor.cadence;
+        if self.material {
+            monitor.material_hash = Some(self.hash.clone());
+        }
+        Ok(())
+    }
+}

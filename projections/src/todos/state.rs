@@ -1,0 +1,285 @@
+//! A Todo's row, and the guards that every change to it shares.
+
+use crate::internal::*;
+
+/// What kind of piece a Todo is.
+#[stored]
+pub enum TodoClass {
+    /// Something for an agent to do.
+    Work,
+    /// Something for an agent to look at, again and again.
+    Monitor,
+    /// A decision of the owner's that stops admission while it is open.
+    UserGate,
+    /// Something for the owner to do, which stops nothing.
+    UserAction,
+}
+
+impl TodoClass {
+    pub(crate) fn is_owners(self) -> bool {
+        matches!(self, Self::UserGate | Self::UserAction)
+    }
+}
+
+/// Where a Todo stands.
+#[stored]
+pub enum TodoStatus {
+    /// It can be worked on, once any wait is satisfied.
+    Open,
+    /// It is put aside until someone reopens it.
+    Deferred,
+    /// It was completed.
+    Done,
+    /// It was cancelled.
+    Cancelled,
+    /// It is a monitor whose time is up.
+    Expired,
+}
+
+impl TodoStatus {
+    pub(crate) fn is_closed(self) -> bool {
+        !matches!(self, Self::Open | Self::Deferred)
+    }
+}
+
+#[row]
+pub(crate) struct Todo {
+    pub(crate) goal: GoalId,
+    pub(crate) id: TodoId,
+    /// The record that added it.
+    pub(crate) seq: Seq,
+    pub(crate) added_by_agent: bool,
+    pub(crate) class: TodoClass,
+    /// As last written. Read it through [`Cx::todo_status`], as a monitor expires with no write.
+    pub(crate) status: TodoStatus,
+    pub(crate) revision: u64,
+    pub(crate) terms: TodoTerms,
+    pub(crate) wait: Option<Box<Dependency>>,
+    /// Whether another Todo has ever waited on this one. If none has, a wait of its own cannot close a cycle.
+    pub(crate) awaited: bool,
+    pub(crate) epoch: u64,
+    pub(crate) lease: Option<(Actor, Time)>,
+    pub(crate) monitor: Option<Box<Monitor>>,
+    /// Its unsettled Turn.
+    pub(crate) busy: Option<TurnId>,
+    /// Each agent's latest Turn on it.
+    pub(crate) latest_turns: Map<Actor, TurnId>,
+    pub(crate) retries: Retries,
+    /// Whether its Goal has ended for good.
+    pub(crate) retired: bool,
+}
+
+impl Row for Todo {
+    type Key = (GoalId, TodoId);
+
+    fn is_live(&self) -> bool {
+        !self.status.is_closed() && !self.retired
+    }
+}
+
+/// The fields of a Todo that can be edited.
+#[stored]
+pub struct TodoTerms {
+    /// What is to be done.
+    pub text: Text,
+    /// Lower goes first.
+    pub priority: u32,
+    /// Whether the Goal can be completed without it.
+    pub optional: bool,
+    /// The command that must pass before it is done.
+    pub validator: Option<Text>,
+    /// The only agent that may work on it.
+    pub assignee: Option<Actor>,
+    /// Agents that may not.
+    pub excluded: Vec<Actor>,
+    /// The capabilities that it needs.
+    pub needs: Vec<Capability>,
+    /// A note for whoever works on it.
+    pub note: Option<Text>,
+}
+
+/// A Goal's part in its Todos and obligations.
+#[row]
+#[derive(Default)]
+pub(crate) struct WorkTally {
+    pub(crate) unfinished: u64,
+    /// Open gates, each with the one agent that it stops, if it does not stop all.
+    pub(crate) gates: Vec<(TodoId, Option<Actor>)>,
+    /// Open obligations, oldest first.
+    pub(crate) obligations: Vec<ObligationId>,
+    /// The retries of Turns that were bound to nothing.
+    pub(crate) retries: Retries,
+    /// Whether work was completed since the latest rejection, or at all if there was none.
+    pub(crate) has_news: bool,
+}
+
+impl Todo {
+    pub(crate) fn is_unfinished(&self) -> bool {
+        let counts = self.class == TodoClass::UserGate || (self.class == TodoClass::Work && !self.terms.optional);
+        counts && !self.status.is_closed()
+    }
+
+    pub(crate) fn take_turn(&mut self, turn: &TurnId, admitted: Seq, actor: &Actor) -> Binding {
+        self.busy = Some(turn.clone());
+        if let Some(monitor) = &mut self.monitor {
+            (monitor.latest_turn, monitor.unavailable) = (admitted, false);
+            return Binding::Monitor(self.id.clone());
+        }
+        if actor.is(Agent) {
+            self.latest_turns.insert(actor.clone(), turn.clone());
+        }
+        Binding::Work(self.id.clone())
+    }
+
+    pub(crate) fn wrong_class(&self) -> Refusal {
+        Refusal::WrongClass { todo: self.id.clone(), class: self.class }
+    }
+
+    pub(super) fn place(&self, goal: Seq) -> (Seq, u32, Seq) {
+        (goal, self.terms.priority, self.seq)
+    }
+}
+
+/// The result of a change to a Todo.
+#[stored]
+pub struct TodoRevision {
+    pub todo: TodoId,
+    /// Where it now stands.
+    pub status: TodoStatus,
+    /// Its revision, which is 1 at first and goes up with each change.
+    pub revision: u64,
+}
+
+/// The fields that every change to a Todo has.
+pub(super) struct Change<'c> {
+    pub(super) goal: &'c GoalId,
+    pub(super) todo: &'c TodoId,
+    pub(super) epoch: Option<u64>,
+    pub(super) expect_revision: Option<u64>,
+    pub(super) kind: ChangeKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ChangeKind {
+    /// Only an open Todo takes it.
+    Ordinary,
+    /// A deferred Todo takes it too.
+    Cancel,
+    /// A deferred Todo takes it too, and it needs no lease where none is live.
+    Reopen,
+}
+
+/// The [`Change`] of a command that has its fields.
+macro_rules! change {
+    ($command:expr, $kind:ident) => {{
+        let (epoch, expect_revision, kind) = ($command.epoch, $command.expect_revision, ChangeKind::$kind);
+        Change { goal: &$command.goal, todo: &$command.todo, epoch, expect_revision, kind }
+    }};
+}
+pub(super) use change;
+
+impl<'a> Cx<'a> {
+    pub(crate) fn todo(&self, goal: &Goal, todo: &TodoId) -> Ruling<Found<'a, Todo>> {
+        self.named(&(goal.id.clone(), todo.clone()), Noun::Todo, todo)
+    }
+
+    pub(crate) fn todo_status(&self, todo: &Todo) -> TodoStatus {
+        let expires_at = todo.monitor.as_ref().and_then(|monitor| monitor.expires_at);
+        let expired = todo.status == TodoStatus::Open && expires_at.is_some_and(|time| self.reached(time));
+        if expired { TodoStatus::Expired } else { todo.status }
+    }
+
+    /// A Goal's open and deferred Todos, by priority and then by age.
+    pub(crate) fn backlog<'c>(&'c self, goal: &'c Goal) -> impl Iterator<Item = Result<Found<'a, Todo>, Fault>> + 'c {
+        let ids = self.state.backlog.range((goal.seq, 0, 0)..=(goal.seq, u32::MAX, Seq::MAX));
+        let todos = ids.map(|(_, todo)| self.existing::<Todo>(&(goal.id.clone(), todo.clone())));
+        todos.filter(|todo| !todo.as_ref().is_ok_and(|todo| self.todo_status(todo).is_closed()))
+    }
+
+    /// The refusal for a deferred Todo points to `todo.reopen` only if `sender` could use it.
+    pub(crate) fn ensure_todo_open(&self, todo: &Todo, sender: Option<&Actor>) -> Ruling {
+        let status = self.todo_status(todo);
+        if status == TodoStatus::Open {
+            return Ok(());
+        }
+        if let Some(sender) = sender.filter(|_| status == TodoStatus::Deferred) {
+            let reopening = todo.ensure_assignee(sender).and_then(|()| self.ensure_may_clear_wait(todo, sender));
+            refuse_if!(refusal_of(reopening)?.is_none(), Refusal::TodoDeferred { todo: todo.id.clone() });
+        }
+        Err(Refusal::TodoNotOpen { todo: todo.id.clone(), status }.into())
+    }
+}
+
+impl<'a> Decision<'a> {
+    /// The guards of every change to a Todo, in their order.
+    pub(super) fn begin_change(&self, change: Change<'_>) -> Ruling<(Found<'a, Goal>, Found<'a, Todo>)> {
+        let goal = self.goal(change.goal)?;
+        let todo = self.todo(&goal, change.todo)?;
+        self.ensure_open(&goal)?;
+        if change.kind == ChangeKind::Ordinary || todo.status != TodoStatus::Deferred {
+            self.ensure_todo_open(&todo, Some(self.by))?;
+        }
+        let leases = if change.kind == ChangeKind::Reopen { LeaseMode::Soft } else { goal.leases };
+        todo.ensure_assignee(self.by)?;
+        self.ensure_lease(&todo, self.by, change.epoch, leases)?;
+        let is_stale = change.expect_revision.is_some_and(|revision| revision != todo.revision);
+        refuse_if!(is_stale, Refusal::StaleRevision { todo: todo.id.clone(), revision: todo.revision });
+        ensure_role(self.by, Owner, todo.class.is_owners(), "an owner's Todo")?;
+        Ok((goal, todo))
+    }
+}
+
+/// Refuses anyone but that role or an owner, where the rule `applies`.
+pub(super) fn ensure_role(by: &Actor, role: Role, applies: bool, what: &str) -> Ruling {
+    refuse_if!(applies && !by.is(role) && !by.is(Owner), Refusal::Reserved { what: what.into(), role });
+    Ok(())
+}
+
+impl Todo {
+    pub(super) fn revised(&self, status: TodoStatus) -> TodoRevision {
+        TodoRevision { todo: self.id.clone(), status, revision: self.revision + 1 }
+    }
+}
+
+impl Fold<'_> {
+    pub(crate) fn todo(&mut self, goal: &GoalId, todo: &TodoId) -> Result<&mut Todo, Fault> {
+        self.edit((goal.clone(), todo.clone()))
+    }
+
+    /// Changes a Todo and raises its revision, keeping its Goal's tally and the backlog in step.
+    pub(super) fn revise(&mut self, goal: &GoalId, id: &TodoId, change: impl FnOnce(&mut Todo)) -> Folded {
+        let goal_seq = self.goal(goal)?.seq;
+        let todo = self.todo(goal, id)?;
+        let (old_place, was_unfinished) = (todo.place(goal_seq), todo.is_unfinished());
+        change(todo);
+        todo.revision += 1;
+        if todo.status != TodoStatus::Open {
+            todo.lease = None;
+        }
+        let (place, is_unfinished, is_closed) = (todo.place(goal_seq), todo.is_unfinished(), todo.status.is_closed());
+        let (expiry, class, status) = (todo.expiry(), todo.class, todo.status);
+
+        self.state.backlog.remove(&old_place);
+        match is_closed {
+            true => expiry.iter().for_each(|expiry| self.state.expiries.remove(expiry)),
+            false => self.state.backlog.insert(place, id.clone()),
+        }
+        let work = &mut self.goal(goal)?.work;
+        work.unfinished = (work.unfinished + u64::from(is_unfinished)).saturating_sub(was_unfinished.into());
+        work.has_news |= class == TodoClass::Work && status == TodoStatus::Done;
+        if class == TodoClass::UserGate && is_closed {
+            work.gates.retain(|(gate, _)| gate != id);
+        }
+        Ok(())
+    }
+
+    /// Lets the Todos of a Goal that has ended for good leave memory. They keep their status.
+    pub(crate) fn retire_todos(&mut self, goal: &GoalId, goal_seq: Seq) -> Folded {
+        let backlog = self.state.backlog.range((goal_seq, 0, 0)..=(goal_seq, u32::MAX, Seq::MAX));
+        for (place, todo) in backlog.map(|(place, todo)| (*place, todo.clone())).collect::<Vec<_>>() {
+            self.state.backlog.remove(&place);
+            self.todo(goal, &todo)?.retired = true;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,178 @@
+//! How Todos stand, and what keeps each from running.
+
+use crate::internal::*;
+
+/// One Todo.
+#[input]
+pub struct TodoView {
+    pub goal: GoalId,
+    pub todo: TodoId,
+    /// The agent whose retry and obstacle to show. Without it, the earliest retry and what stops every agent.
+    pub agent: Option<Actor>,
+}
+
+/// All about a Todo.
+#[shown]
+pub struct TodoDetail {
+    pub todo: TodoId,
+    /// What kind of piece it is.
+    pub class: TodoClass,
+    /// Where it stands.
+    pub status: TodoStatus,
+    /// 1 at first, and higher with each change.
+    pub revision: u64,
+    /// What is to be done.
+    pub text: Text,
+    /// Lower goes first.
+    pub priority: u32,
+    /// Whether the Goal can be completed without it.
+    pub optional: bool,
+    /// The command that must pass before it is done.
+    pub validator: Option<Text>,
+    /// The only agent that may work on it.
+    pub assignee: Option<Actor>,
+    /// Agents that may not.
+    pub excluded: Vec<Actor>,
+    /// The capabilities that it needs.
+    pub needs: Vec<Capability>,
+    /// A note for whoever works on it.
+    pub note: Option<Text>,
+    /// What it waits for.
+    pub resume_when: Option<ResumeWhen>,
+    /// How that wait stands.
+    pub wait: Option<WaitState>,
+    /// Its live lease.
+    pub lease: Option<LeaseDetail>,
+    /// Its unsettled Turn.
+    pub turn: Option<TurnId>,
+    /// How many material changes a monitor has seen.
+    pub generation: Option<u64>,
+    /// What a monitor's latest poll saw.
+    pub hash: Option<Text>,
+    /// When a monitor was last polled.
+    pub last_checked_at: Option<Time>,
+    /// When a monitor is next due.
+    pub next_due_at: Option<Time>,
+    /// A retry that is not yet due.
+    pub retry: Option<Retry>,
+    /// What about the Todo itself keeps it from running.
+    pub obstacle: Option<Obstacle>,
+}
+
+/// A live lease.
+#[shown]
+pub struct LeaseDetail {
+    /// Who holds it.
+    pub holder: Actor,
+    /// Its epoch.
+    pub epoch: u64,
+    /// When it ends by itself.
+    pub deadline: Time,
+}
+
+/// Why admission would be refused.
+#[shown]
+pub struct Obstacle {
+    /// The refusal's code.
+    pub code: Code,
+    /// Its message.
+    pub message: String,
+    /// When it ends by itself, if it does.
+    pub until: Option<Time>,
+}
+
+impl Cx<'_> {
+    pub(crate) fn todo_detail(&self, goal: &Goal, todo: &Todo, agent: Option<&Actor>) -> Result<TodoDetail, Fault> {
+        let TodoTerms { text, priority, optional, validator, assignee, excluded, needs, note } = todo.terms.clone();
+        let (status, monitor) = (self.todo_status(todo), todo.monitor.as_deref());
+        let lease = self.live_lease(todo).cloned();
+        let can_run = !status.is_closed() && !todo.class.is_owners();
+        Ok(TodoDetail {
+            todo: todo.id.clone(),
+            class: todo.class,
+            status,
+            revision: todo.revision,
+            text,
+            priority,
+            optional,
+            validator,
+            assignee,
+            excluded,
+            needs,
+            note,
+            resume_when: todo.wait.as_ref().map(|wait| wait.resume_when.clone()),
+            wait: todo.wait.as_ref().map(|wait| self.wait_state(&todo.goal, wait)).transpose()?,
+            lease: lease.map(|(holder, deadline)| LeaseDetail { holder, epoch: todo.epoch, deadline }),
+            turn: todo.busy.clone(),
+            generation: todo.generation(),
+            hash: monitor.and_then(|monitor| monitor.hash.clone()),
+            last_checked_at: monitor.and_then(|monitor| monitor.last_checked_at),
+            next_due_at: monitor.map(|monitor| monitor.next_due_at),
+            retry: todo.retries.pending(self, agent).min_by_key(|retry| retry.due_at).cloned(),
+            obstacle: if can_run { self.obstacle(goal, todo, agent)? } else { None },
+        })
+    }
+
+    fn obstacle(&self, goal: &Goal, todo: &Todo, agent: Option<&Actor>) -> Result<Option<Obstacle>, Fault> {
+        let Some(refusal) = refusal_of(self.ensure_todo_admits(goal, todo, &Applicant::hopeful(agent)))? else {
+            return Ok(None);
+        };
+        let until = match &refusal {
+            Refusal::Leased { until, .. } => Some(*until),
+            Refusal::TodoBusy { turn } => Some(self.existing::<Turn>(&(goal.id.clone(), turn.clone()))?.deadline),
+            other => other.retry_at(),
+        };
+        Ok(Some(Obstacle { code: refusal.code(), message: refusal.message(), until }))
+    }
+}
+
+impl Projection for TodoView {
+    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<TodoDetail> {
+        let cx = scene.cx();
+        let goal = cx.goal(&self.goal)?;
+        Ok(cx.todo_detail(&goal, &*cx.todo(&goal, &self.todo)?, self.agent.as_ref())?)
+    }
+}
+
+/// A Goal's Todos, oldest first.
+#[input]
+pub struct TodosView {
+    pub goal: GoalId,
+    /// List closed Todos too.
+    pub closed: Option<bool>,
+    /// The `next_after` of the page before.
+    pub after: Option<Seq>,
+    /// How many to list, up to 10,000. 100 unless given.
+    #[check(page_size)]
+    pub limit: Option<u32>,
+}
+
+/// A page of Todos.
+#[shown]
+pub struct TodoList {
+    /// The Todos.
+    pub todos: Vec<TodoDetail>,
+    /// The `after` that gives the next page, if there is one.
+    pub next_after: Option<Seq>,
+}
+
+impl Projection for TodosView {
+    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<TodoList> {
+        let cx = scene.cx();
+        let goal = cx.goal(&self.goal)?;
+        let (mut page, closed) = (Page::new(self.after, self.limit), self.closed == Some(true));
+        let mut offer = |todo: &Todo| {
+            if closed || !cx.todo_status(todo).is_closed() {
+                page.offer(todo.seq, || todo.clone());
+            }
+        };
+        if closed || goal.ending.is_some() {
+            cx.scan(&self.goal, offer)?;
+        } else {
+            cx.backlog(&goal).try_for_each(|todo| todo.map(|todo| offer(&todo)))?;
+        }
+        let (todos, next_after) = page.finish();
+        let todos = todos.iter().map(|todo| cx.todo_detail(&goal, todo, None)).collect::<Result<_, _>>()?;
+        Ok(TodoList { todos, next_after })
+    }
+}

@@ -1,0 +1,244 @@
+//! Settlement: freeing a Turn's reservation and debiting what it used, exactly once.
+
+use std::borrow::Cow;
+
+use crate::internal::*;
+
+/// How a Turn was settled.
+#[stored]
+pub enum Settlement {
+    /// It worked, and was debited its `turns` and its usage.
+    Paid,
+    /// It proved a blocker, and was debited only its usage.
+    Blocked,
+    /// It polled a monitor, and was debited only its usage.
+    Polled,
+    /// It did no work, and was debited only its usage.
+    Abandoned,
+    /// Its deadline came, and its whole reservation was debited as an estimate.
+    Expired,
+}
+
+/// The result of a command that settles a Turn, or of a writeback that leaves that to `turn.spend`.
+#[stored]
+pub struct TurnReport {
+    pub turn: TurnId,
+    /// How far the Turn has come.
+    pub state: TurnState,
+    /// How this command settled it.
+    pub settlement: Option<Settlement>,
+    /// What was debited, without zeros.
+    pub debits: Amounts,
+    /// Whether the debits are the reservation, for want of a report.
+    pub estimated: bool,
+    /// Whether the Turn had expired.
+    pub late: bool,
+    /// For a blocked Turn, what the ledger saw.
+    pub proof: Option<Box<FrozenProof>>,
+    /// For a poll, the monitor's generation.
+    pub generation: Option<u64>,
+}
+
+impl TurnReport {
+    pub(super) fn unsettled(turn: &Turn) -> Self {
+        let late = turn.charge.is_some();
+        let state = if late { TurnState::Settled } else { TurnState::WrittenBack };
+        let (turn, debits) = (turn.id.clone(), Amounts::new());
+        Self { turn, state, settlement: None, debits, estimated: false, late, proof: None, generation: None }
+    }
+}
+
+impl Turn {
+    /// The debits for `usage` and that many `turns`.
+    pub(super) fn debits_for(&self, usage: Option<&Usage>, turns: u64) -> Ruling<Amounts> {
+        let metered = match usage {
+            Some(Usage::Unknown) => Cow::Borrowed(&self.reserve),
+            Some(Usage::Known(amounts)) => Cow::Borrowed(amounts),
+            None => Cow::Owned(Amounts::new()),
+        };
+        let unreported = self.reserve.metered().find(|(unit, _)| metered.get(unit).is_none());
+        refuse_if!(let Some((unit, _)) = unreported, Refusal::UsageRequired { unit: unit.clone() });
+        let metered = metered.iter().map(|(unit, amount)| (unit.clone(), *amount));
+        let mut debits: Amounts = metered.chain([(Unit::TURNS, turns)]).collect();
+        debits.retain(|_, amount| *amount > 0);
+        Ok(debits)
+    }
+
+    pub(crate) fn settle(&self, settlement: Settlement, usage: Option<&Usage>) -> Ruling<TurnSettled> {
+        let turns = if settlement == Settlement::Paid { self.reserve.of(&Unit::TURNS) } else { 0 };
+        Ok(self.settled(settlement, self.debits_for(usage, turns)?, usage == Some(&Usage::Unknown)))
+    }
+
+    fn settled(&self, settlement: Settlement, debits: Amounts, estimated: bool) -> TurnSettled {
+        let ((goal, turn), late) = (self.key(), self.charge.is_some());
+        TurnSettled { goal, turn, settlement, debits, estimated, late, labels: None, r#ref: None }
+    }
+}
+
+impl Decision<'_> {
+    /// Emits a settlement, and gives the result that tells of it.
+    pub(crate) fn report(&mut self, settled: TurnSettled) -> TurnReport {
+        let report = TurnReport {
+            turn: settled.turn.clone(),
+            state: TurnState::Settled,
+            settlement: Some(settled.settlement),
+            debits: settled.debits.clone(),
+            estimated: settled.estimated,
+            late: settled.late,
+            proof: None,
+            generation: None,
+        };
+        self.emit(settled);
+        report
+    }
+
+    /// Charging the whole reservation means that a crash never strands or hides money.
+    pub(crate) fn expire_turn(&mut self, key: &TurnKey) -> Folded {
+        let turn = self.existing::<Turn>(key)?;
+        self.emit(turn.settled(Settlement::Expired, turn.reserve.clone(), true));
+        Ok(())
+    }
+}
+
+/// Pays for a Turn that is written back. On a settled Turn it returns the receipt that settled it.
+#[input]
+pub struct TurnSpend {
+    pub goal: GoalId,
+    pub turn: TurnId,
+    /// What the provider billed. It is debited in full, even above the reservation or the limit.
+    pub usage: Option<Usage>,
+    /// Labels to merge over the Turn's.
+    #[check(Labels::few)]
+    pub labels: Option<Labels>,
+    /// The provider's id for the bill.
+    pub r#ref: Option<Text>,
+}
+
+impl Rule for TurnSpend {
+    const ROLES: &[Role] = &[Agent, Host];
+
+    fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TurnReport> {
+        let turn = cx.turn(&self.goal, &self.turn)?;
+        turn.ensure_sender(cx.by)?;
+        if let Some(charge) = turn.charge.as_ref().filter(|charge| charge.settlement != Settlement::Expired) {
+            let differs = charge.settlement == Settlement::Paid && self.differs_from(&cx.record(charge.seq)?);
+            refuse_if!(differs, Refusal::OtherUsage { turn: self.turn.clone(), seq: charge.seq });
+            return Err(Stop::Replay(charge.seq));
+        }
+        turn.ensure_settleable()?;
+        refuse_if!(turn.writeback.is_none(), Refusal::WritebackRequired { turn: self.turn.clone() });
+        let settled = turn.settle(Settlement::Paid, self.usage.as_ref())?;
+        Ok(cx.report(TurnSettled { labels: self.labels.clone(), r#ref: self.r#ref.clone(), ..settled }))
+    }
+}
+
+impl TurnSpend {
+    /// Whether this names other usage than the record that paid. Later corrections do not count.
+    fn differs_from(&self, paid: &Record) -> bool {
+        paid.events().iter().any(|event| match (event, &self.usage) {
+            (Event::TurnSettled(settled), Some(Usage::Unknown)) => !settled.estimated,
+            (Event::TurnSettled(settled), Some(Usage::Known(usage))) => {
+                settled.estimated || !usage.iter().filter(|(_, amount)| **amount > 0).eq(settled.debits.metered())
+            }
+            _ => false,
+        })
+    }
+}
+
+/// Closes a Turn that did no work, with no `turns` debit. Once only.
+#[input]
+pub struct TurnAbandon {
+    pub goal: GoalId,
+    pub turn: TurnId,
+    /// What the provider billed all the same.
+    pub usage: Option<Usage>,
+}
+
+impl Rule for TurnAbandon {
+    const ROLES: &[Role] = &[Host];
+
+    fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TurnReport> {
+        let turn = cx.turn(&self.goal, &self.turn)?;
+        cx.once(turn.settled_as(Settlement::Abandoned))?;
+        turn.ensure_settleable()?;
+        refuse_if!(turn.writeback.is_some(), Refusal::SpendRequired { turn: self.turn.clone() });
+        let settled = turn.settle(Settlement::Abandoned, self.usage.as_ref())?;
+        turn.ensure_no_poll_pending()?;
+        Ok(cx.report(settled))
+    }
+}
+
+/// A Turn was settled. A late settlement replaces the debits of its expiry.
+#[stored]
+pub struct TurnSettled {
+    pub goal: GoalId,
+    pub turn: TurnId,
+    /// How.
+    pub settlement: Settlement,
+    /// What it is debited.
+    pub debits: Amounts,
+    /// Whether that is its reservation, for want of a report.
+    pub estimated: bool,
+    /// Whether it had expired.
+    pub late: bool,
+    /// Labels merged over the Turn's.
+    pub labels: Option<Labels>,
+    /// The provider's id for the bill.
+    pub r#ref: Option<Text>,
+}
+
+impl Apply for TurnSettled {
+    fn apply(&self, fold: &mut Fold<'_>) -> Folded {
+        let Self { settlement, estimated, late, .. } = *self;
+        let debits = self.debits.clone();
+        let charge = Charge { seq: fold.seq, settlement, debits, estimated, late, corrected: false, voided: None };
+        let turn = fold.turn(&self.goal, &self.turn)?;
+        turn.annotate(self.labels.as_ref(), self.r#ref.as_ref());
+        turn.poll_pending &= settlement != Settlement::Polled;
+        let replaced = turn.charge.replace(charge);
+        let (accounts, admitted_at) = (turn.accounts.clone(), turn.admitted_at);
+        let posting = Posting { debit: &self.debits, ..Posting::to(&self.goal, &accounts, admitted_at) };
+        if let Some(estimate) = replaced {
+            return fold.repost(&Posting { refund: &estimate.debits, ..posting });
+        }
+        let (reserve, expiry, actor, binding) =
+            (turn.reserve.clone(), turn.expiry(), turn.actor.clone(), turn.binding.clone());
+        fold.repost(&Posting { release: &reserve, ..posting })?;
+        fold.state.deadlines.remove(&expiry);
+        fold.free_binding(&self.goal, &binding)?;
+        fold.note_settled(&self.goal, &actor, expiry.2)
+    }
+}
+
+impl Fold<'_> {
+    /// Posts to the budgets, and to the Goal's own totals.
+    pub(super) fn repost(&mut self, posting: &Posting<'_>) -> Folded {
+        let totals = &mut self.goal(posting.goal)?.turns.totals;
+        totals.add(posting.debit.iter());
+        totals.subtract(posting.refund);
+        self.post(posting)
+    }
+
+    fn free_binding(&mut self, goal: &GoalId, binding: &Binding) -> Folded {
+        match binding {
+            Binding::Nothing => {}
+            Binding::Work(todo) | Binding::Monitor(todo) => self.todo(goal, todo)?.busy = None,
+            Binding::Obligation(obligation) => self.obligation(goal, obligation)?.busy = None,
+        }
+        Ok(())
+    }
+
+    fn note_settled(&mut self, goal: &GoalId, actor: &Actor, admitted: Seq) -> Folded {
+        let goal = self.goal(goal)?;
+        if let Ok(place) = goal.turns.place(actor, admitted) {
+            goal.turns.unsettled.remove(place);
+        }
+        goal.holds.note_settlement(admitted);
+        goal.compaction.note_settlement();
+        if !goal.is_live() {
+            let seq = goal.seq;
+            self.state.live_goals.remove(&seq);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! The plumbing that every string-like value shares.
+
+/// Declares a cheaply cloned string newtype.
+macro_rules! string_type {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub(crate) ::smol_str::SmolStr);
+
+        impl $name {
+            /// The value as a string.
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl ::std::ops::Deref for $name {
+            type Target = str;
+
+            fn deref(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl ::std::borrow::Borrow<str> for $name {
+            fn borrow(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl PartialEq<&str> for $name {
+            fn eq(&self, other: &&str) -> bool {
+                self.0 == *other
+            }
+        }
+
+        $crate::values::string_type!(@from $name: &str, String, &String);
+
+        impl From<&$name> for $name {
+            fn from(value: &$name) -> Self {
+                value.clone()
+            }
+        }
+
+        impl ::std::str::FromStr for $name {
+            type Err = ::std::convert::Infallible;
+
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                Ok(text.into())
+            }
+        }
+
+        impl ::std::fmt::Display for $name {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                f.pad(&self.0)
+            }
+        }
+
+        impl ::std::fmt::Debug for $name {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                ::std::fmt::Debug::fmt(self.as_str(), f)
+            }
+        }
+
+        impl ::bincode::Encode for $name {
+            fn encode<E: ::bincode::enc::Encoder>(&self, encoder: &mut E) -> Result<(), ::bincode::error::EncodeError> {
+                $crate::codec::encode_string(&self.0, encoder)
+            }
+        }
+
+        impl ::bincode::Decode<$crate::codec::Strings> for $name {
+            fn decode<D>(decoder: &mut D) -> Result<Self, ::bincode::error::DecodeError>
+            where
+                D: ::bincode::de::Decoder<Context = $crate::codec::Strings>,
+            {
+                $crate::codec::decode_string(decoder).map(Self)
+            }
+        }
+
+        ::bincode::impl_borrow_decode_with_context!($name, $crate::codec::Strings);
+        $crate::values::json_as_text!($name, { "type": "string" });
+    };
+    (@from $name:ident: $($source:ty),*) => {$(
+        impl From<$source> for $name {
+            fn from(text: $source) -> Self {
+                Self(text.into())
+            }
+        }
+    )*};
+}
+
+/// Writes a type to JSON with its `Display` and reads it with its `FromStr`; with a schema, describes it too.
+macro_rules! json_as_text {
+    ($name:ident) => {
+        impl ::serde::Serialize for $name {
+            fn serialize<S: ::serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> ::serde::Deserialize<'de> for $name {
+            fn deserialize<D: ::serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                deserializer.deserialize_str($crate::json::Parsed::default())
+            }
+        }
+    };
+    ($name:ident, $schema:tt) => {
+        $crate::values::json_as_text!($name);
+
+        impl ::schemars::JsonSchema for $name {
+            fn inline_schema() -> bool {
+                true
+            }
+
+            fn schema_name() -> ::std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut ::schemars::SchemaGenerator) -> ::schemars::Schema {
+                ::schemars::json_schema!($schema)
+            }
+        }
+    };
+}
+
+pub(crate) use {json_as_text, string_type};

@@ -1,0 +1,122 @@
+//! The list of views. A view never writes, and answers as if the records that the ledger owes by then were written.
+
+use serde::Serialize;
+
+use crate::catalog::{Definition, Described, downcast};
+use crate::internal::*;
+use crate::json::Fields;
+
+/// A view with a typed answer.
+pub trait Question: Into<View> {
+    /// What it answers.
+    type Answer: 'static;
+
+    /// Asks it as things stood after this record.
+    fn as_of(self, seq: Seq) -> Asked<Self> {
+        Asked::from(self).as_of(seq)
+    }
+
+    /// Asks it as things will stand at this later time if nobody acts.
+    fn now(self, time: Time) -> Asked<Self> {
+        Asked::from(self).now(time)
+    }
+}
+
+impl Question for View {
+    type Answer = Answer;
+}
+
+macro_rules! views {
+    ($($name:literal $variant:ident: $view:ident -> $answer:ty,)*) => {
+        /// Any view.
+        #[row]
+        #[derive(PartialEq, Serialize)]
+        #[serde(tag = "view")]
+        pub enum View {
+            $(#[doc = concat!("`", $name, "`")] #[serde(rename = $name)] $variant($view),)*
+        }
+
+        /// The answer to any view.
+        #[row]
+        #[derive(PartialEq, Serialize)]
+        #[serde(untagged)]
+        pub enum Answer {
+            $(#[doc = concat!("The answer to `", $name, "`.")] $variant(Box<$answer>),)*
+        }
+
+        $(
+            impl From<$view> for View {
+                fn from(view: $view) -> Self {
+                    Self::$variant(view)
+                }
+            }
+
+            impl Question for $view {
+                type Answer = $answer;
+            }
+        )*
+
+        impl View {
+            /// Every view.
+            pub const ALL: &[Definition] = &[$(Definition {
+                name: $name,
+                roles: &[],
+                input: Described::of::<$view>(),
+                output: Described::of::<$answer>(),
+            },)*];
+
+            /// Its name, such as `card`.
+            pub fn name(&self) -> &'static str {
+                match self { $(Self::$variant(_) => $name,)* }
+            }
+
+            pub(crate) fn from_fields(name: &str, fields: Fields<'_>) -> Result<Self, Invalid> {
+                match name {
+                    $($name => fields.finish().map(Self::$variant),)*
+                    other => Err(Invalid::at("view", format_args!("there is no view {other}"))),
+                }
+            }
+
+            pub(crate) fn check(&self) -> Result<(), Invalid> {
+                match self { $(Self::$variant(view) => view.check().map(drop),)* }
+            }
+
+            pub(crate) fn answer(&self, scene: &mut Scene<'_>) -> Ruling<Answer> {
+                match self { $(Self::$variant(view) => Ok(Answer::$variant(Box::new(view.answer(scene)?))),)* }
+            }
+        }
+
+        impl Answer {
+            /// The answer with its own type, if that is `T`.
+            pub fn downcast<T: 'static>(self) -> Option<T> {
+                if std::any::TypeId::of::<T>() == std::any::TypeId::of::<Self>() {
+                    return downcast(self);
+                }
+                match self { $(Self::$variant(answer) => downcast(*answer),)* }
+            }
+        }
+    };
+}
+
+views! {
+    "card" Card: CardView -> Card,
+    "briefing" Briefing: BriefingView -> Briefing,
+    "resume" Resume: ResumeView -> ResumeEligibility,
+    "next" Next: NextView -> Advice,
+    "agenda" Agenda: AgendaView -> Agenda,
+    "goals" Goals: GoalsView -> GoalList,
+    "history" History: HistoryView -> GoalHistory,
+    "budget" Budget: BudgetView -> BudgetBalance,
+    "budgets" Budgets: BudgetsView -> BudgetList,
+    "turn" Turn: TurnView -> TurnDetail,
+    "settlements" Settlements: SettlementsView -> Settlements,
+    "todo" Todo: TodoView -> TodoDetail,
+    "todos" Todos: TodosView -> TodoList,
+    "proposal" Proposal: ProposalView -> Amendment,
+    "judgments" Judgments: JudgmentsView -> JudgmentList,
+    "claim" Claim: ClaimView -> ClaimDetail,
+    "archive" Archive: ArchiveView -> Archive,
+    "blockers" Blockers: BlockersView -> BlockerList,
+    "run" Run: RunView -> RunDetail,
+    "policy" Policy: PolicyView -> Policy,
+}
