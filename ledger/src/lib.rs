@@ -1,1 +1,56 @@
-//! Turnledger.
+//! A ledger that an orchestrator embeds, so that its agents never overspend, are charged exactly once, and can always
+//! say why work stopped.
+//!
+//! Ask before an agent works, and report afterwards:
+//!
+//! ```
+//! use turnledger::prelude::*;
+//!
+//! # let folder = tempfile::tempdir()?;
+//! let ledger = Ledger::init(folder.path())?;
+//! let (owner, agent) = (ledger.acting_as("owner:me"), ledger.acting_as("agent:coder"));
+//! owner.send(BudgetSet::new("daily", "tokens", 100_000).resets(Period::Day))?.accepted()?;
+//! owner.send(GoalOpen::new("parser", "Ship the parser").budgets(["daily"]))?.accepted()?;
+//!
+//! let turn = agent.send(TurnAdmit::new("parser").reserve([("tokens", 8000)]))?.accepted()?.turn;
+//! // The agent works here.
+//! agent.send(TurnWriteback::new("parser", turn, TurnOutcome::Progress).usage([("tokens", 5200)]))?.accepted()?;
+//!
+//! assert_eq!(ledger.view(BudgetView::new("daily"))?.available, 94_800);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Start at [`Ledger`]. The commands, events and views are grouped by subject, beginning with [`budgets`], [`goals`]
+//! and [`turns`], and [`journal`] reads, exports and restores the records themselves.
+
+pub mod journal;
+#[cfg(feature = "testing")]
+pub mod testing;
+
+mod backend;
+mod cache;
+mod engine;
+mod error;
+mod folder;
+mod ledger;
+mod queue;
+mod sharing;
+mod store;
+mod subscription;
+
+pub use error::{Error, Result};
+pub use journal::Head;
+pub use ledger::Ledger;
+pub use subscription::Subscription;
+pub use turnledger_projections::{
+    Difference, Fault, RULES_VERSION, State, audits, budgets, cards, catalog, codec, command, contracts, event, goals,
+    holds, loops, policy, projects, record, recovery, refusal, reply, request, runs, scheduler, todos, turns, values,
+    view, waits,
+};
+
+/// The [`Ledger`] and every command, view, result, event and value, for one `use`.
+pub mod prelude {
+    pub use turnledger_projections::prelude::*;
+
+    pub use crate::{Error, Ledger};
+}

@@ -12,6 +12,7 @@ pub trait Question: Into<View> {
     type Answer: 'static;
 
     /// Asks it as things stood after this record.
+    #[expect(clippy::wrong_self_convention, reason = "it is named after the field `as_of`")]
     fn as_of(self, seq: Seq) -> Asked<Self> {
         Asked::from(self).as_of(seq)
     }

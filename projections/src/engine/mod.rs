@@ -17,7 +17,6 @@ pub const RULES_VERSION: u32 = 1;
 
 /// What became of a command.
 #[derive(Debug)]
-#[expect(clippy::large_enum_variant, reason = "it is taken apart at once")]
 pub enum Ruled<'a> {
     /// The state has moved on, and these records must be stored before anyone hears of it.
     Write {

@@ -13,6 +13,11 @@ pub use code::Code;
 pub use list::{Noun, Refusal};
 
 impl Refusal {
+    /// What asking for a record past the head is told.
+    pub fn no_record(seq: crate::values::Seq) -> Self {
+        Self::Unknown { kind: Noun::Record, id: seq.to_string().into() }
+    }
+
     /// When the same command may succeed with no other change, if the ledger can tell.
     pub fn retry_at(&self) -> Option<crate::values::Time> {
         match self {

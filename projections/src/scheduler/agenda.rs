@@ -21,6 +21,8 @@ pub struct Agenda {
     pub measurements: Vec<AgendaItem>,
     /// What only the owner can move.
     pub needs_owner: Vec<OwnerItem>,
+    /// The time at which this is true.
+    pub now: Time,
     /// When to look again, if no command comes first.
     pub wake_at: Time,
 }
@@ -79,7 +81,7 @@ impl Agenda {
 impl Cx<'_> {
     fn agenda(&self, agent: Option<&Actor>) -> Ruling<Agenda> {
         let (runnable, audits, measurements, needs_owner) = Default::default();
-        let mut agenda = Agenda { runnable, audits, measurements, needs_owner, wake_at: self.now };
+        let mut agenda = Agenda { runnable, audits, measurements, needs_owner, now: self.now, wake_at: self.now };
         for (_, id) in self.state.live_goals.range(..) {
             let goal = self.existing::<Goal>(id)?;
             let Advice { action, turn, todo, obligation, claim, reason, .. } =

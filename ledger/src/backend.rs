@@ -1,0 +1,27 @@
+//! What a handle talks to. An engine in this process is one backend, and a guest of another process is one more.
+
+use std::time::Duration;
+
+use turnledger_projections::prelude::*;
+
+use crate::Result;
+use crate::journal::{Head, Segment};
+
+/// Somewhere to read durable records from.
+pub(crate) trait Source: Send + Sync {
+    fn head(&self) -> Result<Head>;
+
+    /// Some records, among them `from`, unless that is past the head.
+    fn read(&self, from: Seq) -> Result<Option<Segment>>;
+
+    /// The `seq` of the latest snapshot, and a digest of the state that it holds.
+    fn snapshot_digest(&self) -> Result<Option<(Seq, Hash)>>;
+}
+
+pub(crate) trait Backend: Source {
+    /// Answers prepared requests in order, once all that they wrote is durable.
+    fn execute(&self, requests: Vec<Request>) -> Result<Vec<Reply>>;
+
+    /// Returns the head once it is past `seq`, or sooner. The caller looks, and waits again if it must.
+    fn wait_past(&self, seq: Seq, timeout: Duration) -> Result<Head>;
+}

@@ -1,0 +1,200 @@
+//! Snapshots of the live state, and shelves of the rows that have left memory.
+//!
+//! All of it is derived from the journal, so it lives in plain files with checksums and is rebuilt when in doubt.
+//! A manifest, written last, names the files and ties each snapshot to a hash of the chain.
+
+mod run;
+mod shelves;
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+
+use bincode::{Decode, Encode};
+use parking_lot::Mutex;
+pub(crate) use run::Batch;
+use run::{Run, RunFile};
+pub(crate) use shelves::{ShelfRows, Shelves};
+use turnledger_projections::prelude::Seq;
+use turnledger_projections::{Fault, STATE_VERSION, State, codec};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::journal::Head;
+
+const MANIFEST: &str = "manifest";
+/// Changes with the layout of these files. The rows within them have a version of their own.
+const VERSION: (u32, u32) = (1, STATE_VERSION);
+
+/// How much of the journal one snapshot may cover, at least. This bounds memory, opening and `as_of`.
+const STRIDE_BYTES: u64 = 6 << 20;
+/// A ledger that closes with less than this uncovered leaves it for the next to fold.
+const CLOSING_BYTES: u64 = 48 << 10;
+
+#[derive(Encode, Decode)]
+struct Manifest {
+    version: (u32, u32),
+    runs: Vec<RunFile>,
+    snapshots: Vec<Snapshot>,
+}
+
+#[derive(Clone, Encode, Decode)]
+struct Snapshot {
+    head: Head,
+    bytes: u64,
+    checksum: u64,
+    /// How many bytes of journal lie between it and the snapshot before.
+    covers: u64,
+}
+
+impl Snapshot {
+    fn name(&self) -> String {
+        format!("snapshot-{}", self.head.seq)
+    }
+
+    /// Snapshots are spaced in proportion to their size, so that they cost a fixed share of the writing.
+    fn stride(&self) -> u64 {
+        STRIDE_BYTES.max(self.bytes * 4)
+    }
+}
+
+pub(crate) struct Cache {
+    files: Arc<Files>,
+    /// Syncs and merges, so that no command waits for that.
+    keeper: Mutex<Option<JoinHandle<()>>>,
+}
+
+struct Files {
+    folder: PathBuf,
+    shelves: Shelves,
+    /// Oldest first. Holding this lock is also the right to write the manifest.
+    snapshots: Mutex<Vec<Snapshot>>,
+}
+
+pub(crate) fn unreadable(error: impl std::fmt::Display) -> Fault {
+    Fault::Cache(error.to_string())
+}
+
+impl Cache {
+    /// Opens what is there without changing it. If anything is amiss the cache is empty.
+    pub(crate) fn open(folder: &Path) -> Self {
+        let (runs, snapshots) = read_manifest(folder).unwrap_or_default();
+        let files =
+            Files { folder: folder.into(), shelves: Shelves::kept_in(folder, runs), snapshots: Mutex::new(snapshots) };
+        Self { files: Arc::new(files), keeper: Mutex::new(None) }
+    }
+
+    /// The rows that go with the latest snapshot, or with any state folded from it.
+    pub(crate) fn rows(&self) -> ShelfRows {
+        self.files.shelves.now()
+    }
+
+    /// The last snapshot at or before `seq`, with its rows.
+    pub(crate) fn load(&self, seq: Seq) -> Result<Option<(Head, State, ShelfRows)>, Fault> {
+        let snapshots = self.files.snapshots.lock();
+        let Some(snapshot) = snapshots.iter().rfind(|snapshot| snapshot.head.seq <= seq).cloned() else {
+            return Ok(None);
+        };
+        let (bytes, rows) = (fs::read(self.files.folder.join(snapshot.name())).map_err(unreadable)?, self.rows());
+        drop(snapshots);
+        if xxh3_64(&bytes) != snapshot.checksum {
+            return Err(unreadable("a snapshot fails its checksum"));
+        }
+        Ok(Some((snapshot.head, State::from_snapshot(&bytes)?, rows.as_of(snapshot.head.seq))))
+    }
+
+    /// Whether that many bytes of journal since the latest snapshot call for another.
+    pub(crate) fn is_due(&self, uncovered: u64, closing: bool) -> bool {
+        let snapshots = self.files.snapshots.lock();
+        let (bytes, stride) = snapshots.last().map_or((0, STRIDE_BYTES), |latest| (latest.bytes, latest.stride()));
+        uncovered >= if closing { CLOSING_BYTES.max(bytes / 4) } else { stride }
+    }
+
+    /// Moves the rows that are not live (or all) to the shelves, and saves the rest. After an error the state is no use.
+    pub(crate) fn save(&self, state: &mut State, head: Head, uncovered: u64, everything: bool) -> Result<(), Fault> {
+        let Files { folder, shelves, snapshots } = &*self.files;
+        let mut snapshots = snapshots.lock();
+        fs::create_dir_all(folder).map_err(unreadable)?;
+        shelves.add(Batch::evicted_from(state, everything), head.seq)?;
+        let bytes = state.snapshot();
+        // A snapshot that covers little was taken at a close, and the next one takes its place.
+        let replaced = snapshots.pop_if(|latest| latest.covers < latest.stride());
+        let covers = uncovered + replaced.map_or(0, |replaced| replaced.covers);
+        let snapshot = Snapshot { head, bytes: bytes.len() as u64, checksum: xxh3_64(&bytes), covers };
+        fs::write(folder.join(snapshot.name()), bytes).map_err(unreadable)?;
+        snapshots.push(snapshot);
+        self.files.write_manifest(&snapshots)?;
+        drop(snapshots);
+        self.tidy();
+        Ok(())
+    }
+
+    /// Forgets everything, so that it can be rebuilt.
+    pub(crate) fn clear(&self) {
+        self.finish_tidying();
+        let mut snapshots = self.files.snapshots.lock();
+        snapshots.clear();
+        self.files.shelves.clear();
+        let _ = fs::remove_dir_all(&self.files.folder);
+    }
+
+    /// Starts the keeper, unless it is at work. What it cannot do is left for the next time.
+    fn tidy(&self) {
+        let mut keeper = self.keeper.lock();
+        if keeper.as_ref().is_none_or(JoinHandle::is_finished) {
+            let files = self.files.clone();
+            *keeper = thread::Builder::new().name("turnledger-cache".into()).spawn(move || drop(files.tidy())).ok();
+        }
+    }
+
+    fn finish_tidying(&self) {
+        let _ = self.keeper.lock().take().map(JoinHandle::join);
+    }
+}
+
+impl Drop for Cache {
+    fn drop(&mut self) {
+        self.finish_tidying();
+    }
+}
+
+impl Files {
+    fn tidy(&self) -> Result<(), Fault> {
+        while let Some(merged) = self.shelves.merge_next()? {
+            let snapshots = self.snapshots.lock();
+            self.shelves.install(merged);
+            self.write_manifest(&snapshots)?;
+        }
+        let snapshots = self.snapshots.lock();
+        let mut names: Vec<_> = self.shelves.files().iter().map(RunFile::name).collect();
+        names.extend(snapshots.iter().map(Snapshot::name).chain([MANIFEST.into()]));
+        for file in fs::read_dir(&self.folder).map_err(unreadable)?.flatten() {
+            if !names.iter().any(|name| file.file_name() == **name) {
+                fs::remove_file(file.path()).map_err(unreadable)?;
+            }
+        }
+        // Unsynced files would only cost a rebuild after a power cut, which is worth sparing a large ledger.
+        let latest = snapshots.last().filter(|_| snapshots.len() > 1).map(Snapshot::name);
+        drop(snapshots);
+        let Some(latest) = latest else { return Ok(()) };
+        let mut unsynced =
+            self.shelves.files().iter().map(RunFile::name).chain([latest]).collect::<Vec<_>>().into_iter();
+        unsynced.try_for_each(|name| File::open(self.folder.join(name))?.sync_data()).map_err(unreadable)
+    }
+
+    fn write_manifest(&self, snapshots: &[Snapshot]) -> Result<(), Fault> {
+        let mut bytes =
+            codec::encode(&Manifest { version: VERSION, runs: self.shelves.files(), snapshots: snapshots.into() });
+        bytes.extend(xxh3_64(&bytes).to_le_bytes());
+        let draft = self.folder.join("manifest.new");
+        fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, self.folder.join(MANIFEST))).map_err(unreadable)
+    }
+}
+
+fn read_manifest(folder: &Path) -> Option<(Vec<Run>, Vec<Snapshot>)> {
+    let bytes = fs::read(folder.join(MANIFEST)).ok()?;
+    let (bytes, _) = bytes.split_last_chunk().filter(|(bytes, checksum)| xxh3_64(bytes).to_le_bytes() == **checksum)?;
+    let manifest = codec::decode::<Manifest>(bytes).ok().filter(|manifest| manifest.version == VERSION)?;
+    let runs = manifest.runs.into_iter().map(|file| Run::open(folder, file).ok()).collect::<Option<_>>()?;
+    Some((runs, manifest.snapshots))
+}

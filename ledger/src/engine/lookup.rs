@@ -1,0 +1,40 @@
+//! The shelf that the rules are given: rows from the cache, and records from wherever the caller has them.
+
+use turnledger_projections::prelude::*;
+use turnledger_projections::{Fault, Rows, Shelf, State};
+
+use crate::Result;
+use crate::cache::ShelfRows;
+
+pub(crate) struct Lookup<F> {
+    pub(crate) rows: ShelfRows,
+    pub(crate) records: F,
+}
+
+impl<F: Fn(Seq) -> Result<Record>> Shelf for Lookup<F> {
+    fn row(&self, key: &[u8]) -> Result<Option<Vec<u8>>, Fault> {
+        self.rows.row(key)
+    }
+
+    fn rows(&self, prefix: &[u8]) -> Rows<'_> {
+        Box::new(self.rows.rows(prefix))
+    }
+
+    fn record(&self, seq: Seq) -> Result<Record, Fault> {
+        (self.records)(seq).map_err(|error| Fault::Journal(error.to_string()))
+    }
+}
+
+/// A digest of a whole state, which does not depend on what has been evicted.
+pub(crate) fn digest(state: &State, rows: ShelfRows) -> Result<Hash, Fault> {
+    let shelf = Lookup { rows, records: |seq| Err(Refusal::no_record(seq).into()) };
+    let (mut hasher, mut buffer) = (blake3::Hasher::new(), Vec::new());
+    for row in state.dump(&shelf) {
+        turnledger_projections::codec::encode_into(&row?, &mut buffer);
+        if buffer.len() >= 1 << 16 {
+            hasher.update(&buffer);
+            buffer.clear();
+        }
+    }
+    Ok(Hash(hasher.update(&buffer).finalize().into()))
+}

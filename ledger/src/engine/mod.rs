@@ -1,0 +1,154 @@
+//! The engine: the rules, a store and a cache, behind one lock.
+
+mod lookup;
+mod past;
+mod writer;
+
+use std::io::BufRead;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) use lookup::{Lookup, digest};
+use parking_lot::{Condvar, Mutex};
+pub(crate) use past::snapshot_digest;
+use past::{Position, Trouble, answer_as_of};
+use tempfile::TempDir;
+use turnledger_projections::prelude::*;
+use writer::Writer;
+
+use crate::backend::{Backend, Source};
+use crate::cache::Cache;
+use crate::journal::{Head, Segment, load_export};
+use crate::store::{SledStore, Store};
+use crate::{Error, Result};
+
+/// The longest that one wait lasts. Its caller waits again.
+const LONGEST_WAIT: Duration = Duration::from_secs(5);
+
+/// Which rows leave memory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Eviction {
+    /// Those that are not live, at each snapshot.
+    Dormant,
+    /// All, after every command. Answers must not depend on what is in memory, and tests show that with this.
+    Everything,
+}
+
+pub(crate) struct Engine {
+    /// The present state, or the error after which it can no longer be trusted.
+    position: Mutex<Result<Position>>,
+    cache: Option<Cache>,
+    store: Arc<dyn Store>,
+    eviction: Eviction,
+    /// The durable head, and whether waiters should give up because the engine is closing.
+    announced: Mutex<(Head, bool)>,
+    changed: Condvar,
+    /// Where an export was unpacked. Such an engine takes no commands.
+    unpacked: Option<TempDir>,
+}
+
+impl Engine {
+    pub(crate) fn open(store: Arc<dyn Store>, cache: Option<Cache>) -> Result<Self> {
+        Self::open_evicting(store, cache, Eviction::Dormant)
+    }
+
+    pub(crate) fn open_evicting(store: Arc<dyn Store>, cache: Option<Cache>, eviction: Eviction) -> Result<Self> {
+        let (position, announced) = (Mutex::new(Ok(Position::default())), Mutex::new((store.head(), false)));
+        let engine = Self { position, cache, store, eviction, announced, changed: Condvar::new(), unpacked: None };
+        engine.write(|writer| writer.load())?;
+        Ok(engine)
+    }
+
+    pub(crate) fn of_export(export: impl BufRead) -> Result<Self> {
+        let folder = crate::folder::scratch()?;
+        let store = SledStore::create(folder.path())?;
+        load_export(export, &store, drop)?;
+        let mut engine = Self::open(Arc::new(store), Some(Cache::open(&folder.path().join(crate::folder::CACHE))))?;
+        engine.unpacked = Some(folder);
+        Ok(engine)
+    }
+
+    /// Ends every wait, now and later.
+    pub(crate) fn stop_waiting(&self) {
+        self.announced.lock().1 = true;
+        self.changed.notify_all();
+    }
+
+    fn announce(&self, head: Head) {
+        self.announced.lock().0 = head;
+        self.changed.notify_all();
+    }
+
+    /// Takes a turn at the state. After an error the state may be ahead of the store, so there is no other turn.
+    fn write<T>(&self, work: impl FnOnce(&mut Writer<'_>) -> Result<T>) -> Result<T> {
+        let mut position = self.position.lock();
+        let mut writer = Writer::new(self, position.as_mut().map_err(|error| Error::Broken(error.to_string()))?);
+        let result = Error::catching(Error::Broken, || work(&mut writer));
+        if let Err(error) = &result {
+            *position = Err(error.clone());
+        }
+        result
+    }
+
+    fn answer_past(&self, request: &Request) -> Result<Reply> {
+        let Request::View(query @ Query { as_of: Some(seq), .. }) = request else {
+            return Err(Error::Broken("a request went unanswered".into()));
+        };
+        let answer = || answer_as_of(&*self.store, self.cache.as_ref(), query, *seq);
+        Error::catching(Error::Broken, || match answer() {
+            Err(Trouble::Cache(_)) => self.write(|writer| writer.rebuild()).and_then(|()| Ok(answer()?)),
+            other => Ok(other?),
+        })
+    }
+}
+
+impl Source for Engine {
+    fn head(&self) -> Result<Head> {
+        Ok(self.announced.lock().0)
+    }
+
+    fn read(&self, from: Seq) -> Result<Option<Segment>> {
+        self.store.read(from)
+    }
+
+    fn snapshot_digest(&self) -> Result<Option<(Seq, Hash)>> {
+        snapshot_digest(&*self.store, self.cache.as_ref())
+    }
+}
+
+impl Backend for Engine {
+    fn execute(&self, requests: Vec<Request>) -> Result<Vec<Reply>> {
+        if self.unpacked.is_some() && requests.iter().any(|it| matches!(it, Request::Command(order) if !order.preview))
+        {
+            return Err(Error::ReadOnly);
+        }
+        let replies = self.write(|writer| {
+            let now = self.store.begin()?;
+            writer.catch_up()?;
+            let replies = requests.iter().map(|request| writer.answer(request, now)).collect::<Result<Vec<_>>>()?;
+            writer.commit().map(|()| replies)
+        })?;
+        replies
+            .into_iter()
+            .zip(&requests)
+            .map(|(reply, request)| reply.map_or_else(|| self.answer_past(request), Ok))
+            .collect()
+    }
+
+    fn wait_past(&self, seq: Seq, timeout: Duration) -> Result<Head> {
+        let mut announced = self.announced.lock();
+        self.changed.wait_while_for(
+            &mut announced,
+            |(head, closing)| head.seq <= seq && !*closing,
+            timeout.min(LONGEST_WAIT),
+        );
+        Ok(announced.0)
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        // A snapshot only makes the next open quicker.
+        let _ = self.write(|writer| writer.snapshot_if_due(self.unpacked.is_none()));
+    }
+}

@@ -1,0 +1,109 @@
+//! Getting the state at some record: the last snapshot before it, and a fold of the records between.
+
+use turnledger_projections::prelude::*;
+use turnledger_projections::{Fault, State};
+
+use super::{Lookup, digest};
+use crate::cache::{Cache, ShelfRows};
+use crate::journal::{Head, entry_of};
+use crate::store::Store;
+use crate::{Error, Result};
+
+/// Why the state could not be had. A damaged cache is worth telling apart, as it can be rebuilt.
+pub(super) enum Trouble {
+    Cache(Fault),
+    Other(Error),
+}
+
+impl From<Fault> for Trouble {
+    fn from(fault: Fault) -> Self {
+        if matches!(fault, Fault::Cache(_)) { Self::Cache(fault) } else { Self::Other(fault.into()) }
+    }
+}
+
+impl From<Error> for Trouble {
+    fn from(error: Error) -> Self {
+        Self::Other(error)
+    }
+}
+
+impl From<Trouble> for Error {
+    fn from(trouble: Trouble) -> Self {
+        match trouble {
+            Trouble::Cache(fault) => fault.into(),
+            Trouble::Other(error) => error,
+        }
+    }
+}
+
+/// The state after some record, with what it needs to go on from there.
+#[derive(Default)]
+pub(super) struct Position {
+    pub(super) head: Head,
+    pub(super) state: State,
+    pub(super) rows: ShelfRows,
+    /// The bytes of journal folded since the snapshot.
+    pub(super) uncovered: u64,
+}
+
+pub(super) fn stored_entry(store: &dyn Store, seq: Seq) -> Result<Entry> {
+    entry_of(store.read(seq)?.as_ref(), seq)
+}
+
+impl Position {
+    /// At the last snapshot that is not past `seq`, or before the first record if there is none.
+    pub(super) fn at_snapshot(store: &dyn Store, cache: Option<&Cache>, seq: Seq) -> Result<Self, Trouble> {
+        let Some((head, state, rows)) = cache.map(|cache| cache.load(seq)).transpose()?.flatten() else {
+            return Ok(Self::default());
+        };
+        if head.seq > store.head().seq || stored_entry(store, head.seq)?.hash != head.hash {
+            return Err(Fault::Cache("a snapshot is of another journal".into()).into());
+        }
+        Ok(Self { head, state, rows, uncovered: 0 })
+    }
+
+    /// Folds the next stored segment, as far as `until`.
+    pub(super) fn fold_some(&mut self, store: &dyn Store, until: Seq) -> Result<(), Trouble> {
+        let from = self.head.seq + 1;
+        let segment = store.read(from)?.ok_or_else(|| Error::damaged(from, "it is missing"))?;
+        let shelf = Lookup { rows: self.rows.clone(), records: |seq| Ok(stored_entry(store, seq)?.record) };
+        for frame in segment.frames().filter(|frame| (from..=until).contains(&frame.seq)) {
+            if frame.previous != self.head.hash {
+                return Err(Error::damaged(frame.seq, "it does not follow the record before").into());
+            }
+            self.state.fold(&shelf, &frame.entry()?.record).map_err(|fault| match fault {
+                Fault::Dangling(_) => Error::damaged(frame.seq, fault).into(),
+                fault => Trouble::from(fault),
+            })?;
+            self.head = Head { seq: frame.seq, hash: frame.hash };
+            self.uncovered += (frame.bytes.len() + size_of::<Hash>()) as u64;
+        }
+        Ok(())
+    }
+}
+
+/// Answers a view as of an earlier record, without holding up the writer.
+pub(super) fn answer_as_of(
+    store: &dyn Store,
+    cache: Option<&Cache>,
+    query: &Query,
+    seq: Seq,
+) -> Result<Reply, Trouble> {
+    let mut position = Position::at_snapshot(store, cache, seq)?;
+    while position.head.seq < seq {
+        position.fold_some(store, seq)?;
+    }
+    let shelf = Lookup { rows: position.rows, records: |seq| Ok(stored_entry(store, seq)?.record) };
+    Ok(Reply::View(position.state.answer(&shelf, &query.view, query.now.unwrap_or(Time::MIN))?))
+}
+
+/// The `seq` and digest of the snapshot that opening would use. A cache that would be rebuilt has none.
+pub(crate) fn snapshot_digest(store: &dyn Store, cache: Option<&Cache>) -> Result<Option<(Seq, Hash)>> {
+    let digested = Position::at_snapshot(store, cache, Seq::MAX).and_then(|Position { head, state, rows, .. }| {
+        Ok(if head.seq == 0 { None } else { Some((head.seq, digest(&state, rows)?)) })
+    });
+    match digested {
+        Err(Trouble::Cache(_)) => Ok(None),
+        other => Ok(other?),
+    }
+}

@@ -1,0 +1,118 @@
+//! What can go wrong. A refusal of a command is not among these: it is a value, in the command's receipt.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use turnledger_projections::Fault;
+use turnledger_projections::prelude::*;
+
+/// The result of a call on a ledger.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call has no answer.
+#[derive(Debug, Clone, PartialEq, thiserror::Error, bincode::Encode, bincode::Decode)]
+#[bincode(decode_context = "crate::codec::Strings")]
+#[non_exhaustive]
+pub enum Error {
+    /// The request is wrong on its face. Nothing was recorded.
+    #[error("invalid request: {0}")]
+    Invalid(Invalid),
+    /// A view names something that does not exist, or a refusal was raised with `?`.
+    #[error("{0}")]
+    Refused(Box<Refusal>),
+    /// There is no ledger at this path. Only `init` and `restore` create one.
+    #[error("there is no ledger at {}", .0.display())]
+    NoLedger(PathBuf),
+    /// This path holds something else, and was left alone.
+    #[error("{} holds something that is not a ledger", .0.display())]
+    NotALedger(PathBuf),
+    /// A ledger is already there.
+    #[error("there is already a ledger at {}", .0.display())]
+    Exists(PathBuf),
+    /// A later release wrote this, in the given format.
+    #[error("this is format {0}, and this release of Turnledger reads formats up to {newest}", newest = LedgerCreated::FORMAT)]
+    NewerFormat(u32),
+    /// The ledger was opened from an export, which takes no commands.
+    #[error("an export is read only: restore it into a folder to send commands")]
+    ReadOnly,
+    /// An export is not whole.
+    #[error("line {line} of the export: {problem}")]
+    BadExport {
+        /// The line at which that showed, from 1.
+        line: u64,
+        /// What is wrong.
+        problem: String,
+    },
+    /// The stored journal is not whole. Salvage can recover the part that verifies.
+    #[error("the ledger is damaged{}: {problem}", .seq.map(|seq| format!(" at record {seq}")).unwrap_or_default())]
+    Damaged {
+        /// The first record that is wrong or missing, if that is known.
+        seq: Option<Seq>,
+        /// What is wrong.
+        problem: String,
+    },
+    /// Reading or writing failed. A command that was being written may or may not be in the journal.
+    #[error("storage failed: {0}")]
+    Storage(String),
+    /// An earlier failure stopped this ledger. Drop every handle on it, and open it again.
+    #[error("the ledger must be opened again, after this: {0}")]
+    Broken(String),
+    /// The process that owns the folder cannot be worked with. A command that it was sent may yet be recorded.
+    #[error("the process that owns the ledger{} {problem}", .pid.map(|pid| format!(" (pid {pid})")).unwrap_or_default())]
+    Owner {
+        /// Its id, if that is known.
+        pid: Option<u32>,
+        /// What it did.
+        problem: String,
+    },
+    /// This process was forked from one that had a ledger open, and sled does not survive that.
+    #[error("a ledger cannot be used across fork: open it after forking, or start the child with spawn")]
+    Forked,
+}
+
+impl Error {
+    /// Whether the trouble is with where the ledger is kept, and not with what was asked.
+    pub fn is_storage(&self) -> bool {
+        matches!(self, Self::Damaged { .. } | Self::Storage(_) | Self::Broken(_) | Self::Owner { .. } | Self::Forked)
+    }
+
+    pub(crate) fn damaged(seq: impl Into<Option<Seq>>, problem: impl Display) -> Self {
+        Self::Damaged { seq: seq.into(), problem: problem.to_string() }
+    }
+
+    /// Runs code that may panic on damaged files, and makes the panic an error.
+    pub(crate) fn catching<T>(as_error: fn(String) -> Self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(as_error(text.unwrap_or("a panic").chars().take(200).collect()))
+        })
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::Storage(error.to_string())
+    }
+}
+
+impl From<Invalid> for Error {
+    fn from(invalid: Invalid) -> Self {
+        Self::Invalid(invalid)
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(Box::new(refusal))
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Cache(_) => Self::Storage(fault.to_string()),
+            Fault::Journal(problem) => Self::damaged(None, problem),
+            Fault::Dangling(_) => Self::damaged(None, fault),
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! The hash chain. Nothing here knows a store.
+
+use bincode::Encode;
+use turnledger_projections::codec;
+use turnledger_projections::prelude::*;
+
+use crate::{Error, Result};
+
+const HASH_BYTES: usize = 32;
+const LENGTH_BYTES: usize = 4;
+
+/// The hash of a record: BLAKE3 of the previous record's hash, and then of its own bytes.
+pub fn chain(previous: &Hash, record: &[u8]) -> Hash {
+    // Most records are small, and hashing one slice is quicker than feeding a hasher two.
+    let mut joined = [0; 512];
+    let hash = match joined.get_mut(..HASH_BYTES + record.len()) {
+        Some(joined) => {
+            joined[..HASH_BYTES].copy_from_slice(&previous.0);
+            joined[HASH_BYTES..].copy_from_slice(record);
+            blake3::hash(joined)
+        }
+        None => blake3::Hasher::new().update(&previous.0).update(record).finalize(),
+    };
+    Hash(hash.into())
+}
+
+/// The end of a chain: its latest record, whose `seq` is also the number of records.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, bincode::Encode, bincode::Decode)]
+pub struct Head {
+    /// That record's place.
+    pub seq: Seq,
+    /// Its hash.
+    pub hash: Hash,
+}
+
+/// Consecutive records as they are stored: for each its length in 4 bytes, little-endian, its bytes and its hash.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Segment {
+    /// The record before its first, and its last.
+    before: Head,
+    head: Head,
+    frames: Vec<u8>,
+}
+
+/// One stored record, not yet checked or decoded.
+#[derive(Debug, Clone, Copy)]
+pub struct Frame<'a> {
+    /// Its place, going by where it is stored.
+    pub seq: Seq,
+    /// The stored hash of the record before.
+    pub previous: Hash,
+    /// Its encoding.
+    pub bytes: &'a [u8],
+    /// Its stored hash.
+    pub hash: Hash,
+}
+
+impl Frame<'_> {
+    /// Whether its hash follows from its bytes and the hash before.
+    pub fn is_intact(&self) -> bool {
+        chain(&self.previous, self.bytes) == self.hash
+    }
+
+    /// Checks its hash, and only then decodes it.
+    pub fn entry(&self) -> Result<Entry> {
+        if !self.is_intact() {
+            return Err(Error::damaged(self.seq, "its hash does not follow from its bytes"));
+        }
+        let record: Record = codec::decode(self.bytes).map_err(|error| Error::damaged(self.seq, error))?;
+        if record.seq != self.seq {
+            return Err(Error::damaged(self.seq, format_args!("record {} stands in its place", record.seq)));
+        }
+        Ok(Entry { hash: self.hash, record })
+    }
+}
+
+impl Segment {
+    /// An empty segment that goes on from `head`.
+    pub(crate) fn after(head: Head) -> Self {
+        Self { before: head, head, frames: Vec::new() }
+    }
+
+    /// Takes stored frames, which must fill the bytes exactly. Their hashes are not checked.
+    pub(crate) fn parse(before: Head, frames: Vec<u8>) -> Result<Self> {
+        let mut segment = Self { before, head: before, frames };
+        let (head, length) = segment.frames().fold((before, 0), |(_, length), Frame { seq, hash, bytes, .. }| {
+            (Head { seq, hash }, length + LENGTH_BYTES + bytes.len() + HASH_BYTES)
+        });
+        if length != segment.frames.len() {
+            return Err(Error::damaged(head.seq.saturating_add(1), "it is cut short"));
+        }
+        segment.head = head;
+        Ok(segment)
+    }
+
+    /// The record before its first.
+    pub fn before(&self) -> Head {
+        self.before
+    }
+
+    /// Its last record.
+    pub fn head(&self) -> Head {
+        self.head
+    }
+
+    /// Its records, in order.
+    pub fn frames(&self) -> impl Iterator<Item = Frame<'_>> {
+        let (mut rest, mut last) = (&self.frames[..], self.before);
+        std::iter::from_fn(move || {
+            let (length, after) = rest.split_first_chunk()?;
+            let (bytes, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+            let (hash, after) = after.split_first_chunk()?;
+            let frame = Frame { seq: last.seq.checked_add(1)?, previous: last.hash, bytes, hash: Hash(*hash) };
+            (rest, last) = (after, Head { seq: frame.seq, hash: frame.hash });
+            Some(frame)
+        })
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.frames
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.frames.is_empty()
+    }
+
+    pub(crate) fn contains(&self, seq: Seq) -> bool {
+        seq > self.before.seq && seq <= self.head.seq
+    }
+
+    /// Encodes and chains the next record.
+    pub(crate) fn push(&mut self, record: &impl Encode) -> Hash {
+        let start = self.frames.len() + LENGTH_BYTES;
+        self.frames.resize(start, 0);
+        codec::encode_into(record, &mut self.frames);
+        let length = (self.frames.len() - start) as u32;
+        self.frames[start - LENGTH_BYTES..start].copy_from_slice(&length.to_le_bytes());
+        self.head = Head { seq: self.head.seq + 1, hash: chain(&self.head.hash, &self.frames[start..]) };
+        self.frames.extend_from_slice(&self.head.hash.0);
+        self.head.hash
+    }
+
+    pub(crate) fn push_frame(&mut self, frame: &Frame<'_>) {
+        self.frames.extend_from_slice(&(frame.bytes.len() as u32).to_le_bytes());
+        self.frames.extend_from_slice(frame.bytes);
+        self.frames.extend_from_slice(&frame.hash.0);
+        self.head = Head { seq: frame.seq, hash: frame.hash };
+    }
+
+    /// Adds the records that follow.
+    pub(crate) fn append(&mut self, next: &Segment) -> Result<()> {
+        if next.before != self.head {
+            return Err(Error::damaged(self.head.seq.saturating_add(1), "it does not follow the record before"));
+        }
+        self.frames.extend_from_slice(&next.frames);
+        self.head = next.head;
+        Ok(())
+    }
+
+    /// Cuts it between records into parts of at most `most` bytes. A longer record is a part of its own.
+    pub(crate) fn split(&self, most: usize) -> Vec<Segment> {
+        let mut parts = vec![Self::after(self.before)];
+        for frame in self.frames() {
+            let last = parts.len() - 1;
+            let length = parts[last].frames.len();
+            if length > 0 && length + LENGTH_BYTES + frame.bytes.len() + HASH_BYTES > most {
+                parts.push(Self::after(parts[last].head));
+            }
+            let last = parts.len() - 1;
+            if parts[last].is_empty() {
+                parts[last].frames.reserve(most.min(self.frames.len()));
+            }
+            parts[last].push_frame(&frame);
+        }
+        parts
+    }
+}
+
+/// The first record of a new ledger, with a random id.
+pub(crate) fn first_segment(clock: Clock) -> Result<Segment> {
+    let mut segment = Segment::default();
+    segment.push(&Record::first(LedgerId(crate::store::random()?), clock, crate::store::machine_time()));
+    Ok(segment)
+}

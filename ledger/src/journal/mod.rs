@@ -1,0 +1,22 @@
+//! The journal itself: the chain of records, and the ways to read, export and restore it.
+//!
+//! The journal is the only truth. Snapshots and indexes are caches, which can be deleted at any time.
+
+mod chain;
+mod export;
+mod lines;
+mod reader;
+mod rebuild;
+mod restore;
+mod spill;
+
+pub(crate) use chain::first_segment;
+pub use chain::{Frame, Head, Segment, chain};
+pub use export::{ExportEnd, ExportLine, ExportReader, ExportWriter};
+pub use lines::Lines;
+pub(crate) use reader::entry_of;
+pub use reader::{Entries, Journal};
+pub use rebuild::Rebuild;
+pub(crate) use restore::load_export;
+pub use restore::restore;
+pub use spill::Spill;

@@ -1,0 +1,166 @@
+//! Reading records, from a live ledger or from a folder that must not change.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+use turnledger_projections::prelude::*;
+
+use super::{ExportEnd, ExportWriter, Head, Segment};
+use crate::backend::Source;
+use crate::folder::Folder;
+use crate::{Error, Ledger, Result};
+
+/// A ledger's records, to read. It is cheap to clone.
+#[derive(Clone)]
+pub struct Journal(Arc<dyn Source>);
+
+impl Journal {
+    /// Opens a ledger's folder without changing a byte of it, so it may be damaged or on a read-only disk.
+    /// It reads through the process that has the ledger open, or else from a temporary copy.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        crate::sharing::read_only(Folder::find(folder.as_ref())?).map(Self)
+    }
+
+    pub(crate) fn of_ledger(ledger: Ledger) -> Self {
+        Self(Arc::new(ledger))
+    }
+
+    /// The latest durable record.
+    pub fn head(&self) -> Result<Head> {
+        self.0.head()
+    }
+
+    /// What the first record says.
+    pub fn origin(&self) -> Result<LedgerCreated> {
+        match self.entry(1)?.record.events() {
+            [Event::LedgerCreated(created)] => Ok(created.clone()),
+            _ => Err(Error::damaged(1, "it does not create a ledger")),
+        }
+    }
+
+    /// One record.
+    pub fn entry(&self, seq: Seq) -> Result<Entry> {
+        entry_of(self.0.read(seq.max(1))?.as_ref(), seq)
+    }
+
+    /// The records from `from` to the head, each checked against the chain. It ends after an error.
+    pub fn entries(&self, from: Seq) -> Entries {
+        Entries { journal: self.clone(), next: from.max(1), previous: None, ready: VecDeque::new(), has_failed: false }
+    }
+
+    /// The stored bytes from about `from` to the head as it is now, unchecked. It ends after an error.
+    pub fn segments(&self, from: Seq) -> impl Iterator<Item = Result<Segment>> + Send + use<> {
+        let (source, mut end, mut next) = (self.0.clone(), None, Some(from.max(1)));
+        std::iter::from_fn(move || {
+            let from = next.take()?;
+            let mut read = || {
+                let end = *end.insert(end.map_or_else(|| source.head().map(|head| head.seq), Ok)?);
+                if from > end { Ok(None) } else { source.read(from) }
+            };
+            let segment = read().transpose()?;
+            next = segment.as_ref().ok().map(|segment| segment.head().seq + 1);
+            Some(segment)
+        })
+    }
+
+    /// The `seq` of the latest snapshot that would be used, and a digest of its state to compare with
+    /// [`Rebuild::digest`](super::Rebuild::digest).
+    pub fn snapshot_digest(&self) -> Result<Option<(Seq, Hash)>> {
+        self.0.snapshot_digest()
+    }
+
+    /// Writes every record up to the head as JSON Lines. `progress` is told each `seq`.
+    pub fn export(&self, writer: impl Write, mut progress: impl FnMut(Seq)) -> Result<ExportEnd> {
+        let mut export = ExportWriter::new(writer);
+        for entry in self.entries(1).take(self.head()?.seq as usize) {
+            let entry = entry?;
+            export.write(&entry)?;
+            progress(entry.record.seq);
+        }
+        export.finish()
+    }
+}
+
+impl fmt::Debug for Journal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Journal")
+    }
+}
+
+pub(crate) fn entry_of(segment: Option<&Segment>, seq: Seq) -> Result<Entry> {
+    let frame = segment.and_then(|segment| segment.frames().find(|frame| frame.seq == seq));
+    frame.ok_or_else(|| Error::from(Refusal::no_record(seq)))?.entry()
+}
+
+/// Records in order, each checked against the chain.
+#[derive(Debug)]
+pub struct Entries {
+    journal: Journal,
+    /// The first record not yet read, and the hash of the one before it.
+    next: Seq,
+    previous: Option<Hash>,
+    ready: VecDeque<Entry>,
+    has_failed: bool,
+}
+
+impl Entries {
+    pub(crate) fn next_seq(&self) -> Seq {
+        self.next - self.ready.len() as u64
+    }
+
+    /// The next record, if there is one yet. After an error it can be asked again.
+    pub(crate) fn try_next(&mut self) -> Result<Option<Entry>> {
+        if self.ready.is_empty()
+            && let Some(segment) = self.journal.0.read(self.next)?
+        {
+            match self.take_in(&segment) {
+                // The records before the damage are good, and the next call meets it again.
+                Err(_) if !self.ready.is_empty() => {}
+                other => other?,
+            }
+        }
+        Ok(self.ready.pop_front())
+    }
+
+    fn take_in(&mut self, segment: &Segment) -> Result<()> {
+        let from = self.next;
+        for frame in segment.frames().skip_while(|frame| frame.seq < from) {
+            if self.previous.is_some_and(|previous| previous != frame.previous) {
+                return Err(Error::damaged(frame.seq, "it does not follow the record before"));
+            }
+            self.ready.push_back(frame.entry()?);
+            (self.next, self.previous) = (frame.seq + 1, Some(frame.hash));
+        }
+        Ok(())
+    }
+}
+
+impl Iterator for Entries {
+    type Item = Result<Entry>;
+
+    fn next(&mut self) -> Option<Result<Entry>> {
+        if self.has_failed {
+            return None;
+        }
+        let entry = self.try_next().transpose()?;
+        self.has_failed = entry.is_err();
+        Some(entry)
+    }
+}
+
+impl Source for Ledger {
+    fn head(&self) -> Result<Head> {
+        Ledger::head(self)
+    }
+
+    fn read(&self, from: Seq) -> Result<Option<Segment>> {
+        self.queue()?.backend().read(from)
+    }
+
+    fn snapshot_digest(&self) -> Result<Option<(Seq, Hash)>> {
+        self.queue()?.backend().snapshot_digest()
+    }
+}

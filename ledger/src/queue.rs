@@ -1,0 +1,130 @@
+//! Group commit. All who are waiting when a commit ends go into the next one, and share its sync.
+//!
+//! A blocking caller that finds nobody else commits on its own thread, which spares it two wake-ups. An awaiting
+//! caller never does, as that would block its executor.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::thread::{self, JoinHandle};
+
+use crossbeam_channel::{Receiver, Sender, TrySendError};
+use event_listener::Event;
+use parking_lot::Mutex;
+use turnledger_projections::prelude::{Reply, Request};
+
+use crate::backend::Backend;
+use crate::{Error, Result};
+
+/// How many callers may wait before the next has to wait to join them.
+const CAPACITY: usize = 4096;
+/// A group stops taking callers at this many requests.
+const GROUP: usize = 8192;
+
+type Job = (Vec<Request>, oneshot::Sender<Result<Vec<Reply>>>);
+
+pub(crate) struct Queue {
+    shared: Arc<Shared>,
+    /// Callers who have queued, and have not yet woken to their answer.
+    waiting: AtomicUsize,
+    /// Started by the first caller that has to queue.
+    committer: OnceLock<Result<(Sender<Job>, JoinHandle<()>)>>,
+}
+
+struct Shared {
+    backend: Arc<dyn Backend>,
+    committing: Mutex<()>,
+    room: Event,
+}
+
+impl Queue {
+    pub(crate) fn new(backend: Arc<dyn Backend>) -> Self {
+        let shared = Arc::new(Shared { backend, committing: Mutex::new(()), room: Event::new() });
+        Self { shared, waiting: AtomicUsize::new(0), committer: OnceLock::new() }
+    }
+
+    pub(crate) fn backend(&self) -> &Arc<dyn Backend> {
+        &self.shared.backend
+    }
+
+    pub(crate) fn execute(&self, requests: Vec<Request>) -> Result<Vec<Reply>> {
+        if !requests.iter().any(|request| matches!(request, Request::Command(_))) {
+            return self.shared.backend.execute(requests);
+        }
+        if self.waiting.load(Relaxed) == 0
+            && let Some(_alone) = self.shared.committing.try_lock()
+        {
+            return self.shared.backend.execute(requests);
+        }
+        let (answer, answered) = oneshot::channel();
+        let jobs = self.jobs()?;
+        self.waiting.fetch_add(1, Relaxed);
+        let replies = jobs.send((requests, answer)).ok().and_then(|()| answered.recv().ok());
+        self.waiting.fetch_sub(1, Relaxed);
+        replies.unwrap_or_else(committer_gone)
+    }
+
+    pub(crate) async fn execute_async(&self, requests: Vec<Request>) -> Result<Vec<Reply>> {
+        let (answer, answered) = oneshot::channel();
+        let (mut job, mut room) = ((requests, answer), None);
+        while let Err(TrySendError::Full(returned)) = self.jobs()?.try_send(job) {
+            job = returned;
+            // Listen first and try once more before waiting, or room made in between would be missed.
+            match room.take() {
+                Some(listener) => listener.await,
+                None => room = Some(self.shared.room.listen()),
+            }
+        }
+        drop(room);
+        answered.await.unwrap_or_else(|_| committer_gone())
+    }
+
+    fn jobs(&self) -> Result<&Sender<Job>> {
+        let committer = self.committer.get_or_init(|| {
+            let ((jobs, queued), shared) = (crossbeam_channel::bounded(CAPACITY), self.shared.clone());
+            Ok((
+                jobs,
+                thread::Builder::new().name("turnledger-commit".into()).spawn(move || shared.commit_all(&queued))?,
+            ))
+        });
+        committer.as_ref().map(|(jobs, _)| jobs).map_err(Error::clone)
+    }
+}
+
+impl Shared {
+    fn commit_all(&self, queued: &Receiver<Job>) {
+        while let Ok((mut requests, answer)) = queued.recv() {
+            let alone = self.committing.lock();
+            let mut callers = vec![(requests.len(), answer)];
+            while requests.len() < GROUP
+                && let Ok((more, answer)) = queued.try_recv()
+            {
+                callers.push((more.len(), answer));
+                requests.extend(more);
+            }
+            self.room.notify(usize::MAX);
+            let mut replies = self.backend.execute(requests).map(Vec::into_iter);
+            drop(alone);
+            for (count, answer) in callers {
+                let own = replies.as_mut().map(|replies| replies.take(count).collect()).map_err(|error| error.clone());
+                // A caller that has stopped listening still had its commands recorded.
+                let _ = answer.send(own);
+            }
+        }
+    }
+}
+
+fn committer_gone() -> Result<Vec<Reply>> {
+    Err(Error::Broken("the committing thread has stopped".into()))
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        if let Some(Ok((jobs, committer))) = self.committer.take() {
+            drop(jobs);
+            // Waking a task can drop the last handle on the committer's own thread.
+            if committer.thread().id() != thread::current().id() {
+                let _ = committer.join();
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Reading a folder without ever becoming its owner, and so without changing a byte of it.
+
+use std::fs::File;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tempfile::TempDir;
+use turnledger_projections::prelude::*;
+
+use super::guest::Guest;
+use super::wire::{Call, Response};
+use crate::Result;
+use crate::backend::Source;
+use crate::cache::Cache;
+use crate::engine::snapshot_digest;
+use crate::folder::{CACHE, Folder, scratch};
+use crate::journal::{Head, Segment};
+use crate::store::{SledStore, Store};
+
+pub(crate) fn read_only(folder: Folder) -> Result<Arc<dyn Source>> {
+    Ok(Arc::new(Visitor { way_in: Mutex::new(Arc::new(WayIn::find(&folder)?)), folder }))
+}
+
+struct Visitor {
+    folder: Folder,
+    way_in: Mutex<Arc<WayIn>>,
+}
+
+enum WayIn {
+    Owner(Guest),
+    Copy(Box<Copy>),
+}
+
+struct Copy {
+    store: SledStore,
+    /// The folder's own cache, which is only read.
+    cache: Cache,
+    _scratch: TempDir,
+}
+
+impl WayIn {
+    fn find(folder: &Folder) -> Result<Self> {
+        folder.patiently(|| {
+            let Some(lock) = folder.try_lock(File::try_lock_shared)? else {
+                return Ok(Guest::connect(folder)?.map(Self::Owner));
+            };
+            let (scratch, cache) = (scratch()?, Cache::open(&folder.join(CACHE)));
+            SledStore::copy(folder.path(), scratch.path())?;
+            drop(lock);
+            Ok(Some(Self::Copy(Box::new(Copy { store: SledStore::open(scratch.path())?, cache, _scratch: scratch }))))
+        })
+    }
+}
+
+impl Visitor {
+    /// Asks the owner, or reads the copy. If the owner leaves meanwhile, it finds another way in.
+    fn ask<T>(
+        &self,
+        call: &Call,
+        read: impl Fn(&Copy) -> Result<T>,
+        hear: impl Fn(Response) -> Result<T>,
+    ) -> Result<T> {
+        loop {
+            let way_in = self.way_in.lock().clone();
+            match &*way_in {
+                WayIn::Copy(copy) => return read(copy),
+                WayIn::Owner(guest) => match guest.call(call)? {
+                    Some(response) => return hear(response),
+                    None => *self.way_in.lock() = Arc::new(WayIn::find(&self.folder)?),
+                },
+            }
+        }
+    }
+}
+
+impl Source for Visitor {
+    fn head(&self) -> Result<Head> {
+        self.ask(&Call::Head, |copy| Ok(copy.store.head()), Response::into_head)
+    }
+
+    fn read(&self, from: Seq) -> Result<Option<Segment>> {
+        self.ask(&Call::Read(from), |copy| copy.store.read(from), |response| response.into_segment(from))
+    }
+
+    fn snapshot_digest(&self) -> Result<Option<(Seq, Hash)>> {
+        self.ask(&Call::SnapshotDigest, |copy| snapshot_digest(&copy.store, Some(&copy.cache)), Response::into_digest)
+    }
+}

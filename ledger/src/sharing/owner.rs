@@ -1,0 +1,104 @@
+//! The process that has the store open, and serves its guests.
+
+use std::io::{BufReader, ErrorKind};
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use super::socket;
+use super::wire::{self, Answered, Call, Hello, VERSION};
+use crate::cache::Cache;
+use crate::engine::Engine;
+use crate::folder::{CACHE, Folder, Lock, PATIENCE};
+use crate::queue::Queue;
+use crate::store::SledStore;
+use crate::{Error, Result};
+
+/// The fields are dropped in this order, so the lock is given up only when the store is closed.
+pub(super) struct Owner {
+    folder: Folder,
+    leaving: Arc<AtomicBool>,
+    /// The listening socket once more, by which to wake the doorman, and its thread.
+    doorman: Option<(UnixStream, JoinHandle<()>)>,
+    queue: Arc<Queue>,
+    engine: Arc<Engine>,
+    _lock: Lock,
+}
+
+impl Owner {
+    pub(super) fn open(folder: &Folder, lock: Lock) -> Result<Self> {
+        folder.claim(&lock)?;
+        let store = Arc::new(SledStore::open(folder.path())?);
+        let engine = Arc::new(Engine::open(store, Some(Cache::open(&folder.join(CACHE))))?);
+        let (queue, leaving) = (Arc::new(Queue::new(engine.clone())), Arc::new(AtomicBool::new(false)));
+        let listener = socket::listen(folder)?;
+        let bell = UnixStream::from(OwnedFd::from(listener.try_clone()?));
+        let admit = {
+            let (queue, leaving) = (queue.clone(), leaving.clone());
+            move || admit_guests(listener, &queue, &leaving)
+        };
+        let doorman = Some((bell, thread::Builder::new().name("turnledger-door".into()).spawn(admit)?));
+        Ok(Self { folder: folder.clone(), leaving, doorman, queue, engine, _lock: lock })
+    }
+
+    pub(super) fn queue(&self) -> &Queue {
+        &self.queue
+    }
+}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        self.leaving.store(true, SeqCst);
+        self.engine.stop_waiting();
+        if let Some((bell, doorman)) = self.doorman.take() {
+            // On Linux a shutdown ends `accept` even if the folder is gone. Elsewhere a connection does.
+            let is_woken = bell.shutdown(Shutdown::Both).is_ok() || socket::connect(&self.folder).is_ok();
+            drop(bell);
+            socket::remove(&self.folder);
+            let _ = is_woken.then(|| doorman.join());
+        }
+    }
+}
+
+/// Gives each connection a thread. On leaving it stops reading from them, and waits until what they took is answered.
+fn admit_guests(listener: UnixListener, queue: &Queue, leaving: &AtomicBool) {
+    thread::scope(|scope| {
+        let mut guests = Vec::new();
+        for stream in listener.incoming().take_while(|_| !leaving.load(SeqCst)) {
+            let Ok(stream) = stream.map(Arc::new) else {
+                // Out of descriptors, most likely, until a guest leaves.
+                thread::sleep(Duration::from_millis(10));
+                continue;
+            };
+            guests.retain(|guest: &std::sync::Weak<UnixStream>| guest.strong_count() > 0);
+            guests.push(Arc::downgrade(&stream));
+            let serve = move || drop(serve(&stream, queue, leaving));
+            let _ = thread::Builder::new().name("turnledger-guest".into()).spawn_scoped(scope, serve);
+        }
+        drop(listener);
+        guests.iter().filter_map(std::sync::Weak::upgrade).for_each(|guest| drop(guest.shutdown(Shutdown::Read)));
+    });
+}
+
+fn serve(stream: &UnixStream, queue: &Queue, leaving: &AtomicBool) -> Result<()> {
+    let seq = || queue.backend().head().map(|head| head.seq);
+    stream.set_write_timeout(Some(PATIENCE))?;
+    wire::send(stream, &Hello { version: VERSION.into(), seq: seq()? })?;
+    let mut calls = BufReader::new(stream);
+    while !leaving.load(SeqCst) {
+        let response = match wire::receive::<Call>(&mut calls) {
+            // Hanging up would only make the guest send it again.
+            Err(error) if error.kind() == ErrorKind::InvalidData => {
+                Err(Error::Owner { pid: Some(std::process::id()), problem: format!("cannot read the call: {error}") })
+            }
+            call => call?.serve(queue),
+        };
+        let answered: Answered = (response, seq()?);
+        wire::send(stream, &answered)?;
+    }
+    Ok(())
+}

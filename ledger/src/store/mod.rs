@@ -1,0 +1,46 @@
+//! Where records are kept. The engine knows only this trait, and only `sled.rs` names sled.
+
+mod memory;
+pub(crate) mod pages;
+mod saved_head;
+mod sled;
+
+use std::time::SystemTime;
+
+pub(crate) use memory::MemoryStore;
+use turnledger_projections::prelude::{Seq, Time};
+
+pub(crate) use self::sled::SledStore;
+use crate::journal::{Head, Segment};
+use crate::{Error, Result};
+
+/// A long batch is committed whenever it has gathered this much.
+pub(crate) const COMMIT_BYTES: usize = 1 << 20;
+
+pub(crate) trait Store: Send + Sync {
+    /// The latest durable record.
+    fn head(&self) -> Head;
+
+    /// Readies the store for a commit, and gives the time. The engine first folds any records that it has missed.
+    fn begin(&self) -> Result<Time> {
+        Ok(machine_time())
+    }
+
+    /// Appends records that go on from the head, and returns once they would survive a power cut.
+    /// After an error some first part of them may be stored.
+    fn commit(&self, records: &Segment) -> Result<()>;
+
+    /// Some durable records, among them `from`, unless that is past the head. Their hashes are not checked.
+    fn read(&self, from: Seq) -> Result<Option<Segment>>;
+}
+
+pub(crate) fn machine_time() -> Time {
+    let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    Time::EPOCH + since_epoch.into()
+}
+
+pub(crate) fn random<const N: usize>() -> Result<[u8; N]> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map_err(|error| Error::Storage(format!("no random numbers: {error}")))?;
+    Ok(bytes)
+}

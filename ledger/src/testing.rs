@@ -1,0 +1,105 @@
+//! A store that fails on demand, for testing the ledger itself. To test an orchestrator, use [`Ledger::in_memory`].
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tempfile::TempDir;
+use turnledger_projections::prelude::*;
+
+use crate::cache::Cache;
+use crate::engine::{self, Engine};
+use crate::journal::{Head, Segment};
+use crate::store::{MemoryStore, Store};
+use crate::{Error, Ledger, Result};
+
+/// Which rows leave memory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Eviction {
+    /// Those that are not live, when a snapshot is due, as in a real ledger.
+    Usual,
+    /// All of them, after every command.
+    Everything,
+    /// None: there is no cache at all.
+    Nothing,
+}
+
+/// A journal in memory that outlasts the ledgers opened on it, with a real folder for their caches.
+///
+/// ```
+/// use turnledger::prelude::*;
+/// use turnledger::testing::{Disk, Eviction};
+///
+/// let disk = Disk::new(Clock::Manual)?;
+/// disk.fail_next_commit(0);
+/// assert!(disk.open(Eviction::Usual)?.send(GoalOpen::new("g", "Ship it").by("owner:me")).is_err());
+/// assert_eq!(disk.open(Eviction::Usual)?.head()?.seq, 1);
+/// # Ok::<(), Error>(())
+/// ```
+pub struct Disk {
+    store: Arc<FaultyStore>,
+    folder: TempDir,
+}
+
+struct FaultyStore {
+    records: MemoryStore,
+    time: Mutex<Time>,
+    /// How many records of the next commit are stored before it fails.
+    failure: Mutex<Option<usize>>,
+}
+
+impl Disk {
+    /// A new ledger with a fixed id, whose machine time stands at 1970.
+    pub fn new(clock: Clock) -> Result<Self> {
+        let records = MemoryStore::starting_with(&Record::first(LedgerId::default(), clock, Time::EPOCH));
+        let store = FaultyStore { records, time: Mutex::default(), failure: Mutex::default() };
+        Ok(Self { store: Arc::new(store), folder: crate::folder::scratch()? })
+    }
+
+    /// Opens the ledger, as a restart would. Drop the last one first.
+    pub fn open(&self, eviction: Eviction) -> Result<Ledger> {
+        let cache = (eviction != Eviction::Nothing).then(|| Cache::open(&self.cache_folder()));
+        let eviction =
+            if eviction == Eviction::Everything { engine::Eviction::Everything } else { engine::Eviction::Dormant };
+        Ok(Ledger::over(Arc::new(Engine::open_evicting(self.store.clone(), cache, eviction)?)))
+    }
+
+    /// Sets the machine's clock, forward or back.
+    pub fn set_time(&self, time: Time) {
+        *self.store.time.lock() = time;
+    }
+
+    /// Makes the next commit store its first `kept` records, or all if it has fewer, and then report a failure.
+    pub fn fail_next_commit(&self, kept: usize) {
+        *self.store.failure.lock() = Some(kept);
+    }
+
+    /// Where the snapshots and shelves are, to delete or damage them.
+    pub fn cache_folder(&self) -> PathBuf {
+        self.folder.path().join(crate::folder::CACHE)
+    }
+}
+
+impl Store for FaultyStore {
+    fn head(&self) -> Head {
+        self.records.head()
+    }
+
+    fn begin(&self) -> Result<Time> {
+        Ok(*self.time.lock())
+    }
+
+    fn commit(&self, records: &Segment) -> Result<()> {
+        let Some(kept) = self.failure.lock().take() else { return self.records.commit(records) };
+        let mut torn = Segment::after(records.before());
+        records.frames().take(kept).for_each(|frame| torn.push_frame(&frame));
+        if !torn.is_empty() {
+            self.records.commit(&torn)?;
+        }
+        Err(Error::Storage("the disk was told to fail".into()))
+    }
+
+    fn read(&self, from: Seq) -> Result<Option<Segment>> {
+        self.records.read(from)
+    }
+}
