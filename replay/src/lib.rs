@@ -6,6 +6,7 @@
 pub mod checkpoint;
 mod finding;
 pub mod foreign;
+pub mod invariants;
 mod text;
 
 pub use finding::{Finding, Findings, Severity};
