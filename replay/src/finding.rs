@@ -5,11 +5,11 @@
 //! code so that a flood of unreadable lines cannot hide the one double debit that follows them.
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Write};
+use std::fmt;
 
 use serde::Serialize;
 
-use crate::text::clip;
+use crate::text::{Inert, clip};
 
 /// Whether a finding fails the journal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -31,6 +31,9 @@ pub struct Finding {
     /// The record concerned, in a journal that numbers its records.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seq: Option<u64>,
+    /// An earlier record that it clashes with, such as the first of two debits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier_seq: Option<u64>,
     /// The file concerned.
     pub file: Option<String>,
     /// The line of that file, counted from 1.
@@ -42,7 +45,15 @@ pub struct Finding {
 impl Finding {
     /// A finding that fails the journal.
     pub fn fault(code: &'static str, message: impl Into<String>) -> Self {
-        Self { code, severity: Severity::Fault, seq: None, file: None, line: None, message: message.into() }
+        Self {
+            code,
+            severity: Severity::Fault,
+            seq: None,
+            earlier_seq: None,
+            file: None,
+            line: None,
+            message: message.into(),
+        }
     }
 
     /// A finding that does not fail the journal.
@@ -54,6 +65,12 @@ impl Finding {
     #[must_use]
     pub fn at_seq(self, seq: u64) -> Self {
         Self { seq: Some(seq), ..self }
+    }
+
+    /// Names an earlier record that it clashes with.
+    #[must_use]
+    pub fn after_seq(self, seq: u64) -> Self {
+        Self { earlier_seq: Some(seq), ..self }
     }
 
     /// Names the file concerned.
@@ -89,18 +106,11 @@ impl fmt::Display for Finding {
             (None, None) => String::new(),
         };
         let record = self.seq.map(|seq| format!("seq {seq}: ")).unwrap_or_default();
-        let text = format!("{place}{record}{} {}: {}", self.severity, self.code, self.message);
-        text.chars().try_for_each(|character| {
-            if character.is_control() {
-                write!(formatter, "{}", character.escape_default())
-            } else {
-                formatter.write_char(character)
-            }
-        })
+        Inert(&format!("{place}{record}{} {}: {}", self.severity, self.code, self.message)).fmt(formatter)
     }
 }
 
-/// The findings of one check, in the order found and in bounded memory.
+/// The findings of one check, in bounded memory.
 ///
 /// It serialises as two fields, to be flattened into a report: the list `findings` and, only when a
 /// limit was passed, `findings_omitted` with a count for each code.
@@ -131,6 +141,23 @@ impl Findings {
             Severity::Fault => self.faults += 1,
             Severity::Note => self.notes += 1,
         }
+        self.list(finding);
+    }
+
+    /// Takes in the findings of a check that ran beside this one, and puts all in the order of their records.
+    pub(crate) fn merge(&mut self, other: Self) {
+        self.faults += other.faults;
+        self.notes += other.notes;
+        other.omitted.into_iter().for_each(|(code, count)| *self.omitted.entry(code).or_default() += count);
+        other.listed.into_iter().for_each(|finding| self.list(finding));
+        self.sort();
+    }
+
+    pub(crate) fn sort(&mut self) {
+        self.listed.sort_by_key(|finding| finding.seq);
+    }
+
+    fn list(&mut self, finding: Finding) {
         let listed = self.listed_by_code.entry(finding.code).or_default();
         if *listed < Self::LIMIT_PER_CODE {
             *listed += 1;

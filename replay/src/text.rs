@@ -1,4 +1,6 @@
-//! Text that came from a journal may be of any length, so whatever is kept of it is clipped first.
+//! Text that came from a journal may be of any length and hold anything, so it is clipped and made inert.
+
+use std::fmt::{self, Write};
 
 /// Copies `text`, ending it with an ellipsis after at most `limit_bytes` if it is longer.
 pub(crate) fn clip(text: &str, limit_bytes: usize) -> String {
@@ -7,4 +9,19 @@ pub(crate) fn clip(text: &str, limit_bytes: usize) -> String {
     }
     let end = (0..=limit_bytes).rfind(|&index| text.is_char_boundary(index)).unwrap_or(0);
     format!("{}…", &text[..end])
+}
+
+/// Shows text with its control characters escaped, so that it cannot drive a terminal.
+pub(crate) struct Inert<'a>(pub(crate) &'a str);
+
+impl fmt::Display for Inert<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|character| {
+            if character.is_control() {
+                write!(formatter, "{}", character.escape_default())
+            } else {
+                formatter.write_char(character)
+            }
+        })
+    }
 }

@@ -17,7 +17,7 @@ pub enum CheckpointError {
     #[error("not a verifying key: expected `name+id+key`, the public half of a pair")]
     MalformedVerifyingKey,
     /// The text is not a signed note.
-    #[error("not a signed note: expected its text, an empty line and signatures, each line ending in a line feed")]
+    #[error("not a signed note: expected its text, an empty line and signatures")]
     MalformedNote,
     /// The note is well signed, but its text is not a checkpoint.
     #[error("the note is not a checkpoint: expected an origin, a size and a root hash")]
@@ -58,6 +58,9 @@ pub enum CheckpointError {
         /// The size of the tree.
         size: u64,
     },
+    /// The text is not a record with its proof.
+    #[error("not a proof: {0}")]
+    MalformedProof(String),
     /// The proof does not lead from the record to the checkpoint's root.
     #[error("the proof does not show this record at seq {seq} of the checkpoint")]
     BadProof {

@@ -32,12 +32,17 @@ impl KeyPair {
     }
 }
 
+/// The text of a file, without a byte-order mark and the space around it.
+pub(super) fn bare(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}').trim()
+}
+
 /// Whether a key or an origin may have this name. No note may hold a control character.
 pub(super) fn is_valid_name(name: &str) -> bool {
     signed_note::is_key_name_valid(name) && !name.contains(char::is_control)
 }
 
-/// The secret key that signs checkpoints. Parse it from text; space around the text is ignored.
+/// The secret key that signs checkpoints. Parse it from text; a byte-order mark and space are ignored.
 #[derive(Clone)]
 pub struct SigningKey(pub(super) StandardSigner);
 
@@ -45,12 +50,12 @@ impl FromStr for SigningKey {
     type Err = CheckpointError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let signer = StandardSigner::new(text.trim()).ok().filter(|signer| is_valid_name(signer.name()));
+        let signer = StandardSigner::new(bare(text)).ok().filter(|signer| is_valid_name(signer.name()));
         signer.map(Self).ok_or(CheckpointError::MalformedSigningKey)
     }
 }
 
-/// The public key that checks checkpoints. Parse it from text; space around the text is ignored.
+/// The public key that checks checkpoints. Parse it from text; a byte-order mark and space are ignored.
 #[derive(Clone)]
 pub struct VerifyingKey(pub(super) StandardVerifier);
 
@@ -58,7 +63,7 @@ impl FromStr for VerifyingKey {
     type Err = CheckpointError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        StandardVerifier::new(text.trim()).map(Self).map_err(|_| CheckpointError::MalformedVerifyingKey)
+        StandardVerifier::new(bare(text)).map(Self).map_err(|_| CheckpointError::MalformedVerifyingKey)
     }
 }
 

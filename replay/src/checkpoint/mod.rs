@@ -6,28 +6,30 @@
 //! The formats are C2SP's `tlog-checkpoint` and `signed-note`, over an RFC 6962 tree.
 //!
 //! ```
-//! use turnledger_replay::checkpoint::{Checkpoint, KeyPair, SigningKey, TreeBuilder, VerifyingKey};
+//! use turnledger::Ledger;
+//! use turnledger_replay::checkpoint::{Checkpoint, KeyPair, checkpoint, prove};
+//! use turnledger_replay::{Source, verify};
 //!
-//! let record_hashes = [[1; 32], [2; 32], [3; 32]];
+//! let ledger = Ledger::in_memory();
 //! let keys = KeyPair::generate("example.com/audit")?;
+//! let note = checkpoint(&ledger)?.sign(&keys.signing.parse()?)?;
+//! let proof = prove(&ledger, 1, Some(&note))?;
 //!
-//! let mut tree = TreeBuilder::proving(2);
-//! record_hashes.iter().for_each(|hash| tree.push(hash));
-//! let note = Checkpoint::new("5f0c", &tree)?.sign(&keys.signing.parse::<SigningKey>()?)?;
-//! let proof = tree.proof()?;
-//!
-//! let checkpoint = Checkpoint::open(&note, &keys.verifying.parse::<VerifyingKey>()?)?;
-//! proof.check(&record_hashes[1], &checkpoint)?;
-//! # Ok::<(), turnledger_replay::checkpoint::CheckpointError>(())
+//! let signed = Checkpoint::open(&note, &keys.verifying.parse()?)?;
+//! assert_eq!(proof.check(&signed)?.record.seq, 1);
+//! assert!(verify(Source::from(&ledger).anchored_by(signed))?.anchored);
+//! # Ok::<(), turnledger_replay::Error>(())
 //! ```
 
 mod error;
+mod journal;
 mod keys;
 mod note;
 mod proof;
 mod tree;
 
 pub use error::CheckpointError;
+pub use journal::{RecordProof, checkpoint, prove};
 pub use keys::{KeyPair, SigningKey, VerifyingKey};
 pub use note::Checkpoint;
 pub use proof::InclusionProof;

@@ -1,12 +1,12 @@
 //! A checkpoint, and the signed note that carries it.
 //!
-//! The only way from text to a [`Checkpoint`] is through a signature check, so nothing unsigned can
+//! The only public way from text to a [`Checkpoint`] is through a signature check, so nothing unsigned can
 //! be mistaken for one.
 
 use signed_note::{Note, NoteError, VerifierList};
 use tlog_tiles::Hash;
 
-use super::keys::is_valid_name;
+use super::keys::{bare, is_valid_name};
 use super::{CheckpointError, SigningKey, TreeBuilder, VerifyingKey};
 
 const ORIGIN_PREFIX: &str = "turnledger/";
@@ -38,11 +38,20 @@ impl Checkpoint {
     ///
     /// Fails unless the note is a checkpoint with a valid signature by `key`.
     pub fn open(note: &str, key: &VerifyingKey) -> Result<Self, CheckpointError> {
-        let note = Note::from_bytes(note.as_bytes()).map_err(|_| CheckpointError::MalformedNote)?;
+        let note = parse(note)?;
         note.verify(&VerifierList::new(vec![Box::new(key.0.clone())])).map_err(|error| match error {
             NoteError::InvalidSignature { .. } => CheckpointError::BadSignature,
             _ => CheckpointError::NotSignedByKey,
         })?;
+        Self::stated_in(&note)
+    }
+
+    /// What a note says, whoever signed it. That is enough to make a proof, and never to check one.
+    pub(super) fn unverified(note: &str) -> Result<Self, CheckpointError> {
+        Self::stated_in(&parse(note)?)
+    }
+
+    fn stated_in(note: &Note) -> Result<Self, CheckpointError> {
         let body = tlog_tiles::Checkpoint::from_bytes(note.text()).map_err(|_| CheckpointError::MalformedCheckpoint)?;
         Ok(Self { origin: body.origin().to_owned(), size: body.size(), root: body.hash().0 })
     }
@@ -92,4 +101,12 @@ impl Checkpoint {
     pub fn root(&self) -> [u8; 32] {
         self.root
     }
+}
+
+/// Editors and mail add a byte-order mark, carriage returns and blank lines. No note has any, so they can be undone.
+fn parse(saved: &str) -> Result<Note, CheckpointError> {
+    let lines = bare(saved).lines().map(str::trim_end).filter(|line| !line.is_empty());
+    let (signatures, text): (Vec<_>, Vec<_>) = lines.partition(|line| line.starts_with("— "));
+    let note = format!("{}\n\n{}\n", text.join("\n"), signatures.join("\n"));
+    Note::from_bytes(note.as_bytes()).map_err(|_| CheckpointError::MalformedNote)
 }

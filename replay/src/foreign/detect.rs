@@ -1,7 +1,7 @@
 //! Tells which tool wrote a path: a folder by the names in it, a file by the keys of its lines.
 
-use std::fs;
 use std::path::Path;
+use std::{fmt, fs};
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -23,6 +23,17 @@ pub enum Format {
     Glla,
     /// A LoopX runtime folder, its `goals` folder, or the folder of one goal.
     Loopx,
+}
+
+/// The tool's name, as it spells it.
+impl fmt::Display for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Turnledger => "Turnledger",
+            Self::Glla => "GLLA",
+            Self::Loopx => "LoopX",
+        })
+    }
 }
 
 /// Tells the format of the journal at `path`, which may be a file or a folder.

@@ -36,6 +36,12 @@ pub enum JournalError {
         /// The path that was given.
         path: PathBuf,
     },
+    /// The path is another tool's journal, and what was asked needs one of Turnledger's.
+    #[error("{path} is another tool's journal: only a Turnledger journal has checkpoints and a table of settlements")]
+    NotALedger {
+        /// The path that was given.
+        path: PathBuf,
+    },
     /// The path is a Turnledger ledger or export, which is replayed instead.
     #[error("{path} is a Turnledger journal, not another tool's")]
     NotForeign {

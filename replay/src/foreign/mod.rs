@@ -21,7 +21,6 @@ mod loopx;
 mod observations;
 mod report;
 mod source;
-mod timeline;
 
 use std::path::Path;
 
@@ -32,7 +31,9 @@ pub use glla::GllaSummary;
 pub use loopx::LoopxSummary;
 use observations::Observations;
 pub use report::{Report, Summary};
-pub use timeline::{Happening, Moment, Timeline, Timelines};
+pub(crate) use source::scan_lines;
+
+pub use crate::timeline::{Happening, Moment, Position, Timeline, Timelines};
 
 /// Audits the GLLA or LoopX journal at `path`, which may be a file or a folder.
 ///

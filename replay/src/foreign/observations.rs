@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use jiff::Timestamp;
 
-use super::Timelines;
+use crate::timeline::{Happening, Moment, Position, Timelines};
 use crate::{Finding, Findings};
 
 const CANNOT_DECIDE: &str = "cannot_decide";
@@ -24,6 +24,11 @@ pub(super) struct Observations {
 }
 
 impl Observations {
+    pub(super) fn happened(&mut self, goal: &str, place: Place<'_>, what: Happening, detail: &str) {
+        let position = || Position::Line(place.file.to_owned(), place.line);
+        self.timelines.record(goal, || Moment { at: place.at, position: position(), what, detail: detail.to_owned() });
+    }
+
     pub(super) fn fault(&mut self, code: &'static str, place: Place<'_>, message: String) {
         self.findings.push(Finding::fault(code, message).in_file(place.file).at_line(place.line));
     }

@@ -12,6 +12,17 @@ use super::JournalError;
 use super::lines::{Line, Lines, Unreadable};
 use super::observations::{Observations, Place};
 
+/// Hands `visit` each line's number and its text, or else why it has none, for as long as it asks for more.
+pub(crate) fn scan_lines(path: &Path, mut visit: impl FnMut(u64, &str) -> bool) -> io::Result<()> {
+    let mut lines = Lines::new(Source::root(path).open()?);
+    while let Some(Line { number, text }) = lines.next_line()? {
+        if !text.map(|text| visit(number, text)).unwrap_or_else(|reason| visit(number, &format!("({reason})"))) {
+            break;
+        }
+    }
+    Ok(())
+}
+
 /// A file or folder of a journal.
 #[derive(Clone)]
 pub(super) struct Source {

@@ -104,7 +104,10 @@ fn a_note_opens_only_unchanged_and_under_its_key() {
     assert_eq!(Checkpoint::open(&note, &verifying), Ok(checkpoint(5)));
     assert_eq!(Checkpoint::open(&note, &keys().1), Err(CheckpointError::NotSignedByKey));
     assert_eq!(Checkpoint::open(&note.replace("\n5\n", "\n4\n"), &verifying), Err(CheckpointError::BadSignature));
-    assert_eq!(Checkpoint::open(note.trim_end(), &verifying), Err(CheckpointError::MalformedNote));
+    assert_eq!(Checkpoint::open(note.split("\n\n").next().unwrap(), &verifying), Err(CheckpointError::MalformedNote));
+    for saved in [note.trim_end().into(), format!("\u{feff}{}\r\n", note.replace('\n', "\r\n"))] {
+        assert_eq!(Checkpoint::open(&saved, &verifying), Ok(checkpoint(5)));
+    }
 }
 
 #[test]
@@ -125,7 +128,7 @@ fn signed_text_must_follow_the_checkpoint_format() {
     };
     let root = "A".repeat(43) + "=";
     assert_eq!(open(format!("log\n5\n{root}\nan extension\n")).map(|checkpoint| checkpoint.size()), Ok(5));
-    for text in [format!("log\n05\n{root}\n"), format!("\n5\n{root}\n"), "log\n5\nAAAA\n".into(), "log\n5\n".into()] {
+    for text in [format!("log\n05\n{root}\n"), "log\n5\nAAAA\n".into(), "log\n5\n".into()] {
         assert_eq!(open(text.clone()), Err(CheckpointError::MalformedCheckpoint), "{text}");
     }
 }

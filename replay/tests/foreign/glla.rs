@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 use tempfile::tempdir;
-use turnledger_replay::foreign::{GllaSummary, Happening, Report, Summary, Timelines, audit};
+use turnledger_replay::foreign::{GllaSummary, Happening, Moment, Position, Report, Summary, Timelines, audit};
 
 use crate::{found, json_lines, time, write};
 
@@ -70,7 +70,7 @@ fn a_sound_journal_has_figures_a_timeline_and_no_findings() {
 
     use Happening::*;
     let timeline = &report.timelines.listed()[0];
-    let moments: Vec<_> = timeline.moments.iter().map(|moment| (moment.line, moment.what)).collect();
+    let moments: Vec<_> = timeline.moments.iter().map(|moment| (line_of(moment), moment.what)).collect();
     let expected = [
         (2, Active),
         (3, Rejected),
@@ -196,4 +196,9 @@ fn timelines_stop_at_their_limits_and_the_figures_do_not() {
     let report = audit_goals((0..goals).map(|number| goal(&number.to_string(), "aborted")));
     assert_eq!((report.timelines.listed().len(), report.timelines.omitted()), (Timelines::LIMIT, 3));
     assert_eq!(summary(&report).aborted, goals as u64);
+}
+
+fn line_of(moment: &Moment) -> u64 {
+    let Position::Line(_, line) = moment.position else { panic!("{moment:?} names no line") };
+    line
 }

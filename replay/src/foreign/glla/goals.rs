@@ -151,7 +151,7 @@ impl Step<'_> {
     }
 
     fn record(&mut self, what: Happening, detail: &str) {
-        self.observations.timelines.record(&self.goal.id, self.place, what, detail);
+        self.observations.happened(&self.goal.id, self.place, what, detail);
     }
 }
 
@@ -169,7 +169,7 @@ fn check_departure(goal: &Goal, successor: Option<&Goal>, place: Place<'_>, obse
         return;
     }
     let fate = successor.map_or("cleared".to_owned(), |successor| format!("replaced by {}", successor.id));
-    observations.timelines.record(&goal.id, place, Happening::Lost, &fate);
+    observations.happened(&goal.id, place, Happening::Lost, &fate);
     observations.fault("goal_lost", place, format!("goal {} was {fate} while still unfinished", goal.id));
 }
 

@@ -29,9 +29,9 @@ impl Loops {
             observations.timelines.describe(&id, Prose::or_empty(&current.target));
         }
         if is_active {
-            observations.timelines.record(&id, place, Happening::Active, "");
+            observations.happened(&id, place, Happening::Active, "");
         } else {
-            observations.timelines.record(&id, place, Happening::Stopped, Prose::or_empty(&current.stop_reason));
+            observations.happened(&id, place, Happening::Stopped, Prose::or_empty(&current.stop_reason));
         }
     }
 }

@@ -53,14 +53,14 @@ impl<'a> Books<'a> {
             self.turns[turn].last_writeback = Some(position);
         }
         let what = if price == Price::Free { Happening::FreeCloseout } else { Happening::Writeback };
-        observations.timelines.record(self.goal, place, what, row.turn_id().unwrap_or_default());
+        observations.happened(self.goal, place, what, row.turn_id().unwrap_or_default());
     }
 
     pub(super) fn poll(&mut self, row: &Row, place: Place<'_>, observations: &mut Observations) {
         if let Some(turn) = self.turns.of(row) {
             self.turns[turn].was_polled = true;
         }
-        observations.timelines.record(self.goal, place, Happening::Poll, row.turn_id().unwrap_or_default());
+        observations.happened(self.goal, place, Happening::Poll, row.turn_id().unwrap_or_default());
     }
 
     pub(super) fn spend(
@@ -88,11 +88,11 @@ impl<'a> Books<'a> {
         if let Some(writeback) = writeback {
             self.writebacks[writeback].spends.push(position);
         }
-        observations.timelines.record(self.goal, place, Happening::Debit, row.turn_id().unwrap_or_default());
+        observations.happened(self.goal, place, Happening::Debit, row.turn_id().unwrap_or_default());
     }
 
     pub(super) fn void(&mut self, record: Option<QuotaEvent>, place: Place<'_>, observations: &mut Observations) {
-        observations.timelines.record(self.goal, place, Happening::Void, "");
+        observations.happened(self.goal, place, Happening::Void, "");
         let Some(record) = record else { return };
         let candidates = record.voided_run_generated_at.and_then(|time| self.spends_by_time.get(&time));
         let standing_first = |&&position: &&usize| self.spends[position].voided_at_line.is_some();

@@ -91,7 +91,7 @@ fn read_log(goal: &str, log: &Source, observations: &mut Observations) -> Result
         if let Some(id) = event.admitted_turn()
             && turns.admit(id, event.agent_id.as_deref(), event.requires_closeout(), place.line)
         {
-            observations.timelines.record(goal, place, Happening::Admitted, id);
+            observations.happened(goal, place, Happening::Admitted, id);
         }
         Ok(())
     })?;

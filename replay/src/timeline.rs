@@ -3,11 +3,11 @@
 //! Timelines illustrate a report and decide nothing, so past their limits moments are only counted.
 
 use std::collections::HashMap;
+use std::fmt;
 
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::observations::Place;
 use crate::text::clip;
 
 const TEXT_LIMIT_BYTES: usize = 200;
@@ -50,17 +50,50 @@ pub enum Happening {
     Debit,
     /// A spend was voided.
     Void,
+    /// A command was refused.
+    Refused,
+    /// An event in a Turnledger journal, by its `type`.
+    #[serde(untagged)]
+    Event(&'static str),
 }
 
-/// One thing that happened, and the line that tells of it.
+/// The word that JSON has for it.
+impl fmt::Display for Happening {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Event(name) => formatter.pad(name),
+            other => other.serialize(formatter),
+        }
+    }
+}
+
+/// Where something is in a journal.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Position {
+    /// A numbered record.
+    Seq(u64),
+    /// A file, named as in findings, and a line of it, counted from 1.
+    Line(String, u64),
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Seq(seq) => write!(formatter, "seq {seq}"),
+            Self::Line(file, line) if file.is_empty() => write!(formatter, "line {line}"),
+            Self::Line(file, line) => write!(formatter, "{file}:{line}"),
+        }
+    }
+}
+
+/// One thing that happened, and where the journal tells of it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Moment {
     /// When, if the line says.
     pub at: Option<Timestamp>,
-    /// The file, named as in findings.
-    pub file: String,
-    /// The line of that file, counted from 1.
-    pub line: u64,
+    /// Where the journal tells of it.
+    pub position: Position,
     /// What happened.
     pub what: Happening,
     /// A few words from the journal, such as the Turn's id or a stop reason. May be empty.
@@ -106,12 +139,13 @@ impl Timelines {
         self.omitted
     }
 
-    pub(super) fn record(&mut self, id: &str, place: Place<'_>, what: Happening, detail: &str) {
+    /// Adds a moment, which is made only if there is room for it.
+    pub(crate) fn record(&mut self, id: &str, moment: impl FnOnce() -> Moment) {
         let has_room = self.moments < Self::LIMIT;
         match self.timeline(id) {
             Some(timeline) if has_room && timeline.moments.len() < Self::LIMIT_PER_GOAL => {
-                let (file, detail) = (place.file.to_owned(), clip(detail, TEXT_LIMIT_BYTES));
-                timeline.moments.push(Moment { at: place.at, file, line: place.line, what, detail });
+                let moment = moment();
+                timeline.moments.push(Moment { detail: clip(&moment.detail, TEXT_LIMIT_BYTES), ..moment });
                 self.moments += 1;
             }
             Some(timeline) => {
@@ -122,7 +156,7 @@ impl Timelines {
         }
     }
 
-    pub(super) fn describe(&mut self, id: &str, objective: &str) {
+    pub(crate) fn describe(&mut self, id: &str, objective: &str) {
         if let Some(timeline) = self.timeline(id) {
             timeline.objective = clip(objective, TEXT_LIMIT_BYTES);
         }

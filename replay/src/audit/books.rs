@@ -1,0 +1,177 @@
+//! The auditor's books: every settled Turn as it finally stands.
+//!
+//! A later record may correct or void any Turn, so a bill paid twice or an estimate never corrected can be told
+//! only at the end. Until then the Turns wait in a [`Spill`], in the order of their admission.
+
+use std::io::Write;
+
+use serde::Serialize;
+use turnledger::codec;
+use turnledger::journal::Spill;
+use turnledger::prelude::*;
+
+use super::moments::{amounts, record_moments};
+use super::sheet::Sheet;
+use super::spending::Spending;
+use crate::error::Result;
+use crate::rerun::{Observer, Views};
+use crate::timeline::Timelines;
+use crate::{Finding, Findings};
+
+/// What the replayed records of a journal add up to.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Figures {
+    /// Goals opened.
+    pub goals: u64,
+    /// Turns admitted.
+    pub turns: u64,
+    /// Turns settled, voided or not.
+    pub settled: u64,
+    /// Settled Turns whose debits were voided.
+    pub voided: u64,
+    /// Settled Turns whose debits are still an estimate.
+    pub estimated: u64,
+    /// Commands refused.
+    pub refusals: u64,
+    /// The debits by unit, as corrected and net of voids.
+    pub totals: Totals,
+}
+
+/// A Turn, and the record that last changed its bill.
+type Bill = (Seq, TurnDetail);
+
+pub(super) struct Books<'a> {
+    pub(super) figures: Figures,
+    pub(super) timelines: Timelines,
+    pub(super) spending: Spending,
+    bills: Spill,
+    sheet: Option<Sheet<'a>>,
+}
+
+impl Observer for Books<'_> {
+    fn observe(&mut self, entry: &Entry, views: &mut Views<'_>, findings: &mut Findings) -> Result<()> {
+        let record = &entry.record;
+        record_moments(record, &mut self.timelines);
+        self.figures.refusals += u64::from(!record.is_accepted());
+        for event in record.events() {
+            match event {
+                Event::GoalOpened(_) => self.figures.goals += 1,
+                Event::TurnAdmitted(_) => self.figures.turns += 1,
+                Event::BudgetDefined(defined) => {
+                    let balance = views.ask(BudgetView::new(&defined.budget))?;
+                    balance.iter().for_each(|balance| self.spending.sample(record.at, balance));
+                }
+                Event::DebitVoided(DebitVoided { turn, goal, reason }) => {
+                    let message = format!("the debits of Turn {turn} of Goal {goal} were voided: {reason}");
+                    findings.push(Finding::note("void", message).at_seq(record.seq));
+                }
+                _ => {}
+            }
+        }
+        let Some(view) = record.events().iter().find_map(billed_turn) else { return Ok(()) };
+        match views.ask(view)? {
+            Some(turn) if turn.settlement.is_some() => self.enter(record, turn, views, findings),
+            _ => Ok(()),
+        }
+    }
+
+    fn finish(&mut self, _: &mut Views<'_>, findings: &mut Findings) -> Result<()> {
+        let mut paid = Spill::new()?;
+        for row in std::mem::replace(&mut self.bills, Spill::new()?).entries()? {
+            let (seq, turn): Bill = codec::decode(&row?.1)?;
+            self.figures.count(&turn);
+            self.sheet.iter_mut().try_for_each(|sheet| sheet.write(&turn))?;
+            if turn.estimated && !turn.voided {
+                let message =
+                    format!("{} was charged an estimate of {}, never corrected", name(&turn), amounts(&turn.debits));
+                findings.push(Finding::note("estimate_stands", message).at_seq(seq));
+            }
+            check_ref(seq, &turn, &mut paid, findings)?;
+        }
+        self.sheet.iter_mut().try_for_each(Sheet::flush)
+    }
+}
+
+impl<'a> Books<'a> {
+    pub(super) fn new(csv: Option<&'a mut dyn Write>) -> Result<Self> {
+        let (figures, timelines, spending) = Default::default();
+        Ok(Self { figures, timelines, spending, bills: Spill::new()?, sheet: csv.map(Sheet::new).transpose()? })
+    }
+
+    fn enter(
+        &mut self,
+        record: &Record,
+        turn: TurnDetail,
+        views: &mut Views<'_>,
+        findings: &mut Findings,
+    ) -> Result<()> {
+        let key = turn.seq.to_be_bytes();
+        let is_first = matches!(record.events().iter().find_map(settlement), Some(TurnSettled { late: false, .. }));
+        let before = if is_first { None } else { self.bills.get(&key)? };
+        let before = before.map(|bytes| codec::decode::<Bill>(&bytes)).transpose()?;
+        let raised =
+            |unit: &str| turn.debits.of(unit) > before.as_ref().map_or(0, |(_, before)| before.debits.of(unit));
+
+        let mut balances = Vec::new();
+        for budget in &turn.budgets {
+            balances.extend(views.ask(BudgetView::new(budget))?);
+        }
+        balances.iter().for_each(|balance| self.spending.sample(record.at, balance));
+        if let Some(run) = &turn.run {
+            balances.extend(views.ask(RunView::new(&turn.goal, run))?.into_iter().flat_map(|run| run.budgets));
+        }
+        for BudgetBalance { budget, overrun, unit, limit, .. } in balances {
+            if overrun > 0 && raised(&unit) {
+                let message =
+                    format!("{} left budget {budget} {overrun} {unit} over its limit of {limit}", name(&turn));
+                findings.push(Finding::note("overrun", message).at_seq(record.seq));
+            }
+        }
+        Ok(self.bills.put(key, codec::encode(&(record.seq, turn)))?)
+    }
+}
+
+impl Figures {
+    fn count(&mut self, turn: &TurnDetail) {
+        self.settled += 1;
+        if turn.voided {
+            return self.voided += 1;
+        }
+        self.estimated += u64::from(turn.estimated);
+        for (unit, amount) in turn.debits.iter() {
+            self.totals.insert(unit.clone(), self.totals.of(unit) + u128::from(*amount));
+        }
+    }
+}
+
+/// The Turn whose bill an event may have changed. A late writeback can give an expired Turn its `ref`.
+pub(crate) fn billed_turn(event: &Event) -> Option<TurnView> {
+    match event {
+        Event::TurnWrittenBack(TurnWrittenBack { goal, turn, .. })
+        | Event::TurnSettled(TurnSettled { goal, turn, .. })
+        | Event::DebitCorrected(DebitCorrected { goal, turn, .. })
+        | Event::DebitVoided(DebitVoided { goal, turn, .. }) => Some(TurnView::new(goal, turn)),
+        _ => None,
+    }
+}
+
+fn settlement(event: &Event) -> Option<&TurnSettled> {
+    if let Event::TurnSettled(settled) = event { Some(settled) } else { None }
+}
+
+/// A bill that was paid twice is mended by voiding one of its Turns, or by correcting that Turn's usage to nothing.
+fn check_ref(seq: Seq, turn: &TurnDetail, paid: &mut Spill, findings: &mut Findings) -> Result<()> {
+    let stands = !turn.voided && turn.debits.iter().any(|(unit, _)| unit.is_metered() || !turn.corrected);
+    let Some(reference) = turn.r#ref.as_ref().filter(|_| stands) else { return Ok(()) };
+    let key = turnledger::journal::chain(&Hash::default(), reference.as_bytes()).0;
+    let Some(first) = paid.get(&key)? else { return Ok(paid.put(key, codec::encode(&(seq, name(turn))))?) };
+    let (first_seq, first): (Seq, String) = codec::decode(&first)?;
+    let message = format!("{first} and {} are both charged for the provider's ref {reference}", name(turn));
+    findings.push(Finding::fault("ref_billed_twice", message).at_seq(seq.max(first_seq)).after_seq(seq.min(first_seq)));
+    Ok(())
+}
+
+fn name(turn: &TurnDetail) -> String {
+    format!("Turn {} of Goal {}", turn.turn, turn.goal)
+}

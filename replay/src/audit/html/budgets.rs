@@ -1,0 +1,48 @@
+//! Spending against each budget, as a chart in steps with the limit drawn across it.
+
+use maud::{Markup, html};
+
+use super::percent;
+use crate::audit::spending::{Curve, Point, Spending};
+
+pub(super) fn section(spending: &Spending) -> Markup {
+    html! {
+        @if !spending.budgets.is_empty() {
+            h2 { "Budgets" }
+            p.quiet { "What counted against each budget after each of its debits. The dashed line is the limit." }
+            div.budgets { @for curve in spending.budgets.values() { (article(curve)) } }
+            @if spending.is_partial { p.quiet { "Budgets created after these are not shown." } }
+        }
+    }
+}
+
+fn article(curve: &Curve) -> Markup {
+    let points: Vec<_> = curve.points.iter().chain([&curve.last]).collect();
+    let (balance, start) = (&curve.balance, points.first().map_or(curve.last.at, |first| first.at));
+    let peak = points.iter().map(|point| point.spent).max().unwrap_or_default();
+    let top = points.iter().map(|point| point.limit as f64).fold(peak as f64, f64::max) * 1.08;
+    // The last value runs on for a stretch, or it would have no width.
+    let x =
+        |point: &Point| 0.95 * percent(point.at.millis() as f64, start.millis() as f64, curve.last.at.millis() as f64);
+    let steps = |value: fn(&Point) -> f64| -> String {
+        let step = |point: &&Point| format!("H{:.1}V{:.1}", x(point), 100.0 - percent(value(point), 0.0, top));
+        points.iter().map(step).collect()
+    };
+    html! {
+        article.fault[points.iter().any(|point| point.spent > point.limit.into())] {
+            h3 { (balance.budget) }
+            p {
+                (balance.spent) " of " (balance.limit) " " (balance.unit)
+                @if let Some(window) = balance.window { " in " (window) }
+                @if let Some(period) = balance.resets { " a " (period) }
+                @if balance.overrun > 0 { ", " strong { (balance.overrun) " over" } }
+                @if peak > balance.spent { ", at most " (peak) }
+            }
+            svg viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="Spending over time" {
+                path.spent d={ "M0 100" (steps(|point| point.spent as f64)) "H100V100Z" } {}
+                path.limit d={ "M0 100" (steps(|point| point.limit as f64)) "H100" } {}
+            }
+            p.axis { span { (start) } span { (curve.last.at) } }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Checkpoints of a journal, and proofs of its records. Both verify the chain on the way.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use turnledger::codec;
+use turnledger::journal::chain;
+use turnledger::prelude::{Entry, Hash, Seq};
+
+use super::keys::bare;
+use super::{Checkpoint, CheckpointError, InclusionProof, TreeBuilder};
+use crate::error::{Error, Result};
+use crate::walk::{Link, walk};
+use crate::{Severity, Source};
+
+/// The checkpoint of a whole journal, ready to be [signed](Checkpoint::sign).
+///
+/// # Errors
+///
+/// Fails if the journal cannot be read or does not verify.
+pub fn checkpoint(source: impl Into<Source>) -> Result<Checkpoint> {
+    let mut tree = TreeBuilder::new();
+    let ledger = walk_whole(source.into(), |link| {
+        tree.push(&link.hash.0);
+        Ok(())
+    })?;
+    Ok(Checkpoint::new(&ledger, &tree)?)
+}
+
+/// Proves the record at `seq` under the checkpoint in `note`, or else under one of the journal as it stands.
+///
+/// # Errors
+///
+/// Fails if the journal does not verify, is not the one that the note signed, or has no such record under it.
+pub fn prove(source: impl Into<Source>, seq: Seq, note: Option<&str>) -> Result<RecordProof> {
+    let checkpoint = note.map(Checkpoint::unverified).transpose()?;
+    let size = checkpoint.as_ref().map_or(Seq::MAX, Checkpoint::size);
+    let (mut tree, mut chosen) = (TreeBuilder::proving(seq), None);
+    let ledger = walk_whole(source.into(), |link| {
+        if link.seq <= size {
+            tree.push(&link.hash.0);
+        }
+        if link.seq == seq {
+            chosen = Some((link.previous, link.entry()?));
+        }
+        Ok(())
+    })?;
+    checkpoint.iter().try_for_each(|checkpoint| checkpoint.check(&ledger, &tree))?;
+    let (previous, record) = chosen.ok_or(CheckpointError::SeqOutOfRange { seq, size: tree.size() })?;
+    Ok(RecordProof { record, previous, inclusion: tree.proof()? })
+}
+
+/// Visits every record of a journal that must have no fault, and gives the ledger's id.
+fn walk_whole(source: Source, mut visit: impl FnMut(Link<'_>) -> Result<()>) -> Result<String> {
+    let report = walk(&source.open()?, |link, _| visit(link))?;
+    match report.findings.listed().iter().find(|finding| finding.severity == Severity::Fault) {
+        Some(fault) => Err(Error::Unverified(Box::new(fault.clone()))),
+        None => Ok(report.ledger.map(|id| id.to_string()).unwrap_or_default()),
+    }
+}
+
+/// One record, with all that ties it to a checkpoint. It serialises as JSON and parses from that.
+#[derive(Clone, Debug, Serialize)]
+pub struct RecordProof {
+    record: Entry,
+    previous: Hash,
+    inclusion: InclusionProof,
+}
+
+impl RecordProof {
+    /// The record, if it is among those that `checkpoint` signed. Its hash is computed from its content.
+    ///
+    /// # Errors
+    ///
+    /// Fails if any part of the record or the proof was changed, or the checkpoint is another.
+    pub fn check(&self, checkpoint: &Checkpoint) -> Result<&Entry, CheckpointError> {
+        let hash = chain(&self.previous, &codec::encode(&self.record.record));
+        self.inclusion.check(&hash.0, checkpoint)?;
+        let seq = self.inclusion.seq();
+        let agrees = hash == self.record.hash && seq == self.record.record.seq;
+        if agrees { Ok(&self.record) } else { Err(CheckpointError::BadProof { seq }) }
+    }
+}
+
+impl FromStr for RecordProof {
+    type Err = CheckpointError;
+
+    fn from_str(text: &str) -> Result<Self, CheckpointError> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Parts<'a> {
+            #[serde(borrow)]
+            record: &'a RawValue,
+            previous: Hash,
+            inclusion: InclusionProof,
+        }
+        let Parts { record, previous, inclusion } =
+            serde_json::from_str(bare(text)).map_err(|error| CheckpointError::MalformedProof(error.to_string()))?;
+        let record = Entry::from_json(record.get())
+            .map_err(|invalid| CheckpointError::MalformedProof(format!("its record: {invalid}")))?;
+        Ok(Self { record, previous, inclusion })
+    }
+}

@@ -1,0 +1,133 @@
+//! Asks the views after each record, and keeps only what changed.
+//!
+//! Only the Goals and the Turn that a record names are asked, and each of those views has a bounded size. So a
+//! trace grows in step with its journal, however many Goals are open.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use turnledger::journal::Spill;
+use turnledger::prelude::{CardView, Entry, Event, GoalId, Hash, ResumeView, Seq, SettlementsView, TurnId, TurnView};
+
+use crate::Findings;
+use crate::audit::billed_turn;
+use crate::error::{Error, Result};
+use crate::fields::{Fields, differing, flatten};
+use crate::rerun::{Observer, Views};
+
+/// What one record changed in the views of a Goal, of one of its Turns, or with neither, of the whole ledger.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Step {
+    /// The record.
+    pub seq: Seq,
+    /// The Goal whose `card` and `resume` these are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<GoalId>,
+    /// The Turn of that Goal whose `settlement` this is instead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub turn: Option<TurnId>,
+    /// The fields that are new or changed, by paths such as `card.budgets.0.spent`.
+    pub set: Map<String, Value>,
+    /// The fields that are gone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unset: Vec<String>,
+}
+
+impl Step {
+    /// The fields of its subject as they are now.
+    pub(super) fn ask(&self, views: &mut Views<'_>) -> Result<Fields> {
+        let mut fields = Fields::new();
+        match (&self.goal, &self.turn) {
+            (Some(goal), Some(turn)) => flatten("settlement", &views.ask(TurnView::new(goal, turn))?, &mut fields),
+            (Some(goal), None) => {
+                flatten("card", &views.ask(CardView::new(goal))?, &mut fields);
+                flatten("resume", &views.ask(ResumeView::new(goal))?, &mut fields);
+                fields.retain(|path, _| !matches!(path.as_str(), "card.seq" | "card.now"));
+            }
+            (None, _) => {
+                flatten("settlements", &views.ask(SettlementsView::new().limit(1u32))?, &mut fields);
+                fields.retain(|path, _| !path.starts_with("settlements.turns") && path != "settlements.next_after");
+            }
+        }
+        Ok(fields)
+    }
+
+    pub(super) fn apply(&self, fields: &mut Fields) {
+        self.unset.iter().for_each(|path| drop(fields.swap_remove(path)));
+        fields.extend(self.set.clone());
+    }
+}
+
+/// The last fields seen of each Goal and Turn, in bounded memory.
+pub(super) struct Memory(Spill);
+
+impl Memory {
+    pub(super) fn new() -> Result<Self> {
+        Ok(Self(Spill::new()?))
+    }
+
+    pub(super) fn recall(&self, step: &Step) -> Result<Fields> {
+        let fields = self.0.get(&Self::key(step))?.map(|json| serde_json::from_slice(&json)).transpose();
+        Ok(fields.map_err(|error| Error::Scratch(error.to_string()))?.unwrap_or_default())
+    }
+
+    pub(super) fn keep(&mut self, step: &Step, fields: &Fields) -> Result<()> {
+        let json = serde_json::to_vec(fields).map_err(|error| Error::Scratch(error.to_string()))?;
+        Ok(self.0.put(Self::key(step), json)?)
+    }
+
+    fn key(step: &Step) -> Vec<u8> {
+        turnledger::codec::encode(&(&step.goal, &step.turn))
+    }
+}
+
+/// Hands each step of a replay to `emit`.
+pub(super) struct Tracer<F> {
+    emit: F,
+    memory: Memory,
+    head: (Seq, Hash),
+}
+
+impl<F: FnMut(Step) -> Result<()>> Tracer<F> {
+    pub(super) fn new(emit: F) -> Result<Self> {
+        Ok(Self { emit, memory: Memory::new()?, head: Default::default() })
+    }
+
+    /// The last record traced.
+    pub(super) fn head(self) -> (Seq, Hash) {
+        self.head
+    }
+
+    fn step(&mut self, goal: Option<&GoalId>, turn: Option<TurnId>, views: &mut Views<'_>) -> Result<()> {
+        let mut step = Step { seq: self.head.0, goal: goal.cloned(), turn, ..Step::default() };
+        let (before, now) = (self.memory.recall(&step)?, step.ask(views)?);
+        for (path, _, value) in differing(&before, &now) {
+            match value {
+                Some(value) => drop(step.set.insert(path.clone(), value.clone())),
+                None => step.unset.push(path.clone()),
+            }
+        }
+        self.memory.keep(&step, &now)?;
+        (self.emit)(step)
+    }
+}
+
+impl<F: FnMut(Step) -> Result<()>> Observer for Tracer<F> {
+    fn observe(&mut self, Entry { record, hash }: &Entry, views: &mut Views<'_>, _: &mut Findings) -> Result<()> {
+        self.head = (record.seq, *hash);
+        let named = record.command().and_then(|command| command.goal());
+        let goals: BTreeSet<_> = record.events().iter().filter_map(Event::goal).chain(named).collect();
+        goals.into_iter().try_for_each(|goal| self.step(Some(goal), None, views))?;
+        match record.events().iter().find_map(billed_turn) {
+            Some(TurnView { goal, turn }) => self.step(Some(&goal), Some(turn), views),
+            None => Ok(()),
+        }
+    }
+
+    fn finish(&mut self, views: &mut Views<'_>, _: &mut Findings) -> Result<()> {
+        self.step(None, None, views)
+    }
+}

@@ -1,0 +1,145 @@
+//! Puts each difference between a record and today's rules into words.
+//!
+//! The state always follows the record as it was stored, so the next record is judged on the history that it
+//! really had, and one forged receipt does not condemn all that follow.
+
+use std::collections::HashSet;
+use std::mem::{Discriminant, discriminant};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use turnledger::journal::Rebuild;
+use turnledger::prelude::{Event, GoalId, Hash, Outcome, Record, Seq};
+use turnledger::{Difference, Fault, RULES_VERSION};
+
+use super::Views;
+use crate::error::Result;
+use crate::fields::{Fields, differing, flatten, show};
+use crate::{Finding, Findings};
+
+const FIELDS_NAMED: usize = 3;
+
+pub(super) struct Judge {
+    rebuild: Rebuild,
+    snapshot: Option<(Seq, Hash)>,
+    /// A wrong time or a missing deadline shows in every record until it has passed, and is reported once.
+    lasting: Option<Discriminant<Difference>>,
+    /// Goals with an event that cannot be applied. Their later events are bound to fail too.
+    broken_goals: HashSet<Option<GoalId>>,
+    last_was_sent: bool,
+    gave_up: bool,
+}
+
+impl Judge {
+    pub(super) fn new(rebuild: Rebuild, snapshot: Option<(Seq, Hash)>) -> Self {
+        Self { rebuild, snapshot, lasting: None, broken_goals: HashSet::new(), last_was_sent: false, gave_up: false }
+    }
+
+    pub(super) fn views(&mut self) -> Views<'_> {
+        Views(&mut self.rebuild)
+    }
+
+    /// Whether views show just the records so far. After one of the ledger's own, they may count further ones it owes.
+    pub(super) fn has_exact_views(&self) -> bool {
+        self.last_was_sent && !self.gave_up && self.broken_goals.is_empty()
+    }
+
+    /// Judges the next record, and tells whether the state has moved on to it.
+    pub(super) fn judge(&mut self, record: &Record, findings: &mut Findings) -> Result<bool> {
+        if self.gave_up {
+            return Ok(false);
+        }
+        self.last_was_sent = record.submission.is_some();
+        let finding = match survive(|| self.rebuild.replay(record)).transpose()? {
+            Some(Ok(None)) => self.lasting.take().and(None),
+            Some(Ok(Some(difference))) => self.differs(record, &difference),
+            Some(Err(fault)) => self.cannot_apply(record, &fault),
+            None => {
+                self.gave_up = true;
+                let message = "no ledger can have written this record, and the rules cannot go on past it";
+                Some(Finding::fault("impossible_record", message))
+            }
+        };
+        finding.into_iter().for_each(|finding| findings.push(finding.at_seq(record.seq)));
+        if let Some((seq, digest)) = self.snapshot.filter(|(seq, _)| *seq == record.seq)
+            && self.rebuild.digest()? != digest
+        {
+            let message = "the stored snapshot is not the state that the records up to here give";
+            findings.push(Finding::fault("snapshot_mismatch", message).at_seq(seq));
+        }
+        Ok(!self.gave_up)
+    }
+
+    fn differs(&mut self, record: &Record, difference: &Difference) -> Option<Finding> {
+        let lasts = matches!(difference, Difference::TimeWentBack | Difference::OwedRecordMissing(_));
+        let before = std::mem::replace(&mut self.lasting, lasts.then(|| discriminant(difference)));
+        if lasts && before == self.lasting {
+            return None;
+        }
+        let what = describe(record, difference);
+        let finding = match record.rules {
+            RULES_VERSION => {
+                Finding::fault("receipt_differs", format!("{what}; these same rules wrote it, so it was altered"))
+            }
+            other => {
+                let versions = format!("it names version {other} of the rules, and this release has {RULES_VERSION}");
+                Finding::fault("rules_changed", format!("{what}; {versions}"))
+            }
+        };
+        Some(if let Difference::Repeats(seq) = difference { finding.after_seq(*seq) } else { finding })
+    }
+
+    fn cannot_apply(&mut self, record: &Record, fault: &Fault) -> Option<Finding> {
+        let goal = record.events().iter().find_map(Event::goal).cloned();
+        let is_echo = self.broken_goals.contains(&goal);
+        if self.broken_goals.len() < Findings::LIMIT_PER_CODE {
+            self.broken_goals.insert(goal);
+        }
+        (!is_echo).then(|| Finding::fault("impossible_record", fault.to_string()))
+    }
+}
+
+/// The rules trust their own events. A forged one may break what they assume, and that must end in a finding.
+pub(super) fn survive<T>(work: impl FnOnce() -> T) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok()
+}
+
+fn describe(record: &Record, difference: &Difference) -> String {
+    match difference {
+        Difference::Invalid(invalid) => format!("its command is invalid: {invalid}"),
+        Difference::TimeWentBack => "it is dated before an earlier record".into(),
+        Difference::OwedRecordMissing(at) => format!("the record that the ledger owed at {at} does not come first"),
+        Difference::NotOwed => "it has no command, and the ledger owed no record then".into(),
+        Difference::Repeats(seq) => format!("it repeats record {seq}, and should have written nothing"),
+        Difference::Outcome(expected) => contrast(&record.outcome, expected),
+    }
+}
+
+fn contrast(recorded: &Outcome, expected: &Outcome) -> String {
+    match (recorded, expected) {
+        (Outcome::Accepted { .. }, Outcome::Refused(refusal)) => {
+            format!("it was accepted, and the rules refuse it with {}", refusal.code())
+        }
+        (Outcome::Refused(refusal), Outcome::Accepted { .. }) => {
+            format!("it was refused with {}, and the rules accept it", refusal.code())
+        }
+        _ => {
+            let (recorded, expected) = (fields_of(recorded), fields_of(expected));
+            let named = differing(&recorded, &expected).take(FIELDS_NAMED).map(|(field, recorded, expected)| {
+                format!("{field} is {} where the rules give {}", show(recorded), show(expected))
+            });
+            named.reduce(|all, next| format!("{all}, {next}")).unwrap_or_else(|| "its result is of another kind".into())
+        }
+    }
+}
+
+fn fields_of(outcome: &Outcome) -> Fields {
+    let mut fields = Fields::new();
+    match outcome {
+        Outcome::Accepted { events, result } => {
+            flatten("events", events, &mut fields);
+            flatten("result", result, &mut fields);
+        }
+        Outcome::Refused(refusal) => flatten("refusal", refusal, &mut fields),
+    }
+    fields
+}

@@ -1,0 +1,132 @@
+//! Exact replay: every recorded command is decided again, and the result compared with its record.
+//!
+//! Two threads share the work. One walks the chain, decodes the records and checks the invariants. It hands them in
+//! batches to the caller's thread, which runs the rules and then gives each batch back to be freed where it was
+//! allocated. Only a few batches are under way at a time, so memory does not follow the journal's length.
+
+mod judge;
+
+use std::sync::mpsc::{Receiver, SyncSender, channel, sync_channel};
+use std::{mem, panic, thread};
+
+use turnledger::Error::Damaged;
+use turnledger::journal::Rebuild;
+use turnledger::prelude::{Answer, BudgetsView, Entry, Question};
+
+use self::judge::Judge;
+use crate::error::Result;
+use crate::invariants::Invariants;
+use crate::source::{Medium, Opened};
+use crate::walk::walk;
+use crate::{Finding, Findings, Report, Source};
+
+const BATCH_BYTES: usize = 64 << 10;
+const BATCHES_WAITING: usize = 8;
+
+/// Verifies a journal, decides each of its commands again, and checks the invariants and the latest snapshot.
+///
+/// # Errors
+///
+/// Fails if the journal cannot be read or is in a newer format. Damage and forgery are findings.
+pub fn replay(source: impl Into<Source>) -> Result<Report> {
+    replay_with(&source.into().open()?, &mut ())
+}
+
+/// Follows a replay, and may ask for views along the way.
+pub(crate) trait Observer {
+    /// Called once `entry` has been applied.
+    fn observe(&mut self, _entry: &Entry, _views: &mut Views<'_>, _findings: &mut Findings) -> Result<()> {
+        Ok(())
+    }
+
+    /// Called after the last record that could be replayed.
+    fn finish(&mut self, _views: &mut Views<'_>, _findings: &mut Findings) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Observer for () {}
+
+/// The views of the state that a replay has reached.
+pub(crate) struct Views<'a>(&'a mut Rebuild);
+
+impl Views<'_> {
+    /// The answer, unless the view is refused or a forged record has left the state without one.
+    pub(crate) fn ask<Q: Question>(&mut self, view: Q) -> Result<Option<Q::Answer>> {
+        match judge::survive(|| self.0.answer(&view.into())) {
+            Some(Ok(answer)) => Ok(answer.ok().and_then(Answer::downcast)),
+            None | Some(Err(Damaged { .. })) => Ok(None),
+            Some(Err(error)) => Err(error.into()),
+        }
+    }
+}
+
+pub(crate) fn replay_with(source: &Opened, observer: &mut impl Observer) -> Result<Report> {
+    let mut judge = match &source.medium {
+        Medium::Store(journal) => match journal.snapshot_digest() {
+            // The walk will say where the damage is.
+            Err(Damaged { .. }) => Judge::new(Rebuild::beside(journal)?, None),
+            snapshot => Judge::new(Rebuild::beside(journal)?, snapshot?),
+        },
+        Medium::Export(_) => Judge::new(Rebuild::detached()?, None),
+    };
+    let mut findings = Findings::default();
+    let (mut report, mut invariants) = thread::scope(|scope| {
+        let ((send, batches), (give_back, used)) = (sync_channel(BATCHES_WAITING), channel());
+        let reader = scope.spawn(move || read(source, &send, &used));
+        for batch in batches {
+            for entry in &batch {
+                if judge.judge(&entry.record, &mut findings)? {
+                    observer.observe(entry, &mut judge.views(), &mut findings)?;
+                }
+            }
+            give_back.send(batch).ok();
+        }
+        reader.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
+    })?;
+    if let Some(list) = judge.views().ask(BudgetsView::new())?.filter(|_| judge.has_exact_views()) {
+        invariants.check_balances(&list.budgets, &mut findings);
+    }
+    invariants.finish(&mut findings)?;
+    observer.finish(&mut judge.views(), &mut findings)?;
+    if report.intact < report.records {
+        let message = "the chain is broken here, so this record and those after it were not replayed";
+        findings.push(Finding::note("not_replayed", message).at_seq(report.intact + 1));
+    }
+    report.merge(findings);
+    Ok(report)
+}
+
+fn read(source: &Opened, send: &SyncSender<Vec<Entry>>, used: &Receiver<Vec<Entry>>) -> Result<(Report, Invariants)> {
+    let mut invariants = Invariants::new()?;
+    let (mut batch, mut batch_bytes, mut undecodable) = (Vec::new(), 0, None);
+    // The rules hang up only when they have an error of their own, which is the one that the caller sees.
+    let hung_up = |_| crate::Error::Write(std::io::ErrorKind::BrokenPipe.into());
+    let mut report = walk(source, |link, findings| {
+        if undecodable.is_some() {
+            return Ok(());
+        }
+        batch_bytes += link.size_bytes;
+        let seq = link.seq;
+        match link.entry() {
+            Ok(entry) => {
+                invariants.check(&entry.record, findings)?;
+                batch.push(entry);
+            }
+            Err(error) => {
+                findings.push(Finding::fault("unreadable_record", error.to_string()).at_seq(seq));
+                undecodable = Some(seq);
+            }
+        }
+        if batch_bytes >= BATCH_BYTES {
+            let mut next = used.try_recv().unwrap_or_default();
+            next.clear();
+            batch_bytes = 0;
+            send.send(mem::replace(&mut batch, next)).map_err(hung_up)?;
+        }
+        Ok(())
+    })?;
+    send.send(batch).map_err(hung_up)?;
+    report.intact = undecodable.map_or(report.intact, |seq| seq - 1);
+    Ok((report, invariants))
+}

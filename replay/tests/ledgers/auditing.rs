@@ -1,0 +1,76 @@
+use turnledger_replay::audit::{audit, audit_with_settlements};
+
+use super::*;
+
+#[test]
+fn a_ref_billed_twice_is_a_fault_until_one_turn_is_voided_or_corrected() {
+    let ledger = day();
+    assert_eq!(codes(&audit(&ledger).unwrap().findings), []);
+    ["t4", "t5"].into_iter().for_each(|turn| pay(&ledger, turn, 100, "t1"));
+    let found = audit(&ledger).unwrap().findings;
+    assert_eq!(codes(&found), [("ref_billed_twice", 11), ("ref_billed_twice", 13)]);
+    assert_eq!((found.faults(), found.listed()[0].earlier_seq), (2, Some(5)));
+
+    send(&ledger, DebitVoid::new("g", "t4", "Billed twice"));
+    send(&ledger, DebitCorrect::new("g", "t5", [("tokens", 0)], "Billed twice"));
+    let found = audit(&ledger).unwrap().findings;
+    assert_eq!((found.faults(), codes(&found)), (0, vec![("void", 14)]));
+}
+
+#[test]
+fn overruns_and_standing_estimates_are_notes() {
+    let ledger = opened(Ledger::in_memory());
+    let agent = ledger.acting_as("agent:coder");
+    for turn in ["t1", "t2"] {
+        send(&agent, TurnAdmit::new("g").turn(turn).reserve([("tokens", 10)]));
+        send(&agent, TurnWriteback::new("g", turn, TurnOutcome::Progress).usage(Usage::Unknown));
+    }
+    pay(&ledger, "t3", 1500, "t3");
+    send(&ledger, DebitCorrect::new("g", "t1", [("tokens", 4)], "The bill came"));
+    let audit = audit(&ledger).unwrap();
+    assert_eq!((audit.findings.faults(), codes(&audit.findings)), (0, vec![("estimate_stands", 7), ("overrun", 9)]));
+
+    let totals = ledger.view(SettlementsView::new()).unwrap().totals;
+    assert_eq!(serde_json::to_value(&audit).unwrap()["summary"]["totals"], serde_json::to_value(totals).unwrap());
+}
+
+#[test]
+fn settlements_add_up_and_hold_no_formula() {
+    let ledger = day();
+    pay(&ledger, "t4", 7, "=HYPERLINK(\"x\",1);@SUM(A1)");
+    send(&ledger, DebitVoid::new("g", "t2", "Refunded"));
+    let mut sheet = Vec::new();
+    audit_with_settlements(&ledger, &mut sheet).unwrap();
+
+    let rows: Vec<_> = csv::Reader::from_reader(&sheet[..]).into_records().map(Result::unwrap).collect();
+    let tokens: Vec<_> = rows.iter().filter(|row| &row[6] == "tokens").map(|row| (&row[3], &row[7], &row[8])).collect();
+    assert_eq!(tokens, [("t1", "100", "0"), ("t2", "0", "100"), ("t3", "100", "0"), ("t4", "7", "0")]);
+    assert_eq!(&rows[7][13], "'=HYPERLINK(\"x\",1);'@SUM(A1)");
+}
+
+#[test]
+fn the_page_shows_both_records_of_a_double_bill_as_text() {
+    let ledger = day();
+    ["t4", "t5"].into_iter().for_each(|turn| pay(&ledger, turn, 1, "</pre><img src=x>"));
+    let export = forged(&ledger, |_| ());
+    for page in [audit(&ledger), audit(&*export)].map(|audit| audit.unwrap().html().unwrap()) {
+        assert!(page.contains("Ship &lt;script&gt;alert(1)") && page.contains("302 of 1000 tokens"));
+        assert!(page.contains("{&quot;seq&quot;:11,") && page.contains("{&quot;seq&quot;:13,"));
+        assert!(!page.contains("<script") && !page.contains("<img"));
+    }
+}
+
+#[test]
+fn another_tools_page_shows_the_line_of_each_finding() {
+    let state = |id| {
+        format!(
+            r#"{{"type":"state","at":"2027-01-01T00:00:00Z","value":{{"goal":{{"id":"{id}","objective":"<script>","status":"active"}}}}}}"#
+        )
+    };
+    let journal = saved([state("first"), state("second")].join("\n"));
+    let page = audit(&*journal).unwrap().html().unwrap();
+    assert!(
+        page.contains("goal_lost") && page.contains("&quot;id&quot;:&quot;second&quot;") && !page.contains("<script")
+    );
+    assert!(audit_with_settlements(&*journal, &mut Vec::new()).is_err());
+}
