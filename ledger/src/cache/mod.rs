@@ -7,6 +7,7 @@ mod run;
 mod shelves;
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
@@ -182,18 +183,18 @@ impl Files {
         unsynced.try_for_each(|name| File::open(self.folder.join(name))?.sync_data()).map_err(unreadable)
     }
 
+    /// Overwrites it in place, as a rename makes ext4 wait for the disk. A torn one fails its checksum.
     fn write_manifest(&self, snapshots: &[Snapshot]) -> Result<(), Fault> {
-        let mut bytes =
-            codec::encode(&Manifest { version: VERSION, runs: self.shelves.files(), snapshots: snapshots.into() });
-        bytes.extend(xxh3_64(&bytes).to_le_bytes());
-        let draft = self.folder.join("manifest.new");
-        fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, self.folder.join(MANIFEST))).map_err(unreadable)
+        let manifest = Manifest { version: VERSION, runs: self.shelves.files(), snapshots: snapshots.into() };
+        let bytes = codec::encode(&manifest);
+        let file = File::options().write(true).create(true).truncate(false).open(self.folder.join(MANIFEST));
+        file.and_then(|mut file| file.write_all(&codec::encode(&(xxh3_64(&bytes), bytes)))).map_err(unreadable)
     }
 }
 
 fn read_manifest(folder: &Path) -> Option<(Vec<Run>, Vec<Snapshot>)> {
-    let bytes = fs::read(folder.join(MANIFEST)).ok()?;
-    let (bytes, _) = bytes.split_last_chunk().filter(|(bytes, checksum)| xxh3_64(bytes).to_le_bytes() == **checksum)?;
+    let (checksum, bytes): (u64, Vec<u8>) = codec::decode_next(&mut &fs::read(folder.join(MANIFEST)).ok()?[..]).ok()?;
+    let bytes = Some(&bytes).filter(|bytes| xxh3_64(bytes) == checksum)?;
     let manifest = codec::decode::<Manifest>(bytes).ok().filter(|manifest| manifest.version == VERSION)?;
     let runs = manifest.runs.into_iter().map(|file| Run::open(folder, file).ok()).collect::<Option<_>>()?;
     Some((runs, manifest.snapshots))

@@ -1,0 +1,4 @@
+//! The ledger, tested through its public API.
+
+mod scenario;
+mod scenarios;
