@@ -31,7 +31,7 @@ pub mod regression;
 mod error;
 mod fields;
 mod finding;
-pub mod invariants;
+mod invariants;
 mod report;
 mod rerun;
 mod source;

@@ -25,7 +25,7 @@ type Checked<T = ()> = Result<T, Error>;
 ///
 /// Only live work stays in memory. What is settled or closed goes to a temporary folder, which is the one source of
 /// errors: a broken invariant is a finding.
-pub struct Invariants {
+pub(crate) struct Invariants {
     books: Books,
     spill: Spill,
     seq: Seq,
@@ -70,12 +70,12 @@ impl<'a> Step<'a> {
 
 impl Invariants {
     /// Empty books, for the first record.
-    pub fn new() -> Result<Self, Error> {
+    pub(crate) fn new() -> Result<Self, Error> {
         Ok(Self { books: Books::default(), spill: Spill::new()?, seq: 0, now: Time::MIN })
     }
 
     /// Enters the next record, and reports each invariant that it breaks.
-    pub fn check(&mut self, record: &Record, findings: &mut Findings) -> Result<(), Error> {
+    pub(crate) fn check(&mut self, record: &Record, findings: &mut Findings) -> Result<(), Error> {
         (self.seq, self.now) = (record.seq, self.now.max(record.at));
         let mut step = Step { record, now: self.now, spill: &mut self.spill, findings };
         record.events().iter().try_for_each(|event| self.books.enter(event, &mut step))?;
@@ -84,13 +84,13 @@ impl Invariants {
     }
 
     /// Reports each of the ledger's balances, as of the latest record, that is not the sum of its debits.
-    pub fn check_balances(&mut self, balances: &[BudgetBalance], findings: &mut Findings) {
+    pub(crate) fn check_balances(&mut self, balances: &[BudgetBalance], findings: &mut Findings) {
         let mismatches = balances.iter().filter_map(|balance| self.books.budgets.mismatch(balance, self.now));
         mismatches.for_each(|finding| findings.push(finding.at_seq(self.seq)));
     }
 
     /// Reports what only the journal's end shows: Turns that outlived their deadline with no settlement.
-    pub fn finish(self, findings: &mut Findings) -> Result<(), Error> {
+    pub(crate) fn finish(self, findings: &mut Findings) -> Result<(), Error> {
         self.books.stranded_turns(self.now).into_iter().for_each(|finding| findings.push(finding));
         Ok(())
     }

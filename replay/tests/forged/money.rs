@@ -1,0 +1,108 @@
+//! Forged admissions, settlements and budgets.
+
+use turnledger::prelude::*;
+
+use crate::forgery::*;
+
+fn tokens() -> BudgetSet {
+    BudgetSet::new("b", "tokens", 100).all_goals(true)
+}
+
+fn admit(turn: &str, tokens: u64) -> TurnAdmit {
+    TurnAdmit::new("g").turn(turn).reserve([("tokens", tokens)])
+}
+
+fn pay(turn: &str, tokens: u64) -> TurnWriteback {
+    TurnWriteback::new("g", turn, TurnOutcome::Progress).usage([("tokens", tokens)])
+}
+
+fn paid(budget: BudgetSet, at: &str) -> Story {
+    Story::new().at(at).then(OWNER, budget).then(AGENT, admit("t1", 60)).then(AGENT, pay("t1", 60))
+}
+
+fn paid_turn() -> Story {
+    paid(tokens(), "2027-01-01T00:00:00Z")
+}
+
+fn expired_turn() -> Story {
+    Story::new().then(AGENT, admit("t1", 60)).at("1970-01-02T00:00:00Z").then(HOST, Tick::new())
+}
+
+#[test]
+fn a_turn_admitted_twice() {
+    let twice = paid_turn().forge().repeating("turn.admitted");
+    twice.trips_each(&["double_admission", "budget_mismatch"], "turn.admitted");
+}
+
+#[test]
+fn a_turn_settled_twice() {
+    paid_turn().forge().repeating("turn.settled").trips("double_settlement", "turn.settled");
+    expired_turn().forge().repeating("turn.settled").trips("double_settlement", "turn.settled");
+}
+
+#[test]
+fn only_one_late_settlement_replaces_an_expiry() {
+    let late = expired_turn().then(AGENT, pay("t1", 5)).forge();
+    late.repeating("turn.writeback").trips("double_settlement", "turn.writeback");
+}
+
+#[test]
+fn a_debit_without_an_admission() {
+    paid_turn().forge().without("turn.admitted").trips("debit_without_admission", "turn.settled");
+}
+
+#[test]
+fn a_correction_of_nothing() {
+    let correct = DebitCorrect::new("g", "t1", [("tokens", 50)], "The invoice came");
+    let voided = paid_turn().then(HOST, correct.clone()).then(OWNER, DebitVoid::new("g", "t1", "Refunded"));
+    voided.forge().repeating("debit.correct").trips("nothing_to_correct", "debit.correct");
+    paid_turn().then(HOST, correct).forge().without("turn.settled").trips("nothing_to_correct", "debit.correct");
+}
+
+#[test]
+fn a_turn_that_never_expires() {
+    expired_turn().forge().without("turn.settled").trips("stranded_turn", "turn.admitted");
+}
+
+#[test]
+fn a_reservation_of_one_more_than_is_available() {
+    let admitted = paid_turn().then(AGENT, admit("t2", 40)).forge();
+    let greedy = admitted.replacing("t2", r#""tokens":40"#, r#""tokens":41"#);
+    greedy.clone().trips("over_reserved", "t2");
+    let off_the_books = greedy.replacing("t2", r#""budgets":["b"]"#, r#""budgets":[]"#);
+    off_the_books.trips_each(&["over_reserved", "budget_mismatch"], "t2");
+
+    let extend = TurnExtend::new("g", "t2").reserve([("tokens", 10)]);
+    let extended = paid_turn().then(AGENT, admit("t2", 30)).then(AGENT, extend).forge();
+    extended.replacing("turn.extend", r#""tokens":10"#, r#""tokens":11"#).trips("over_reserved", "turn.extend");
+}
+
+#[test]
+fn a_reservation_above_a_runs_own_budget() {
+    let run = RunStart::new("g", "r1", "repo").budgets([("tokens", 60)]);
+    let admitted = Story::new().then(HOST, run).then(AGENT, admit("t1", 60)).forge();
+    admitted.replacing("t1", r#""tokens":60"#, r#""tokens":61"#).trips("over_reserved", "t1");
+}
+
+#[test]
+fn a_reservation_just_before_an_old_debit_leaves() {
+    let tokyo = tokens().resets(Period::Day).utc_offset(UtcOffset::minutes(540));
+    let st_johns = tokens().resets(Period::Month).utc_offset(UtcOffset::minutes(-210));
+    for (budget, leaves, just_before) in [
+        (tokens().window(Span::hours(5)), "2028-02-10T17:00:00Z", "2028-02-10T16:59:59.999Z"),
+        (tokyo, "2028-02-10T15:00:00Z", "2028-02-10T14:59:59.999Z"),
+        (st_johns, "2028-03-01T03:30:00Z", "2028-03-01T03:29:59.999Z"),
+    ] {
+        let honest = paid(budget, "2028-02-10T12:00:00Z").at(leaves).then(AGENT, admit("t2", 100));
+        honest.forge().replacing("t2", leaves, just_before).trips("over_reserved", "t2");
+    }
+}
+
+#[test]
+fn a_budget_that_is_not_the_sum_of_its_debits() {
+    let set_again = paid_turn().then(OWNER, tokens()).forge();
+    set_again.replacing("budget.set", r#""spent":60"#, r#""spent":59"#).trips("budget_mismatch", "budget.set");
+
+    let refused = paid_turn().refused(AGENT, admit("t2", 41)).forge();
+    refused.replacing("turn.settled", r#""tokens":60"#, r#""tokens":6"#).trips("budget_mismatch", "t2");
+}
