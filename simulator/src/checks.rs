@@ -1,0 +1,82 @@
+//! The ledger's promises, as a caller can test them.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
+use turnledger::journal::Rebuild;
+use turnledger::prelude::*;
+
+/// Every receipt that a caller has been given, and a replay of the journal as far as it was last checked.
+pub(crate) struct Witness {
+    receipts: BTreeMap<Seq, Receipt>,
+    rebuild: Rebuild,
+    rebuilt: Seq,
+}
+
+/// A receipt less the two fields that tell how it was come by.
+pub(crate) fn frozen(receipt: Receipt) -> Receipt {
+    Receipt { replayed: false, live: None, ..receipt }
+}
+
+impl Witness {
+    pub(crate) fn new() -> Result<Self> {
+        Ok(Self { receipts: BTreeMap::new(), rebuild: Rebuild::detached()?, rebuilt: 0 })
+    }
+
+    /// Keeps a new receipt, and holds a replayed one against the first.
+    pub(crate) fn acknowledge(&mut self, receipt: Receipt) -> Result<()> {
+        if receipt.replayed {
+            let (first, again) = (self.receipts.get(&receipt.seq), frozen(receipt));
+            ensure!(first == Some(&again), "a receipt was {first:?}, and is replayed as {again:?}");
+        } else {
+            let earlier = self.receipts.insert(receipt.seq, receipt);
+            ensure!(earlier.is_none(), "a second receipt has the seq of {earlier:?}");
+        }
+        Ok(())
+    }
+
+    /// Checks a ledger that has just been opened.
+    pub(crate) fn examine(&mut self, ledger: &Ledger, views: impl Iterator<Item = View>) -> Result<()> {
+        self.check_receipts(ledger)?;
+        for view in views {
+            let (live, replayed) = (ledger.view(view.clone().as_of(self.rebuilt)), self.rebuild.answer(&view)?);
+            ensure!(live == replayed.clone().map_err(Error::from), "{view:?} is {live:?}, and on replay {replayed:?}");
+        }
+        let report = turnledger_replay::replay(ledger)?;
+        let findings: Vec<_> = report.findings.listed().iter().map(ToString::to_string).collect();
+        ensure!(findings.is_empty(), "replay finds:\n{}", findings.join("\n"));
+        Ok(())
+    }
+
+    /// Reads the whole journal again, and takes the replay to its end.
+    fn check_receipts(&mut self, ledger: &Ledger) -> Result<()> {
+        let mut receipts = self.receipts.values().peekable();
+        for entry in ledger.journal().entries(1) {
+            let Entry { hash, record } = entry?;
+            if record.seq > self.rebuilt {
+                self.rebuild.replay(&record)?.context("a record cannot be folded")?;
+                self.rebuilt = record.seq;
+            }
+            if let Some(given) = receipts.next_if(|receipt| receipt.seq == record.seq) {
+                let stored = Receipt::of(record, hash);
+                ensure!(*given == stored, "the receipt {given:?} now reads {stored:?}");
+            }
+        }
+        receipts.next().map_or(Ok(()), |lost| Err(anyhow::anyhow!("an acknowledged record is lost: {lost:?}")))
+    }
+}
+
+/// The views that show the most of a ledger with these Goals.
+pub(crate) fn overview<'a>(goals: impl Iterator<Item = &'a GoalId>) -> impl Iterator<Item = View> {
+    let of_ledger = [
+        GoalsView::new().closed(true).into(),
+        BudgetsView::new().into(),
+        AgendaView::new().into(),
+        SettlementsView::new().into(),
+    ];
+    let of_goal = |goal: &GoalId| -> [View; 4] {
+        let todos = TodosView::new(goal).closed(true);
+        [CardView::new(goal).into(), todos.into(), BriefingView::new(goal).into(), HistoryView::new(goal).into()]
+    };
+    of_ledger.into_iter().chain(goals.flat_map(of_goal))
+}

@@ -1,0 +1,163 @@
+//! Commands on Goals, Turns, budgets and policy.
+
+use turnledger::prelude::*;
+
+use super::{Draw, Recipe};
+
+/// Every history has the first of these subjects.
+pub(super) const ALL: &[&[Recipe]] = &[TURNS, MISHAPS, SETTINGS];
+
+pub(super) const MODELS: [&str; 3] = ["large", "medium", "small"];
+
+const TURNS: &[Recipe] = &[
+    (1, open_goal),
+    (2, set_budget),
+    (14, admit),
+    (9, write_back),
+    (3, |draw| TurnSpend { usage: draw.maybe(90, || draw.usage()), ..TurnSpend::new(draw.goal(), draw.turn()) }.into()),
+    (2, |draw| GoalResume { goal: draw.goal(), broad: draw.flag(60) }.into()),
+    (1, |_| Tick::new().into()),
+];
+
+const MISHAPS: &[Recipe] = &[
+    (4, |draw| {
+        let (ttl, reserve) = (draw.maybe(60, || draw.span()), draw.maybe(60, || draw.metered(10)));
+        TurnExtend { goal: draw.goal(), turn: draw.turn(), ttl, reserve }.into()
+    }),
+    (3, |draw| TurnAbandon { goal: draw.goal(), turn: draw.turn(), usage: draw.maybe(90, || draw.usage()) }.into()),
+    (3, |draw| DebitCorrect::new(draw.goal(), draw.settled_turn(), draw.usage(), draw.text::<Text>()).into()),
+    (2, |draw| DebitVoid::new(draw.goal(), draw.settled_turn(), draw.text::<Text>()).into()),
+];
+
+const SETTINGS: &[Recipe] = &[
+    (4, set_policy),
+    (3, |draw| {
+        let budgets = |percent| draw.maybe(percent, || vec![draw.old_id(&draw.memory.budgets)]);
+        GoalBudgets { goal: draw.goal(), add: budgets(70), remove: budgets(30) }.into()
+    }),
+    (1, |draw| GoalStop { goal: draw.goal(), reason: draw.maybe(50, || draw.text()), finished: draw.flag(40) }.into()),
+];
+
+pub(super) fn open_goal(draw: &Draw<'_>) -> Command {
+    let kind = draw.pick(&[GoalKind::Task, GoalKind::Task, GoalKind::Project, GoalKind::Loop]);
+    let r#loop = (kind == GoalKind::Loop).then(|| {
+        let terms = loop_settings(draw);
+        LoopSettings { direction: Some(draw.pick(Direction::ALL)), force: Some(terms.baseline.is_none()), ..terms }
+    });
+    GoalOpen {
+        goal: draw.new_id("g"),
+        objective: draw.text(),
+        criteria: draw.maybe(95, || draw.texts()),
+        budgets: Some(draw.memory.budgets.iter().filter(|_| draw.chance(50)).cloned().collect()),
+        kind: Some(kind),
+        queue: draw.maybe(20, || "queue".into()),
+        leases: draw.maybe(50, || draw.pick(LeaseMode::ALL)),
+        r#loop,
+    }
+    .into()
+}
+
+pub(super) fn loop_settings(draw: &Draw<'_>) -> LoopSettings {
+    LoopSettings {
+        direction: draw.maybe(30, || draw.pick(Direction::ALL)),
+        baseline: draw.maybe(60, || reading(draw)),
+        force: None,
+        plateau: draw.maybe(60, || draw.count(4)),
+        max_iterations: draw.maybe(50, || draw.count(6) - 1),
+        deadline: draw.maybe(30, || draw.time() + Span::hours(1)),
+    }
+}
+
+/// Sometimes any bits at all, as a reading must survive the export exactly.
+pub(super) fn reading(draw: &Draw<'_>) -> f64 {
+    if draw.chance(30) { f64::from_bits(draw.roll()) } else { draw.pick(&[-0.0, 0.0, 0.1, 0.3, 1.0, 2.5, 1e21]) }
+}
+
+/// A budget's name says its unit and lifetime, so that setting it again is mostly no conflict.
+fn set_budget(draw: &Draw<'_>) -> Command {
+    let (unit, lifetime) = (draw.pick(&["turns", "tokens", "tokens", "usd_micros"]), draw.below(5));
+    let limit = draw.pick(&[0, 1, 3, 8, 20, 20, 100, 100]) * if unit == "turns" { 1 } else { 30 };
+    let budget = BudgetSet::new(format!("{unit}-{lifetime}"), unit, limit);
+    let budget = BudgetSet { all_goals: draw.maybe(40, || draw.chance(70)), ..budget };
+    match if draw.chance(3) { draw.below(5) } else { lifetime } {
+        0 => budget.window(Span::minutes(10)),
+        1 => budget.window(Span::hours(5)),
+        2 => budget.resets(Period::Day).utc_offset(UtcOffset::minutes(-210)),
+        3 => budget.resets(Period::Month).utc_offset(UtcOffset::minutes(540)),
+        _ => budget,
+    }
+    .into()
+}
+
+fn admit(draw: &Draw<'_>) -> Command {
+    let mut admit = TurnAdmit {
+        turn: draw.maybe(70, || draw.new_id("t")),
+        agent: draw.maybe(8, || draw.agent()),
+        reserve: draw.maybe(90, || draw.metered(10)),
+        ttl: draw.maybe(40, || draw.span()),
+        capabilities: draw.maybe(60, || vec!["gpu".into()]),
+        labels: draw.maybe(15, || Labels::from([("customer", draw.pick(&["acme", "zenith"]))])),
+        ..TurnAdmit::new(draw.goal())
+    };
+    admit.reserve.iter_mut().filter(|_| draw.chance(5)).for_each(|reserve| reserve.insert(Unit::TURNS, 2));
+    match draw.below(10) {
+        0..3 => admit.pick = Some(true),
+        3..7 if !draw.known.todos.is_empty() => {
+            let (todo, epoch) = draw.todo();
+            (admit.todo, admit.epoch) = (Some(todo), epoch);
+        }
+        7 | 8 => admit.obligation = draw.any(&draw.known.obligations).cloned(),
+        _ => {}
+    }
+    admit.into()
+}
+
+fn write_back(draw: &Draw<'_>) -> Command {
+    let (turn, outcome) = (draw.turn(), draw.pick(TurnOutcome::ALL));
+    let mut writeback = TurnWriteback::new(draw.goal(), &turn, outcome);
+    (writeback.summary, writeback.usage) = (draw.maybe(40, || draw.text()), draw.maybe(75, || draw.usage()));
+    writeback.r#ref = draw.maybe(10, || draw.new_id("bill"));
+    if outcome != TurnOutcome::Blocked {
+        return writeback.into();
+    }
+    let admitted = draw.known.unsettled.iter().find(|admitted| admitted.turn == turn).filter(|_| draw.chance(90));
+    let proof = match admitted.map(|admitted| (&admitted.todo, &admitted.obligation)) {
+        Some((Some(todo), _)) if draw.known.monitors.contains(todo) => Proof::new(ProofKind::MonitorUnavailable),
+        Some((Some(_), _)) if draw.chance(50) => Proof::new(ProofKind::Causal),
+        Some((_, Some(_))) => Proof::new(ProofKind::Replan).fingerprint("plan"),
+        _ => Proof { after: draw.maybe(30, || draw.span()), ..Proof::new(ProofKind::Retry) },
+    };
+    writeback.blocker("outage").evidence(draw.texts()).proof(proof).into()
+}
+
+fn set_policy(draw: &Draw<'_>) -> Command {
+    let (span, count) = (|| draw.maybe(12, || draw.span()), || draw.maybe(20, || draw.count(3)));
+    let models = |percent| MODELS.into_iter().filter(|_| draw.chance(percent)).map(Model::from).collect();
+    PolicySet {
+        goal: draw.maybe(50, || draw.goal()),
+        turn_ttl: span(),
+        open_turns: count(),
+        idle_recheck: span(),
+        cadence_floor: draw.maybe(4, || draw.span()),
+        auto_resume: draw.flag(20),
+        host_fresh: span(),
+        background_cap: span(),
+        activity_fresh: span(),
+        abort_cap: count(),
+        rejection_cap: count(),
+        models: draw.maybe(30, || models(80)),
+        forbidden_models: draw.maybe(12, || models(40)),
+        same_model_retries: count().map(|count| count - 1),
+        same_model_phase: span(),
+        hourly_probe: draw.flag(12),
+        account_retry: span(),
+        compaction_tokens: draw.maybe(12, || 1000),
+        max_steps: count(),
+        run_stale: span(),
+        note_lookback: span(),
+        continue_lookback: span(),
+        merge_policy: draw.maybe(30, || draw.pick(MergePolicy::ALL)),
+        clear: draw.maybe(30, || vec![Setting::MergePolicy, draw.pick(Setting::ALL)]),
+    }
+    .into()
+}

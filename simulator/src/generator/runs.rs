@@ -1,0 +1,58 @@
+//! Commands on Runs, acts, providers and compaction.
+
+use turnledger::prelude::*;
+
+use super::money::MODELS;
+use super::{Draw, Recipe};
+
+pub(super) const ALL: &[&[Recipe]] = &[RUNS, PROVIDERS];
+
+const WORKSPACES: [&str; 2] = ["api", "web"];
+
+const RUNS: &[Recipe] = &[
+    (5, |draw| {
+        let (workspace, (steps, budgets)) = (draw.pick(&WORKSPACES).into(), terms(draw));
+        RunStart { goal: draw.goal(), run: draw.new_id("r"), workspace, steps, budgets }.into()
+    }),
+    (2, |draw| RunStop::new(draw.goal(), run(draw), draw.pick(RunStopReason::ALL)).into()),
+    (3, |draw| {
+        let (steps, budgets) = terms(draw);
+        RunContinue { goal: draw.goal(), from: run(draw), run: draw.new_id("r"), steps, budgets }.into()
+    }),
+    (1, |draw| WorkspaceSet::new(draw.pick(&WORKSPACES), draw.pick(WorkspacePolicy::ALL)).into()),
+    (2, |draw| {
+        let kind = draw.pick(ActKind::ALL);
+        ActRequest { goal: draw.goal(), run: run(draw), act: draw.new_id("a"), kind, summary: draw.text() }.into()
+    }),
+    (3, |draw| {
+        let act = if draw.chance(50) { draw.new_id("a") } else { draw.old_id(&draw.known.acts) };
+        let (kind, outcome) = (draw.pick(ActKind::ALL), draw.pick(ActOutcome::ALL));
+        ActRecord { goal: draw.goal(), run: run(draw), act, kind, summary: draw.text(), outcome }.into()
+    }),
+];
+
+const PROVIDERS: &[Recipe] = &[
+    (3, |draw| {
+        let (model, class) = (draw.pick(&MODELS).into(), draw.pick(ProviderFailure::ALL));
+        let (turn, reset_at) = (draw.maybe(30, || draw.turn()), draw.maybe(25, || draw.time()));
+        ProviderFail { goal: draw.goal(), model, class, cause: draw.text(), turn, reset_at }.into()
+    }),
+    (2, |draw| {
+        ProviderOk { goal: draw.goal(), model: draw.pick(&MODELS).into(), turn: draw.maybe(30, || draw.turn()) }.into()
+    }),
+    (1, |draw| ModelSelect::new(draw.goal(), draw.pick(&MODELS)).into()),
+    (3, |draw| ContextReport::new(draw.goal(), draw.pick(&[10, 150_000, 200_000, 300_000])).into()),
+    (2, |draw| {
+        let outcome = draw.pick(CompactionOutcome::ALL);
+        ContextCompacted { goal: draw.goal(), outcome, cause: draw.maybe(50, || draw.text()) }.into()
+    }),
+];
+
+fn run(draw: &Draw<'_>) -> RunId {
+    draw.old_id(&draw.known.runs)
+}
+
+fn terms(draw: &Draw<'_>) -> (Option<u32>, Option<Amounts>) {
+    let budgets = || Amounts::from([draw.pick(&[("turns", 0), ("turns", 2), ("tokens", 60), ("tokens", 300)])]);
+    (draw.maybe(70, || draw.pick(&[1, 2, 4, 80])), draw.maybe(40, budgets))
+}

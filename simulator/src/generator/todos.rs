@@ -1,0 +1,111 @@
+//! Commands on Todos, leases, monitors and obligations.
+
+use turnledger::prelude::*;
+
+use super::{Draw, Recipe};
+
+pub(super) const ALL: &[&[Recipe]] = &[WORK, DEPENDENCIES, LEASES, MONITORS, OBLIGATIONS];
+
+const VALIDATOR: &str = "cargo test";
+
+/// A change to a Todo, with the fields that they all have and then its own.
+macro_rules! change {
+    ($draw:ident, $command:ident { $($fields:tt)* }) => {{
+        let ((todo, epoch), expect_revision) = ($draw.todo(), $draw.maybe(6, || $draw.count(3).into()));
+        $command { goal: $draw.goal(), todo, epoch, expect_revision, $($fields)* }.into()
+    }};
+}
+
+const WORK: &[Recipe] = &[
+    (5, |draw| add(draw).into()),
+    (1, |draw| TodoAdd { blocks: draw.maybe(50, || draw.agent()), ..add(draw).class(TodoClass::UserGate) }.into()),
+    (1, |draw| add(draw).class(TodoClass::UserAction).into()),
+    (3, edit),
+    (8, |draw| {
+        let validation = draw.maybe(70, || Validation::new(VALIDATOR, draw.pick(&[0, 0, 0, 1])));
+        change!(draw, TodoComplete { evidence: draw.texts(), validation })
+    }),
+    (3, |draw| change!(draw, TodoCancel { reason: draw.text() })),
+];
+
+const DEPENDENCIES: &[Recipe] = &[
+    (3, |draw| add(draw).into()),
+    (5, |draw| {
+        let successor = draw.maybe(20, || draw.old_id(&draw.known.todos));
+        change!(draw, TodoWait { resume_when: resume_when(draw), successor })
+    }),
+    (2, |draw| change!(draw, TodoDefer { resume_when: resume_when(draw), reason: draw.text() })),
+    (3, |draw| change!(draw, TodoReopen {})),
+    (2, |draw| {
+        Signal { name: draw.pick(&["pr_merged:7", "capacity_available:gpu"]).into(), withdrawn: draw.flag(30) }.into()
+    }),
+];
+
+const LEASES: &[Recipe] = &[
+    (2, |draw| add(draw).into()),
+    (5, |draw| LeaseAcquire { goal: draw.goal(), todo: draw.todo().0, ttl: draw.maybe(60, || draw.span()) }.into()),
+    (3, |draw| {
+        let ((todo, epoch), ttl) = (draw.todo(), draw.maybe(60, || draw.span()));
+        LeaseRenew { goal: draw.goal(), todo, epoch: epoch.unwrap_or(1), ttl }.into()
+    }),
+    (2, |draw| {
+        let (todo, epoch) = draw.todo();
+        LeaseRelease { goal: draw.goal(), todo, epoch }.into()
+    }),
+];
+
+const MONITORS: &[Recipe] = &[
+    (2, |draw| {
+        let monitor = add(draw).class(TodoClass::Monitor).cadence(draw.span());
+        TodoAdd { expires_at: draw.maybe(30, || draw.time()), ..monitor }.into()
+    }),
+    (4, |draw| TurnAdmit::new(draw.goal()).todo(draw.old_id(&draw.known.monitors)).reserve(draw.metered(10)).into()),
+    (2, |draw| MonitorBegin::new(draw.goal(), monitor_turn(draw)).into()),
+    (1, |draw| MonitorCancel::new(draw.goal(), monitor_turn(draw), draw.texts()).into()),
+    (5, |draw| {
+        let hash = draw.pick(&["red", "green", "grey"]);
+        MonitorPoll::new(draw.goal(), monitor_turn(draw), hash, draw.chance(70)).usage(draw.usage()).into()
+    }),
+];
+
+const OBLIGATIONS: &[Recipe] = &[
+    (2, |draw| ReplanRequire { goal: draw.goal(), obligation: draw.new_id("o"), reason: draw.text() }.into()),
+    (4, |draw| {
+        let (turn, plan) = (draw.turn_that(|turn| turn.obligation.is_some()), draw.pick(&["plan", "plan", "other"]));
+        ReplanReview::new(draw.goal(), turn, plan, draw.chance(90), draw.chance(90)).into()
+    }),
+    (1, |draw| ReplanResolve::new(draw.goal(), draw.old_id(&draw.known.obligations)).into()),
+];
+
+fn add(draw: &Draw<'_>) -> TodoAdd {
+    TodoAdd {
+        priority: draw.maybe(40, || draw.count(4)),
+        optional: draw.flag(20),
+        validator: draw.maybe(15, || VALIDATOR.into()),
+        assignee: draw.maybe(12, || draw.agent()),
+        excluded: draw.maybe(12, || vec![draw.agent()]),
+        needs: draw.maybe(15, || vec!["gpu".into()]),
+        ..TodoAdd::new(draw.goal(), draw.new_id::<TodoId>("d"), draw.text::<Text>())
+    }
+}
+
+fn edit(draw: &Draw<'_>) -> Command {
+    let TodoAdd { priority, optional, validator, assignee, excluded, needs, .. } = add(draw);
+    let (text, note) = (draw.maybe(30, || draw.text()), draw.maybe(30, || draw.text()));
+    let clear = draw.maybe(20, || vec![draw.pick(TodoField::ALL)]);
+    change!(draw, TodoEdit { text, priority, note, assignee, excluded, needs, validator, optional, clear })
+}
+
+fn resume_when(draw: &Draw<'_>) -> ResumeWhen {
+    match draw.below(8) {
+        0..3 => ResumeWhen::TodoDone(draw.old_id(&draw.known.todos)),
+        3 => ResumeWhen::MonitorChanged(draw.old_id(&draw.known.monitors)),
+        4 | 5 => ResumeWhen::ResumeAt(draw.time()),
+        6 => ResumeWhen::PrMerged("7".into()),
+        _ => ResumeWhen::CapacityAvailable("gpu".into()),
+    }
+}
+
+fn monitor_turn(draw: &Draw<'_>) -> TurnId {
+    draw.turn_that(|turn| turn.todo.as_ref().is_some_and(|todo| draw.known.monitors.contains(todo)))
+}

@@ -1,0 +1,77 @@
+//! What a simulation went through, so that a clean run can be told from an empty one.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use turnledger::prelude::*;
+
+/// Counts over any number of histories.
+#[derive(Debug, Default, PartialEq)]
+pub struct Tally {
+    /// Histories that ran to their end.
+    pub histories: u64,
+    /// Commands, not counting previews or those sent again for want of a reply.
+    pub commands: u64,
+    /// Commands that were accepted and recorded.
+    pub accepted: u64,
+    /// Commands that got an earlier receipt.
+    pub replayed: u64,
+    /// Batches that were sent again although they had been answered.
+    pub lost_replies: u64,
+    /// Times that the clock was set back.
+    pub clock_jumps: u64,
+    /// Commits that failed and kept no record.
+    pub failed_commits: u64,
+    /// Commits that failed and kept some or all of their records.
+    pub torn_commits: u64,
+    /// Times that a ledger was opened again and checked.
+    pub restarts: u64,
+    /// Times that cache files were deleted or damaged.
+    pub damaged_caches: u64,
+    /// Commands after which every row left memory.
+    pub evictions: u64,
+    /// The commands that were accepted at least once.
+    pub accepted_ops: BTreeSet<&'static str>,
+    /// The refusals that were met.
+    pub refusals: BTreeSet<Code>,
+}
+
+impl Tally {
+    pub(crate) fn count(&mut self, command: &Command, reply: &Reply) {
+        self.commands += 1;
+        self.refusals.extend(reply.code());
+        match reply {
+            Reply::Receipt(Receipt { replayed: true, .. }) => self.replayed += 1,
+            Reply::Receipt(Receipt { result: Ok(_), .. }) => {
+                self.accepted += 1;
+                self.accepted_ops.insert(command.op());
+            }
+            _ => {}
+        }
+    }
+
+    /// Each count, with its name.
+    pub fn counts(&self) -> [(&'static str, u64); 11] {
+        [
+            ("histories", self.histories),
+            ("commands", self.commands),
+            ("accepted", self.accepted),
+            ("answered with an earlier receipt", self.replayed),
+            ("followed by evicting everything", self.evictions),
+            ("lost replies", self.lost_replies),
+            ("clocks set back", self.clock_jumps),
+            ("failed commits", self.failed_commits),
+            ("torn commits", self.torn_commits),
+            ("restarts", self.restarts),
+            ("damaged caches", self.damaged_caches),
+        ]
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.counts().iter().try_for_each(|(name, count)| writeln!(f, "{count:>12} {name}"))?;
+        writeln!(f, "{:>12} of {} commands accepted at least once", self.accepted_ops.len(), Command::ALL.len())?;
+        write!(f, "{:>12} refusal codes met", self.refusals.len())
+    }
+}

@@ -1,0 +1,26 @@
+//! The export loses nothing.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
+use turnledger::codec::encode;
+use turnledger::prelude::*;
+
+use crate::walk::for_walks;
+
+#[test]
+fn every_record_survives_its_json_with_the_same_bytes() -> Result<()> {
+    let mut unseen: BTreeSet<_> = Event::NAMES.iter().copied().collect();
+    for_walks(80, |walk| {
+        (0..200).try_for_each(|_| walk.step().map(drop))?;
+        for seq in 1..=walk.ledger.head()?.seq {
+            let entry = walk.ledger.entry(seq)?;
+            let json = serde_json::to_string(&entry)?;
+            ensure!(encode(&Entry::from_json(&json)?) == encode(&entry), "this reads back changed: {json}");
+            entry.record.events().iter().for_each(|event| _ = unseen.remove(event.name()));
+        }
+        Ok(())
+    })?;
+    ensure!(unseen.is_empty(), "these events never happened: {unseen:?}");
+    Ok(())
+}
