@@ -35,6 +35,9 @@ impl Cx<'_> {
         {
             return Ok(NextStep::new(format!("Run {} has gone stale. Continue it.", run.id), Owner, command));
         }
+        if let Some(until) = self.hosts_retry(goal, binding)? {
+            return Ok(NextStep::wait("Wait. The host's own Turn was blocked, and its retry is not due.", until));
+        }
         let metered = self.balances(goal)?.into_iter().filter(|budget| budget.unit.is_metered());
         let reserve: Amounts = metered.map(|budget| (budget.unit, 1)).collect();
         let mut admit = TurnAdmit { reserve: Some(reserve).filter(|it| !it.is_empty()), ..TurnAdmit::new(&goal.id) };
@@ -52,6 +55,15 @@ impl Cx<'_> {
             }
         };
         Ok(NextStep::new(text, Host, admit))
+    }
+
+    /// When a host may again be admitted on this binding, if it was blocked there in a Turn of its own.
+    fn hosts_retry(&self, goal: &Goal, binding: &Binding) -> Ruling<Option<Time>> {
+        let todo = binding.todo().map(|todo| self.todo(goal, todo)).transpose()?;
+        let retries = todo.as_ref().map_or(&goal.work.retries, |todo| &todo.retries);
+        let is_host = |actor: &Actor| actor.is(Host) || goal.hosting.host.as_ref() == Some(actor);
+        let of_hosts = retries.pending(self, None).filter(|retry| is_host(&retry.agent));
+        Ok(of_hosts.map(|retry| retry.due_at).max().filter(|_| binding.obligation().is_none()))
     }
 
     fn obstacle_step(&self, goal: &Goal, stuck: &Stuck) -> Ruling<NextStep> {
