@@ -73,7 +73,7 @@ impl Cx<'_> {
             return Ok(NextStep::wait(format!("Wait. {why}"), until));
         }
         Ok(match (&stuck.reason, &stuck.todo, &goal.run) {
-            (Refusal::BudgetExhausted { budget, .. }, ..) => self.budget_step(budget)?,
+            (Refusal::BudgetExhausted { budget, .. }, ..) => self.budget_step(goal, budget)?,
             (Refusal::RunBudgetExhausted { .. }, _, Some(run)) => NextStep::new(
                 format!("Stop Run {run}, which has used up a budget."),
                 Host,
@@ -89,14 +89,21 @@ impl Cx<'_> {
         })
     }
 
-    fn budget_step(&self, id: &BudgetId) -> Ruling<NextStep> {
-        let BudgetBalance { unit, limit, spent, reserved, .. } = self.balance(&*self.budget(id)?);
+    fn budget_step(&self, goal: &Goal, id: &BudgetId) -> Ruling<NextStep> {
+        let BudgetBalance { unit, limit, spent, reserved, all_goals, .. } = self.balance(&*self.budget(id)?);
         if reserved > 0 && spent < u128::from(limit) {
             let until = self.state.deadlines.first().map_or(self.now, |((deadline, ..), _)| *deadline);
             return Ok(NextStep::wait(
                 format!("Wait for the Turns that have reserved the rest of budget {id}."),
                 until,
             ));
+        }
+        if spent + reserved >= MAX_AMOUNT.into() {
+            let text = format!("Budget {id} has spent more than any limit. Correct its debits, or go on without it.");
+            return Ok(match all_goals {
+                true => NextStep::new(text, Owner, BudgetSet::new(id, unit, limit).all_goals(false)),
+                false => NextStep::new(text, Owner, GoalBudgets::new(&goal.id).remove([id])),
+            });
         }
         let raised = (spent + reserved + u128::from(limit.max(1))).min(MAX_AMOUNT.into()) as u64;
         Ok(NextStep::new(
