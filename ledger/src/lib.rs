@@ -54,3 +54,7 @@ pub mod prelude {
 
     pub use crate::{Error, Ledger};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust.md")]
+struct Manual;
