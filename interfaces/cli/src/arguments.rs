@@ -1,0 +1,107 @@
+//! The top of the command line: what can be typed, and who handles it.
+
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::exit::{self, Exit};
+use crate::options::Options;
+use crate::output::{self, Page};
+use crate::verbs::{apply, init, log, resume, schema, status, transfer, why};
+use crate::{derived, offline};
+
+const AFTER_HELP: &str = "\
+Start with:
+  turnledger init
+  turnledger budget set --budget day --unit turns --limit 20 --resets day
+  turnledger goal open --goal docs --objective 'Write the docs' --budgets day
+  turnledger exec docs -- my-agent
+  turnledger status docs
+
+Exit status: 0 done; 1 refused, or a fault found; 75 refused for now; 2 bad input; 3 storage.";
+
+/// A ledger of what AI agents may do, and of what they spent.
+#[derive(Parser)]
+#[command(name = "turnledger", version, max_term_width = 100, after_help = AFTER_HELP)]
+struct Arguments {
+    #[command(subcommand)]
+    verb: Verb,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Verb {
+    Init(init::Init),
+    Status(status::Status),
+    Why(why::Why),
+    Log(log::Log),
+    Resume(resume::Resume),
+    Continue(resume::Continue),
+    #[cfg(unix)]
+    Exec(crate::exec::Exec),
+    Apply(apply::Apply),
+    Export(transfer::Export),
+    Restore(transfer::Restore),
+    #[command(flatten)]
+    Offline(offline::Offline),
+    Schema(schema::Schema),
+    /// Print a script that completes commands and flags in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+fn definition() -> clap::Command {
+    derived::add_to(Arguments::command())
+}
+
+/// Does what the process's arguments say.
+pub(crate) fn run() -> Exit {
+    let parsed = definition().try_get_matches().and_then(|matches| Ok((Options::read(&matches)?, matches)));
+    match parsed {
+        Ok((options, matches)) => dispatch(&options, &matches).unwrap_or_else(|error| exit::report(&options, &error)),
+        Err(error) => explain(&error),
+    }
+}
+
+fn dispatch(options: &Options, matches: &ArgMatches) -> anyhow::Result<Exit> {
+    if let Some(call) = derived::Call::find(matches) {
+        return call.run(options);
+    }
+    match Verb::from_arg_matches(matches)? {
+        Verb::Init(verb) => verb.run(options),
+        Verb::Status(verb) => verb.run(options),
+        Verb::Why(verb) => verb.run(options),
+        Verb::Log(verb) => verb.run(options),
+        Verb::Resume(verb) => verb.run(options),
+        Verb::Continue(verb) => verb.run(options),
+        #[cfg(unix)]
+        Verb::Exec(verb) => verb.run(options),
+        Verb::Apply(verb) => verb.run(options),
+        Verb::Export(verb) => verb.run(options),
+        Verb::Restore(verb) => verb.run(options),
+        Verb::Offline(verb) => verb.run(options),
+        Verb::Schema(verb) => verb.run(),
+        Verb::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut definition(), "turnledger", &mut script);
+            output::print(&String::from_utf8(script)?)?;
+            Ok(Exit::Done)
+        }
+    }
+}
+
+/// Prints help, or a mistake in the arguments.
+fn explain(error: &clap::Error) -> Exit {
+    let words = || std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+    if error.use_stderr() && words().take_while(|word| word != "--").any(|word| word == "--json") {
+        exit::print_failure("usage", error.to_string().trim_end());
+    }
+    // clap quotes the arguments as they came.
+    if error.use_stderr() && words().any(|word| word.contains(output::is_unsafe)) {
+        Page::new().verbatim(&error.to_string()).eprint();
+    } else {
+        let _ = error.print();
+    }
+    if error.use_stderr() { Exit::BadInput } else { Exit::Done }
+}

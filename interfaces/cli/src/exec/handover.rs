@@ -1,0 +1,78 @@
+//! What passes between `exec` and its command: two files in a private folder, and the variables that name them.
+
+use std::ffi::OsString;
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+use turnledger::prelude::*;
+
+use super::{Held, note};
+use crate::options::Options;
+use crate::output::WriteFailed;
+
+pub(super) const BRIEFING: &str = "briefing.txt";
+pub(super) const USAGE: &str = "usage.json";
+
+/// Variables to set, or to remove where they have no value.
+pub(super) type Environment = Vec<(&'static str, Option<OsString>)>;
+
+pub(super) struct Handover(TempDir);
+
+impl Handover {
+    pub(super) fn new() -> Result<Self> {
+        let folder =
+            tempfile::Builder::new().prefix("turnledger-").permissions(Permissions::from_mode(0o700)).tempdir();
+        folder.map(Self).context(WriteFailed("a temporary folder".into()))
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// Writes the briefing. With these variables, the command's own calls of `turnledger` come from the agent.
+    pub(super) fn prepare(&self, options: &Options, turn: &Held<'_>) -> Result<Environment> {
+        let Admission { turn: id, todo, obligation, epoch, model, run, .. } = &turn.admission;
+        let mut briefing = turn.ledger.view(BriefingView::new(&turn.goal))?.text;
+        if let Some(todo) = todo {
+            let text = turn.ledger.view(TodoView::new(&turn.goal, todo))?.text;
+            briefing += &format!("\nThis Turn is for Todo {todo}: {text}\n");
+        }
+        fs::write(self.folder().join(BRIEFING), briefing).context(WriteFailed("the briefing".into()))?;
+        let text = |value: Option<&str>| value.map(OsString::from);
+        Ok(vec![
+            ("TURNLEDGER", Some(std::path::absolute(&options.place)?.into())),
+            ("TURNLEDGER_BY", text(Some(&turn.agent))),
+            ("TURNLEDGER_BRIEFING", Some(self.folder().join(BRIEFING).into())),
+            ("TURNLEDGER_USAGE", Some(self.folder().join(USAGE).into())),
+            ("TURNLEDGER_GOAL", text(Some(&turn.goal))),
+            ("TURNLEDGER_TURN", text(Some(id))),
+            ("TURNLEDGER_TODO", text(todo.as_deref())),
+            ("TURNLEDGER_OBLIGATION", text(obligation.as_deref())),
+            ("TURNLEDGER_EPOCH", epoch.map(|epoch| epoch.to_string().into())),
+            ("TURNLEDGER_MODEL", text(model.as_deref())),
+            ("TURNLEDGER_RUN", text(run.as_deref())),
+        ])
+    }
+
+    /// What the command reported. A report that cannot be read is unknown, and never nothing.
+    pub(super) fn usage(&self) -> Usage {
+        self.read_usage().unwrap_or_else(|error| {
+            note(format!("The usage file was not used, so the reservation is charged: {error}"));
+            Usage::Unknown
+        })
+    }
+
+    fn read_usage(&self) -> Result<Usage> {
+        let text = match File::open(self.folder().join(USAGE)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Usage::Unknown),
+            file => io::read_to_string(file?.take(Request::MAX_BYTES as u64))?,
+        };
+        let json = text.trim_start_matches('\u{feff}');
+        ensure!(!json.trim().is_empty(), "it is empty");
+        Ok(serde_json::from_str(json)?)
+    }
+}

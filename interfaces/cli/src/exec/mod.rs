@@ -1,0 +1,150 @@
+//! `exec`: a ledger for any agent command, with no code.
+//!
+//! One call is one Turn. It is [admitted](admission), the command runs as a [job] while the Turn is [kept
+//! alive](watch), and it is [settled](settlement) with the usage that the command [hands back](handover).
+//!
+//! If `exec` itself dies, the command dies too and the Turn soon expires, charged its reservation. So a loop of these
+//! calls neither loses a charge nor doubles one.
+
+mod admission;
+mod guard;
+mod handover;
+mod job;
+mod settlement;
+mod watch;
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use turnledger::prelude::*;
+
+pub(crate) use guard::guard_if_asked;
+use handover::Handover;
+use job::{Interrupts, Job};
+use settlement::Ending;
+
+use crate::exit::Exit;
+use crate::options::{self, Options};
+use crate::output::{FAINT, Page};
+use crate::render;
+
+const AFTER_HELP: &str = "\
+The command finds its briefing in the file $TURNLEDGER_BRIEFING, and writes what it used, such as
+{\"tokens\": 5200}, to the file $TURNLEDGER_USAGE. If it does not, the reservation is charged.
+Exit 0 is progress. Anything else, a refusal, a hold or Ctrl-C ends a loop such as:
+
+  while turnledger exec docs --reserve tokens=8000 -- my-agent; do :; done";
+
+/// Run an agent's command as one Turn: admit it, brief it, keep it alive and settle it
+#[derive(Args)]
+#[command(after_help = AFTER_HELP)]
+pub(crate) struct Exec {
+    /// The Goal
+    #[arg(required_unless_present = "goal_flag")]
+    goal: Option<GoalId>,
+    #[arg(long = "goal", hide = true, conflicts_with = "goal")]
+    goal_flag: Option<GoalId>,
+    /// The most that the Turn may use, for each metered budget [repeatable]
+    #[arg(long, value_name = "UNIT=AMOUNT", value_parser = options::amount)]
+    reserve: Vec<(Unit, u64)>,
+    /// The Todo to work on
+    #[arg(long)]
+    todo: Option<TodoId>,
+    /// Work on the Todo that the ledger chooses, and end when there is none
+    #[arg(long, conflicts_with = "todo")]
+    pick: bool,
+    /// What the agent can do [repeatable]
+    #[arg(long, value_name = "CAPABILITY")]
+    capabilities: Vec<Capability>,
+    /// Names and values by which to group settlements [repeatable]
+    #[arg(long, value_name = "NAME=VALUE", value_parser = label)]
+    labels: Vec<(LabelName, LabelValue)>,
+    /// Whose Turn it is [default: --by if that is an agent, else agent:PROGRAM]
+    #[arg(long, value_name = "agent:NAME", value_parser = options::actor)]
+    agent: Option<Actor>,
+    /// How long the Turn outlives this process. It is extended for as long as the command runs
+    #[arg(long, value_name = "DURATION", default_value = "45s")]
+    ttl: Span,
+    /// How long the command has to end, once asked, before it is killed
+    #[arg(long, value_name = "DURATION", default_value = "10s")]
+    grace: Span,
+    /// The program and its arguments. No shell comes between
+    #[arg(last = true, required = true)]
+    command: Vec<OsString>,
+}
+
+/// The Turn that this call holds.
+struct Held<'a> {
+    /// Sends as `--by` if that was given, and otherwise as the agent.
+    ledger: &'a Ledger,
+    goal: GoalId,
+    agent: Actor,
+    admission: Admission,
+}
+
+impl Exec {
+    pub(crate) fn run(self, options: &Options) -> Result<Exit> {
+        let (program, arguments) = self.command.split_first().context("there is no command to run")?;
+        which::which(program)
+            .ok()
+            .with_context(|| format!("{} is not a program that can be run", program.display()))?;
+        let agent = self.agent(options, Path::new(program));
+        let sender = options.by.clone().unwrap_or_else(|| agent.clone());
+        let (admit, ledger) = (self.admit(&agent)?, options.ledger()?.acting_as(&sender));
+        let (handover, interrupts) = (Handover::new()?, Interrupts::catch()?);
+
+        admission::wait_out_orphan(&ledger, &admit, &interrupts)?;
+        if interrupts.latest().is_some() {
+            return Ok(Exit::Refused);
+        }
+        let admission = match ledger.send(Command::from(admit.clone()))? {
+            Receipt { result: Ok(Output::TurnAdmit(admission)), .. } => admission,
+            refused => {
+                let request = Addressed::<Command>::from(Command::from(admit)).into_request(Some(&sender))?;
+                return render::reply(options, Some(&request), &Reply::Receipt(refused));
+            }
+        };
+        let turn = Held { ledger: &ledger, goal: admit.goal, agent, admission };
+
+        let started = handover.prepare(options, &turn).and_then(|environment| {
+            Job::start(program, arguments, environment, handover.folder())
+                .with_context(|| format!("cannot run {}", program.display()))
+        });
+        let mut job = started.inspect_err(|_| settlement::settle_unstarted(&turn))?;
+        let (status, cut_short) = watch::until_it_ends(&mut job, &turn, &interrupts, self.ttl, self.grace)?;
+        let usage = handover.usage();
+        let was_interrupted = job.finish() || interrupts.latest().is_some();
+        let cut_short = cut_short.or(was_interrupted.then(|| watch::INTERRUPTED.into()));
+        settlement::settle(options, &turn, &Ending { status, cut_short, usage })
+    }
+
+    /// Only an agent is held to one Turn at a time, so the Turn is always an agent's.
+    fn agent(&self, options: &Options, program: &Path) -> Actor {
+        let named = self.agent.as_ref().or(options.by.as_ref().filter(|by| by.is(Role::Agent))).cloned();
+        let after_program = || options::actor(&format!("agent:{}", program.file_name()?.to_str()?)).ok();
+        named.or_else(after_program).unwrap_or_else(|| "agent:exec".into())
+    }
+
+    fn admit(&self, agent: &Actor) -> Result<TurnAdmit> {
+        let goal = self.goal.as_ref().or(self.goal_flag.as_ref()).context("name a Goal")?;
+        Ok(TurnAdmit {
+            todo: self.todo.clone(),
+            pick: self.pick.then_some(true),
+            reserve: options::once_each("reserve", self.reserve.clone())?,
+            capabilities: Some(self.capabilities.clone()).filter(|list| !list.is_empty()),
+            labels: options::once_each("labels", self.labels.clone())?,
+            ..TurnAdmit::new(goal).agent(agent).ttl(self.ttl)
+        })
+    }
+}
+
+fn label(text: &str) -> Result<(LabelName, LabelValue)> {
+    text.split_once('=').map(|(name, value)| (name.into(), value.into())).context("must be a name, = and a value")
+}
+
+/// Says what `exec` is doing. Standard output is the command's.
+fn note(text: impl AsRef<str>) {
+    Page::new().labelled(FAINT, "turnledger:", text).eprint();
+}

@@ -1,0 +1,106 @@
+//! Paying for the Turn, whatever became of its command.
+
+use std::process::ExitStatus;
+
+use anyhow::Result;
+use turnledger::prelude::*;
+
+use super::{Held, note};
+use crate::exit::Exit;
+use crate::options::Options;
+use crate::{output, render};
+
+/// What became of the command.
+pub(super) struct Ending {
+    pub(super) status: ExitStatus,
+    /// Why it was asked to end, if it was.
+    pub(super) cut_short: Option<String>,
+    pub(super) usage: Usage,
+}
+
+pub(super) fn settle(options: &Options, turn: &Held<'_>, ending: &Ending) -> Result<Exit> {
+    let Ending { status, cut_short, usage } = ending;
+    let ended = status.code().map_or_else(|| format!("was ended by {status}"), |code| format!("exited with {code}"));
+    let summary = format!("{} The command {ended}.", cut_short.as_deref().unwrap_or_default());
+    let outcome = if status.success() { TurnOutcome::Progress } else { TurnOutcome::NoProgress };
+    let pay = |usage: &Usage| pay(turn, outcome, summary.trim_start(), usage);
+    let receipt = match pay(usage) {
+        Err(Error::Invalid(invalid)) => {
+            note(format!("The usage file was not used, so the reservation is charged: {invalid}"));
+            pay(&Usage::Unknown)?
+        }
+        paid => paid?,
+    };
+    let settled = turn.detail()?;
+    if let Some(receipt) = receipt.filter(|_| options.json) {
+        output::print_json(&receipt)?;
+    } else if options.json {
+        output::print_json(&Reply::View(Ok(Answer::Turn(Box::new(settled.clone())))))?;
+    }
+    let Some(settlement) = settled.settlement else {
+        note(format!("Turn {} could not be settled. It will expire, and be charged its reservation.", settled.turn));
+        return Ok(Exit::Refused);
+    };
+    if !options.json {
+        let (debits, estimate) =
+            (render::amounts(&settled.debits), if settled.estimated { " (an estimate)" } else { "" });
+        note(format!("The command {ended}. Turn {} is {settlement}: {debits}{estimate}.", settled.turn));
+    }
+    Ok(if status.success() && cut_short.is_none() { Exit::Done } else { Exit::Refused })
+}
+
+/// Settles a Turn whose command never started, with no metered usage. If that fails too, the Turn expires.
+pub(super) fn settle_unstarted(turn: &Held<'_>) {
+    let _ = turn.detail().and_then(|detail| {
+        let nothing: Amounts = metered(&detail.reserve).map(|(unit, _)| (unit.clone(), 0)).collect();
+        pay(turn, TurnOutcome::NoProgress, "The command could not be started.", &nothing.into())
+    });
+}
+
+/// Sends what the Turn still needs, if anything: the command may have written it back or settled it by itself.
+fn pay(turn: &Held<'_>, outcome: TurnOutcome, summary: &str, usage: &Usage) -> Result<Option<Receipt>, Error> {
+    let detail = turn.detail()?;
+    if detail.settlement.is_some_and(|settlement| settlement != Settlement::Expired) {
+        return Ok(None);
+    }
+    let (usage, writeback) = (completed(usage, &detail.reserve), TurnWriteback::new(&turn.goal, &detail.turn, outcome));
+    let command: Command = match detail.outcome {
+        Some(_) => TurnSpend::new(&turn.goal, &detail.turn).usage(usage).into(),
+        None if turn.is_monitor()? => TurnWriteback { outcome: TurnOutcome::Blocked, ..writeback }
+            .blocker("no-poll")
+            .evidence([format!("{summary} It sent no monitor.poll.")])
+            .proof(Proof::new(ProofKind::MonitorUnavailable))
+            .usage(usage)
+            .into(),
+        None => writeback.summary(summary).usage(usage).into(),
+    };
+    turn.ledger.send(command).map(Some)
+}
+
+/// What was reported, with its reservation for each unit that the report leaves out.
+fn completed(usage: &Usage, reserve: &Amounts) -> Usage {
+    let Usage::Known(reported) = usage else { return Usage::Unknown };
+    let missing: Vec<_> = metered(reserve).filter(|(unit, _)| reported.get(unit).is_none()).collect();
+    if reported.is_empty() && !missing.is_empty() {
+        return Usage::Unknown;
+    }
+    for (unit, _) in &missing {
+        note(format!("The usage file does not name {unit}, so all that was reserved of it is charged."));
+    }
+    Usage::Known(reported.iter().chain(missing).map(|(unit, amount)| (unit.clone(), *amount)).collect())
+}
+
+fn metered(amounts: &Amounts) -> impl Iterator<Item = (&Unit, &u64)> {
+    amounts.iter().filter(|(unit, _)| unit.is_metered())
+}
+
+impl Held<'_> {
+    fn detail(&self) -> Result<TurnDetail, Error> {
+        self.ledger.view(TurnView::new(&self.goal, &self.admission.turn))
+    }
+
+    fn is_monitor(&self) -> Result<bool, Error> {
+        let Some(todo) = &self.admission.todo else { return Ok(false) };
+        Ok(self.ledger.view(TodoView::new(&self.goal, todo))?.class == TodoClass::Monitor)
+    }
+}

@@ -1,0 +1,153 @@
+//! The options that every command takes: which ledger, who acts, and whether to answer in JSON.
+
+use std::borrow::Borrow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, FromArgMatches};
+use serde::Serialize;
+use turnledger::journal::Journal;
+use turnledger::prelude::*;
+
+use crate::output::{self, CommandLine, Page};
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub(crate) struct Options {
+    /// The ledger's folder, or an export file to read
+    #[arg(long = "ledger", global = true, env = "TURNLEDGER", hide_env_values = true)]
+    #[arg(value_name = "PLACE", default_value = ".turnledger")]
+    pub(crate) place: PathBuf,
+    /// Who acts, such as agent:coder [default: owner:$USER]
+    #[arg(long, global = true, env = "TURNLEDGER_BY", hide_env_values = true)]
+    #[arg(value_name = "ROLE:NAME", value_parser = actor)]
+    pub(crate) by: Option<Actor>,
+    /// Answer in JSON
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+    #[arg(skip)]
+    place_was_typed: bool,
+}
+
+impl Options {
+    pub(crate) fn read(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let place_was_typed = matches.value_source("place") == Some(ValueSource::CommandLine);
+        Ok(Self { place_was_typed, ..Self::from_arg_matches(matches)? })
+    }
+
+    /// Who acts. A person at the command line is an owner.
+    pub(crate) fn actor(&self) -> Actor {
+        let user = || std::env::var("USER").or_else(|_| std::env::var("USERNAME")).unwrap_or_default();
+        self.by.clone().unwrap_or_else(|| actor(&format!("owner:{}", user())).unwrap_or_else(|_| "owner:me".into()))
+    }
+
+    /// The place, as a path.
+    pub(crate) fn path(&self) -> Result<&Path> {
+        ensure!(!self.place.to_string_lossy().contains("://"), "--ledger takes a folder or an export file, not a URL");
+        Ok(&self.place)
+    }
+
+    /// Opens the ledger, which must exist.
+    pub(crate) fn ledger(&self) -> Result<Ledger> {
+        Ok(Ledger::open(self.path()?)?.acting_as(self.actor()))
+    }
+
+    /// Opens the ledger's records, and changes no byte of it.
+    pub(crate) fn journal(&self) -> Result<Journal> {
+        Ok(if self.place.is_file() { self.ledger()?.journal() } else { Journal::open(self.path()?)? })
+    }
+
+    /// A command for the reader to run on this same ledger.
+    pub(crate) fn command_line<'a>(&self, words: impl IntoIterator<Item = &'a str>) -> CommandLine {
+        let line = CommandLine::new().word("turnledger");
+        let line = if self.place_was_typed { line.flag("ledger", &self.place.to_string_lossy()) } else { line };
+        words.into_iter().fold(line, CommandLine::word)
+    }
+
+    /// Prints a result: as JSON under `--json`, and otherwise as `describe` writes it.
+    pub(crate) fn answer(&self, result: &impl Serialize, describe: impl FnOnce(&mut Page)) -> Result<()> {
+        if self.json {
+            return output::print_json(result);
+        }
+        let mut page = Page::new();
+        describe(&mut page);
+        page.print()
+    }
+}
+
+/// Reads `ROLE:NAME`.
+pub(crate) fn actor(text: &str) -> Result<Actor, Invalid> {
+    let actor = Actor::from(text);
+    actor.validate().map(|()| actor)
+}
+
+/// The moment at which a view is asked.
+#[derive(Args, Clone, Copy, Default)]
+#[command(about = None, long_about = None)]
+pub(crate) struct Moment {
+    /// Answer as things stood after this record
+    #[arg(long, value_name = "SEQ", alias = "as_of")]
+    pub(crate) as_of: Option<Seq>,
+    /// Answer as things will stand at this later time if nobody acts
+    #[arg(long, value_name = "TIME")]
+    pub(crate) now: Option<Time>,
+}
+
+impl Moment {
+    pub(crate) fn of<V: Question>(self, view: V) -> Asked<V> {
+        let asked = self.as_of.into_iter().fold(Asked::from(view), Asked::as_of);
+        self.now.into_iter().fold(asked, Asked::now)
+    }
+}
+
+/// How a command is sent.
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub(crate) struct Sending {
+    /// Make it safe to send again: the same key and fields get the first receipt
+    #[arg(long)]
+    key: Option<Key>,
+    /// Its time, on a ledger with a manual clock
+    #[arg(long, value_name = "TIME")]
+    at: Option<Time>,
+    /// Say what would happen, and write nothing
+    #[arg(long)]
+    preview: bool,
+}
+
+impl Sending {
+    pub(crate) fn of(self, command: Command, by: Actor) -> Request {
+        let submission = Submission { by, key: self.key, request: None, command };
+        Request::Command(Order { submission, at: self.at, preview: self.preview })
+    }
+}
+
+/// Opens a file, or standard input for `-`. A file comes with its length.
+pub(crate) fn input(path: &Path) -> Result<(Box<dyn Read + Send>, Option<u64>)> {
+    if path == Path::new("-") {
+        return Ok((Box::new(io::stdin()), None));
+    }
+    let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let metadata = file.metadata()?;
+    ensure!(!metadata.is_dir(), "{} is a folder, and this needs a file", path.display());
+    Ok((Box::new(file), metadata.is_file().then_some(metadata.len())))
+}
+
+/// Reads `UNIT=AMOUNT`.
+pub(crate) fn amount(text: &str) -> Result<(Unit, u64)> {
+    let (unit, amount) = text.split_once('=').context("must be a unit, = and an amount")?;
+    Ok((unit.into(), amount.parse().ok().context("the amount must be a whole number, such as 8000")?))
+}
+
+/// The values of a repeated flag as a map, if it was given.
+pub(crate) fn once_each<K: Borrow<str>, V>(flag: &str, entries: Vec<(K, V)>) -> Result<Option<Map<K, V>>> {
+    let mut map = Map::new();
+    for (name, value) in entries {
+        ensure!(map.get(name.borrow()).is_none(), "--{flag} gives {} twice", name.borrow());
+        map.insert(name, value);
+    }
+    Ok(Some(map).filter(|map| !map.is_empty()))
+}

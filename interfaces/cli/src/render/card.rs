@@ -1,0 +1,117 @@
+//! The status card: what state a Goal is in, why, on what evidence, and the one thing to do next.
+
+use anstyle::Style;
+use turnledger::prelude::*;
+
+use super::time::{distance, moment, stamp};
+use super::{evidence, spoken};
+use crate::derived;
+use crate::options::Options;
+use crate::output::{BAD, FAINT, GOOD, PLAIN, Page, STRONG, WARNING, count};
+
+pub(crate) const MARGIN: usize = 10;
+
+pub(crate) fn write(page: &mut Page, options: &Options, card: &Card) {
+    page.beside(STRONG, &card.goal, textwrap::core::display_width(&card.goal) + 2, |page| {
+        page.styled(style(card.status), card.status.word());
+    });
+    page.line(&*card.objective).gap();
+    section(page, "Why", |page| why(page, card));
+    evidence::write(page, card);
+    page.gap();
+    next(page, options, card);
+    page.gap().styled(FAINT, format!("As of #{}, {} UTC.", card.seq, stamp(card.now)));
+}
+
+pub(super) fn section(page: &mut Page, label: &str, body: impl FnOnce(&mut Page)) {
+    page.beside(FAINT, label, MARGIN, body);
+}
+
+fn style(status: Status) -> Style {
+    match status {
+        Status::Active | Status::Completed => GOOD,
+        Status::Paused => BAD,
+        Status::Waiting | Status::Auditing => WARNING,
+        Status::Queued | Status::Stopped => STRONG,
+    }
+}
+
+/// Why the Goal is in its state, and whatever else would stop it if that ended.
+pub(crate) fn why(page: &mut Page, card: &Card) {
+    match (card.status, card.stop_reason) {
+        (_, Some(reason)) => {
+            let note = card.stop_note.as_ref().map(|note| format!(": {note}"));
+            page.line(format!("{}{}", stopped(reason), note.as_deref().unwrap_or(".")));
+        }
+        (Status::Completed, _) => _ = page.line("An independent audit approved the work."),
+        (Status::Queued, _) => _ = page.line("An older Goal in its queue is still open."),
+        (Status::Auditing, _) => _ = page.line("Completion is claimed, and only an auditor's verdict can grant it."),
+        _ => {}
+    }
+    for ((kind, reason), origin) in card.holds.iter().zip(&card.hold_reasons).zip(&card.hold_origins) {
+        let (by, when) = (origin.by.as_deref().unwrap_or("The ledger"), distance(origin.since, card.now));
+        page.line(format!("{by} placed a {} hold {when} (#{}):", spoken(kind), origin.seq));
+        page.beside(PLAIN, "", 2, |page| _ = page.line(reason));
+    }
+    if let Some(wait) = &card.wait {
+        waiting(page, wait, card.now);
+    }
+}
+
+pub(super) fn stopped(reason: StopReason) -> &'static str {
+    match reason {
+        StopReason::Owner => "The owner stopped it",
+        StopReason::Finished => "The owner closed it as finished, with no audit",
+        StopReason::Plateau => "The metric stopped improving",
+        StopReason::Bound => "The loop reached its last iteration or its deadline",
+    }
+}
+
+fn waiting(page: &mut Page, wait: &WaitSummary, now: Time) {
+    let (kind, due) = (wait.kind, moment(wait.due_at, now));
+    page.line(match kind {
+        _ if wait.due_at <= now => format!("A {kind} wait was due at {due}:"),
+        WaitKind::Scheduled => format!("It waits until {due}:"),
+        WaitKind::Background => format!("It waits for background workers, until {due} at most:"),
+        WaitKind::Recovery => format!("The provider failed, and the next try is at {due}:"),
+        WaitKind::Measurement => format!("The measurement failed, and is due again at {due}:"),
+    });
+    page.beside(PLAIN, "", 2, |page| _ = page.line(&*wait.reason));
+    if wait.overdue {
+        page.styled(WARNING, "It is overdue: nothing has woken the Goal.");
+    }
+}
+
+/// The one thing to do. Only an owner's command is spelled out, since the others are for programs to send.
+pub(crate) fn next(page: &mut Page, options: &Options, card: &Card) {
+    let NextStep { text, then, role, command, until, .. } = &card.next;
+    page.beside(STRONG, "Next", MARGIN, |page| {
+        page.styled(STRONG, text);
+        if let Some(then) = then {
+            page.line(format!("Then: {then}"));
+        }
+        match (role, command) {
+            (Some(Role::Owner), Some(command)) => _ = page.command(&derived::command_line(options, command)),
+            (_, Some(Command::Tick(_))) => {}
+            (Some(role), Some(command)) => _ = page.line(format!("That is for the {role}, with {}.", command.op())),
+            _ => {}
+        }
+        if let Some(until) = until {
+            page.line(format!("If nobody acts, things move on at {}.", moment(*until, card.now)));
+        }
+    });
+    section(page, "Also", |page| awaiting_the_owner(page, card));
+}
+
+fn awaiting_the_owner(page: &mut Page, card: &Card) {
+    let mut list = |what: &str, noun: &str, ids: Vec<&str>| {
+        if !ids.is_empty() {
+            page.line(format!("{} {what}: {}", count(ids.len(), noun), ids.join(", ")));
+        }
+    };
+    list("to confirm or decline", "amendment", card.proposals.iter().map(|id| id.as_str()).collect());
+    list("for you", "action", card.notices.iter().map(|id| id.as_str()).collect());
+    list("whose wait is broken", "Todo", card.broken_waits.iter().map(|id| id.as_str()).collect());
+    list("that can be reopened", "Todo", card.reopenable.iter().map(|id| id.as_str()).collect());
+    list("to make a new plan", "obligation", card.obligations.iter().map(|id| id.as_str()).collect());
+}

@@ -1,0 +1,40 @@
+//! The command that helps most after a refusal.
+
+use turnledger::prelude::*;
+use turnledger::refusal::Noun;
+
+use crate::options::Options;
+use crate::output::CommandLine;
+
+/// Where nothing more specific helps, the Goal's card says what it needs.
+pub(super) fn after(options: &Options, command: Option<&Command>, refusal: &Refusal) -> CommandLine {
+    let show = |view| options.command_line(["show", view]);
+    let help = || options.command_line(command.map_or("help", Command::op).split('.')).word("--help");
+    match (refusal, command.and_then(Command::goal)) {
+        (Refusal::BudgetExhausted { budget, .. } | Refusal::BudgetTermsFixed { budget, .. }, _) => {
+            show("budget").flag("budget", budget)
+        }
+        (
+            Refusal::KeyReused { seq, .. }
+            | Refusal::AlreadyDone { seq }
+            | Refusal::NoLongerLive { seq }
+            | Refusal::OtherUsage { seq, .. },
+            _,
+        ) => options.command_line(["log"]).flag("as-of", &seq.to_string()).flag("last", "1"),
+        (Refusal::RoleForbidden { .. } | Refusal::ReserveRequired { .. } | Refusal::UsageRequired { .. }, _) => help(),
+        (Refusal::Unknown { kind: Noun::Budget, .. }, _) => show("budgets"),
+        (Refusal::Unknown { kind: Noun::Record, .. }, _) => options.command_line(["log"]),
+        (Refusal::Unknown { kind: Noun::Goal, .. }, _) | (_, None) => options.command_line(["status", "--all"]),
+        (Refusal::Unknown { kind: Noun::Todo, .. }, Some(goal)) => show("todos").flag("goal", goal).word("--closed"),
+        (Refusal::Unknown { .. }, Some(goal)) => options.command_line(["log"]).operand(goal),
+        (Refusal::SupervisorHold {}, Some(goal)) => options.command_line(["resume", "--broad"]).operand(goal),
+        (
+            Refusal::UnsettledTurn { turn }
+            | Refusal::TurnClosed { turn, .. }
+            | Refusal::NotYourTurn { turn, .. }
+            | Refusal::TodoBusy { turn },
+            Some(goal),
+        ) => show("turn").flag("goal", goal).flag("turn", turn),
+        (_, Some(goal)) => options.command_line(["status"]).operand(goal),
+    }
+}

@@ -1,0 +1,12 @@
+//! The subcommands that are more than one command or view. Each is its arguments, and a `run`.
+
+pub(crate) mod agenda;
+pub(crate) mod apply;
+pub(crate) mod init;
+pub(crate) mod log;
+mod reference;
+pub(crate) mod resume;
+pub(crate) mod schema;
+pub(crate) mod status;
+pub(crate) mod transfer;
+pub(crate) mod why;

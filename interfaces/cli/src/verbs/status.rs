@@ -1,0 +1,131 @@
+//! `status`: one Goal's card, or an overview with whatever needs the owner first.
+
+use std::time::SystemTime;
+
+use anyhow::Result;
+use clap::Args;
+use serde::Serialize;
+use turnledger::prelude::*;
+
+use crate::exit::Exit;
+use crate::options::{Moment, Options};
+use crate::output::{PLAIN, Page, STRONG, WARNING, shorten};
+use crate::render::{self, time, value};
+
+/// A clock that is this little ahead is only out of step.
+const CLOCK_SLACK: Span = Span::seconds(2);
+
+/// Show a Goal's card, or an overview with whatever needs you first
+#[derive(Args)]
+pub(crate) struct Status {
+    /// The Goal
+    goal: Option<GoalId>,
+    /// List closed Goals too
+    #[arg(long, conflicts_with = "goal")]
+    all: bool,
+    #[command(flatten)]
+    moment: Moment,
+}
+
+#[derive(Serialize)]
+struct Overview {
+    needs_owner: Vec<OwnerItem>,
+    #[serde(flatten)]
+    goals: GoalList,
+    budgets: Vec<BudgetBalance>,
+}
+
+/// A result in the form that a view's has.
+#[derive(Serialize)]
+pub(super) struct Answered<T> {
+    ok: bool,
+    result: T,
+}
+
+impl<T> Answered<T> {
+    pub(super) fn with(result: T) -> Self {
+        Self { ok: true, result }
+    }
+}
+
+impl Status {
+    pub(crate) fn run(self, options: &Options) -> Result<Exit> {
+        let ledger = options.ledger()?;
+        if let Some(goal) = &self.goal {
+            let card = ledger.view(self.moment.of(CardView::new(goal)))?;
+            options.answer(&Answered::with(&card), |page| render::card::write(page, options, &card))?;
+        } else {
+            let overview = Overview {
+                needs_owner: ledger.view(self.moment.of(AgendaView::new()))?.needs_owner,
+                goals: ledger.view(self.moment.of(GoalsView::new().closed(self.all)))?,
+                budgets: ledger.view(self.moment.of(BudgetsView::new()))?.budgets,
+            };
+            options.answer(&Answered::with(&overview), |page| self.describe(page, options, &overview))?;
+        }
+        warn_if_ahead(&ledger)?;
+        Ok(Exit::Done)
+    }
+
+    fn describe(&self, page: &mut Page, options: &Options, overview: &Overview) {
+        let Overview { needs_owner, goals: GoalList { goals, next_after, .. }, budgets } = overview;
+        let need = |it: &OwnerItem| vec![it.goal.to_string(), need(it), shorten(&it.text, 200)];
+        let goal = |it: &GoalSummary| {
+            let (unfinished, delivered) = (it.unfinished.to_string(), it.delivered.to_string());
+            vec![it.goal.to_string(), it.status.to_string(), unfinished, delivered, shorten(&it.objective, 70)]
+        };
+        if !needs_owner.is_empty() {
+            let rows: Vec<_> = needs_owner.iter().map(need).collect();
+            page.styled(WARNING, "Needs you").beside(PLAIN, "", 2, |page| _ = page.table(&[], &rows));
+        } else if !goals.is_empty() {
+            page.line("Nothing needs you.");
+        }
+        page.gap().styled(STRONG, "Goals").beside(PLAIN, "", 2, |page| {
+            if goals.is_empty() {
+                page.line(if self.all { "There are none." } else { "None is open. --all lists the closed ones." });
+                return;
+            }
+            page.table(
+                &["goal", "status", "to do", "delivered", "objective"],
+                &goals.iter().map(goal).collect::<Vec<_>>(),
+            );
+            if let Some(after) = next_after {
+                let more = options.command_line(["show", "goals"]).flag("after", &after.to_string());
+                page.hint("There are more:", &if self.all { more.word("--closed") } else { more });
+            }
+        });
+        if !budgets.is_empty() {
+            let budgets: Vec<_> = budgets.iter().map(render::to_json).collect();
+            page.gap().styled(STRONG, "Budgets").beside(PLAIN, "", 2, |page| value::list(page, "budgets", &budgets));
+        }
+        if let Some(first) = needs_owner.first() {
+            page.gap().hint("A Goal's card says what to do:", &options.command_line(["status"]).operand(&first.goal));
+        }
+    }
+}
+
+fn need(item: &OwnerItem) -> String {
+    let id = &item.id;
+    match item.kind {
+        OwnerNeed::Hold => format!("{} hold", id.replace('_', " ")),
+        OwnerNeed::Gate => format!("gate {id}"),
+        OwnerNeed::BrokenWait => format!("broken wait of {id}"),
+        OwnerNeed::Proposal => format!("amendment {id}"),
+        OwnerNeed::Budget => format!("budget {id}"),
+        OwnerNeed::Run => format!("Run {id}"),
+        OwnerNeed::Notice => format!("action {id}"),
+    }
+}
+
+/// A ledger's time never goes back, so after one wrong reading of a clock it stands still.
+fn warn_if_ahead(ledger: &Ledger) -> Result<()> {
+    let latest = ledger.entry(ledger.head()?.seq)?.record.at;
+    let machine = Time::EPOCH + SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().into();
+    if latest > machine + CLOCK_SLACK {
+        let warning = format!(
+            "The ledger's time, {} UTC, is ahead of this machine's. No deadline passes until the clock catches up.",
+            time::stamp(latest)
+        );
+        Page::new().labelled(WARNING, "warning:", warning).eprint();
+    }
+    Ok(())
+}

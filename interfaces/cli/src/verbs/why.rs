@@ -1,0 +1,149 @@
+//! `why`: the short story that led to a Goal's present state.
+//!
+//! Routine work between two turning points becomes one step, and so does a thing that happened again and again. The
+//! story keeps the opening, the latest steps, and the placing of every hold that still stands.
+
+use anyhow::Result;
+use clap::Args;
+use serde::Serialize;
+use turnledger::prelude::*;
+
+use super::status::Answered;
+use crate::exit::Exit;
+use crate::options::{Moment, Options};
+use crate::output::{self, FAINT, Page, STRONG, count, shorten};
+use crate::render::{card, story, time};
+
+const LATEST_STEPS: usize = 10;
+
+/// Tell the short story that led to a Goal's present state
+#[derive(Args)]
+pub(crate) struct Why {
+    /// The Goal
+    goal: GoalId,
+    #[command(flatten)]
+    moment: Moment,
+}
+
+#[derive(Serialize)]
+struct Story<'a> {
+    goal: &'a GoalId,
+    status: Status,
+    steps: Vec<Step>,
+    /// How many earlier steps are left out.
+    omitted: u64,
+    next: &'a NextStep,
+}
+
+/// One record, or several of a kind, told by the last of them.
+#[derive(Serialize)]
+struct Step {
+    seq: Seq,
+    first_seq: Seq,
+    at: Time,
+    text: String,
+    #[serde(skip)]
+    kind: Kind,
+}
+
+#[derive(PartialEq)]
+enum Kind {
+    /// Turns that were settled in the ordinary way.
+    Work {
+        turns: u64,
+    },
+    /// The same setback or measurement, some times in a row.
+    Recurring {
+        name: &'static str,
+        times: u64,
+    },
+    TurningPoint,
+}
+
+impl Why {
+    pub(crate) fn run(self, options: &Options) -> Result<Exit> {
+        let ledger = options.ledger()?;
+        let card = ledger.view(self.moment.of(CardView::new(&self.goal)))?;
+        let records = ledger.view(self.moment.of(HistoryView::new(&self.goal)))?.records;
+        let mut story =
+            Story { goal: &card.goal, status: card.status, steps: Vec::new(), omitted: 0, next: &card.next };
+        let progress = output::records_bar("Reading", Some(records.len() as u64));
+        for seq in progress.wrap_iter(records.into_iter()) {
+            story.add(&ledger.entry(seq)?.record);
+            story.forget_old_steps(&card);
+        }
+        options.answer(&Answered::with(&story), |page| story.describe(page, options, &card))?;
+        Ok(Exit::Done)
+    }
+}
+
+impl Story<'_> {
+    fn add(&mut self, record: &Record) {
+        let Some(kind) = kind(record) else { return };
+        let (first_seq, kind) = match (self.steps.last().map(|last| (last.first_seq, &last.kind)), kind) {
+            (Some((first, Kind::Work { turns })), Kind::Work { .. }) => (first, Kind::Work { turns: turns + 1 }),
+            (Some((first, Kind::Recurring { name, times })), Kind::Recurring { name: again, .. }) if *name == again => {
+                (first, Kind::Recurring { name: again, times: times + 1 })
+            }
+            (_, kind) => (record.seq, kind),
+        };
+        self.steps.pop_if(|last| last.first_seq == first_seq);
+        let told = format!("{}: {}", story::author(record), story::tell(record));
+        let text = match kind {
+            Kind::Work { turns: turns @ 2.. } => {
+                format!("{turns} Turns were settled since #{first_seq}. The last, by {told}")
+            }
+            Kind::Recurring { times: times @ 2.., .. } => format!("{told} ({times} times since #{first_seq})"),
+            _ => told,
+        };
+        self.steps.push(Step { seq: record.seq, first_seq, at: record.at, text, kind });
+    }
+
+    fn forget_old_steps(&mut self, card: &Card) {
+        let still_matters = |step: &Step| card.hold_origins.iter().any(|origin| origin.seq == step.seq);
+        let old = 1..self.steps.len().saturating_sub(LATEST_STEPS);
+        if let Some(index) = old.into_iter().find(|index| !still_matters(&self.steps[*index])) {
+            self.steps.remove(index);
+            self.omitted += 1;
+        }
+    }
+
+    fn describe(&self, page: &mut Page, options: &Options, card: &Card) {
+        page.styled(STRONG, format!("Why {} is {}", self.goal, self.status)).gap();
+        let row =
+            |step: &Step| vec![format!("#{}", step.seq), time::distance(step.at, card.now), shorten(&step.text, 300)];
+        let mut rows: Vec<_> = self.steps.iter().map(row).collect();
+        if self.omitted > 0 {
+            rows.insert(1, vec![String::new(), String::new(), format!("({} left out)", count(self.omitted, "step"))]);
+        }
+        page.table(&[], &rows).gap();
+        page.beside(FAINT, "Now", card::MARGIN, |page| card::why(page, card));
+        card::next(page, options, card);
+    }
+}
+
+/// What a record is to the story, if anything.
+fn kind(record: &Record) -> Option<Kind> {
+    let recurring = |name| Kind::Recurring { name, times: 1 };
+    if let Outcome::Refused(refusal) = &record.outcome {
+        return matches!(record.command(), Some(Command::TurnAdmit(_))).then(|| recurring(refusal.code().word()));
+    }
+    let kinds = record.events().iter().filter_map(|event| match event {
+        Event::TurnSettled(it) if it.settlement == Settlement::Expired => Some(recurring("expired")),
+        Event::TurnSettled(it) if it.settlement == Settlement::Blocked => Some(recurring("blocked")),
+        Event::TurnSettled(_) => Some(Kind::Work { turns: 1 }),
+        Event::ProviderFailed(_) | Event::AuditFailed(_) | Event::HostAborted(_) | Event::LoopMeasured(_) => {
+            Some(recurring(event.name()))
+        }
+        Event::TodoAdded(it) if it.class == TodoClass::UserGate => Some(Kind::TurningPoint),
+        Event::TodoWaiting(_) | Event::TodoCancelled(_) | Event::AuditJudged(_) | Event::ProviderRecovered(_) => {
+            Some(Kind::TurningPoint)
+        }
+        _ => {
+            let subject = event.name().split('.').next()?;
+            let turning = ["goal", "hold", "wait", "contract", "claim", "requirement", "run", "model", "replan"];
+            turning.contains(&subject).then_some(Kind::TurningPoint)
+        }
+    });
+    kinds.max_by_key(|kind| *kind == Kind::TurningPoint)
+}
