@@ -1,0 +1,160 @@
+//! `exec`, with small scripts for agents.
+
+use std::process::{Child, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::{Site, eventually};
+
+const EXEC: &str = "turnledger exec g --reserve tokens=100";
+const REPORT: &str = r#"echo '{"tokens": 60}' > "$TURNLEDGER_USAGE""#;
+
+/// A Goal that may spend 300 tokens, and the script `./agent`.
+fn site(agent: &str) -> Site {
+    let site = Site::live();
+    site.write("script", format!("#!/bin/sh\n{agent}\n"));
+    site.ok("
+        install -m 755 script agent
+        turnledger budget set --budget night --unit tokens --limit 300
+        turnledger goal open --goal g --objective 'Ship the parser' --budgets night
+    ");
+    site
+}
+
+/// Starts `exec`, and waits until its agent has written the file `started`.
+fn start(site: &Site, flags: &str) -> Child {
+    let exec = site.shell(&format!("exec {EXEC} {flags} -- ./agent")).stderr(Stdio::null()).spawn().unwrap();
+    eventually("the agent starts", || site.read("started").ends_with('\n'));
+    exec
+}
+
+/// Each Turn's settlement, outcome, tokens and whether those are an estimate.
+fn turns(site: &Site) -> Value {
+    let brief = |it: &Value| json!([it["settlement"], it["outcome"], it["debits"]["tokens"], it["estimated"]]);
+    site.show("settlements")["turns"].as_array().unwrap().iter().map(brief).collect()
+}
+
+fn is_alive(site: &Site, pid: &str) -> bool {
+    let state = if cfg!(target_os = "linux") {
+        format!("cut -d' ' -f3 /proc/{pid}/stat")
+    } else {
+        format!("ps -o stat= -p {pid}")
+    };
+    site.run(&state).stdout.trim().starts_with(|state| state != 'Z')
+}
+
+#[test]
+fn the_overnight_loop_stops_at_its_cap() {
+    let site = site(&format!("head -n 1 \"$TURNLEDGER_BRIEFING\"; {REPORT}"));
+    let ran = site.run(&format!("while {EXEC} -- ./agent; do :; done"));
+    assert_eq!(ran.stdout, "Objective: Ship the parser\n".repeat(4), "{ran:?}");
+    assert!(ran.stderr.contains("budget_exhausted"));
+    assert_eq!(turns(&site), json!(vec![json!(["paid", "progress", 60, false]); 4]));
+    assert_eq!(site.ok("ls -A tmp"), "");
+}
+
+#[test]
+fn killed_in_a_turn_and_started_again_it_neither_loses_nor_doubles_a_charge() {
+    let site = site(&format!("if [ ! -e started ]; then sleep 600 & echo $$ $! > started; wait; fi; {REPORT}"));
+    let mut exec = start(&site, "--ttl 3s");
+    exec.kill().and_then(|()| exec.wait()).unwrap();
+    eventually("the agent and its child die", || {
+        !site.read("started").split_whitespace().any(|pid| is_alive(&site, pid))
+    });
+
+    site.ok(&format!("while {EXEC} -- ./agent; do :; done"));
+    let paid = json!(["paid", "progress", 60, false]);
+    assert_eq!(turns(&site), json!([["expired", null, 100, true], paid, paid]));
+    assert_eq!(site.show("budget --budget night")["spent"], 220);
+    assert_eq!(site.ok("ls -A tmp"), "");
+    site.ok("turnledger replay");
+}
+
+#[test]
+fn a_live_turn_is_extended_and_a_second_exec_does_not_take_its_place() {
+    let site = site(&format!("echo > started; until [ -e finish ]; do sleep 0.05; done; {REPORT}"));
+    let mut exec = start(&site, "--ttl 6s");
+    let second = site.run(&format!("{EXEC} -- ./agent"));
+    assert!(second.status == 1 && second.stderr.contains("unsettled_turn"), "{second:?}");
+    assert!(site.ok("turnledger log").contains("Extended Turn"));
+    site.write("finish", "");
+    assert!(exec.wait().unwrap().success());
+    assert_eq!(turns(&site), json!([["paid", "progress", 60, false]]));
+}
+
+#[test]
+fn a_hold_a_stop_or_a_signal_ends_the_command_politely_and_still_settles() {
+    let endings = [
+        "turnledger hold place --goal g --kind user --reason Enough",
+        "turnledger goal stop --goal g",
+        "turnledger run stop --goal g --run r --reason cancelled",
+        "kill -INT $EXEC",
+        "kill -TERM $EXEC",
+    ];
+    for ending in endings {
+        let site = site(&format!(
+            "end() {{ {REPORT}; exit 4; }}; trap end INT TERM; echo > started; while :; do sleep 0.05; done"
+        ));
+        site.ok("turnledger run start --goal g --run r --workspace w");
+        let mut exec = start(&site, "");
+        site.ok(&format!("EXEC={}; {ending}", exec.id()));
+        assert_eq!(exec.wait().unwrap().code(), Some(1), "{ending}");
+        assert_eq!(turns(&site), json!([["paid", "no_progress", 60, false]]), "{ending}");
+    }
+}
+
+#[test]
+fn a_command_that_will_not_end_is_killed() {
+    let site = site("trap '' TERM; echo > started; sleep 600");
+    let mut exec = start(&site, "--grace 100ms");
+    site.ok("turnledger goal stop --goal g");
+    assert_eq!(exec.wait().unwrap().code(), Some(1));
+    assert_eq!(turns(&site), json!([["paid", "no_progress", 100, true]]));
+}
+
+#[test]
+fn usage_that_cannot_be_used_is_charged_as_the_reservation() {
+    for report in ["", "lots", "{}", r#"{"tokens": -1}"#, r#"{"tokens": 1, "turns": 1}"#] {
+        let site = site(&format!("printf '{report}' > \"$TURNLEDGER_USAGE\""));
+        site.ok(&format!("{EXEC} -- ./agent"));
+        assert_eq!(turns(&site), json!([["paid", "progress", 100, true]]), "{report}");
+    }
+}
+
+#[test]
+fn nothing_runs_unless_it_is_admitted_and_nothing_is_admitted_that_cannot_run() {
+    let site = site("touch ran");
+    assert_eq!(site.run("turnledger exec g -- ./agent").status, 1);
+    assert_eq!(site.run(&format!("{EXEC} -- ./no-such-agent")).status, 2);
+    assert!(!site.path("ran").exists());
+    assert_eq!(turns(&site), json!([]));
+    assert_eq!(site.show("budget --budget night")["reserved"], 0);
+}
+
+#[test]
+fn arguments_pass_through_no_shell_and_a_failure_ends_the_loop() {
+    let site = site("printf '%s|' \"$@\"; exit 75");
+    let ran = site.run(&format!("{EXEC} -- ./agent '$HOME; x' --json"));
+    assert_eq!((ran.status, &*ran.stdout), (1, "$HOME; x|--json|"));
+    assert_eq!(turns(&site), json!([["paid", "no_progress", 100, true]]));
+}
+
+#[test]
+fn the_command_acts_as_its_agent_and_a_picking_loop_ends_with_the_todos() {
+    let site = site(&format!(
+        r#"cd /; turnledger goal stop --goal g && exit 1
+        turnledger todo complete --goal "$TURNLEDGER_GOAL" --todo "$TURNLEDGER_TODO" --evidence Done; {REPORT}"#
+    ));
+    site.ok("for todo in a b; do turnledger todo add --goal g --todo $todo --text Work; done");
+    let ran = site.run(&format!("while {EXEC} --pick -- ./agent; do :; done"));
+    assert!(ran.stderr.contains("nothing_to_run"), "{ran:?}");
+    assert_eq!(site.show("card --goal g")["unfinished"], 0);
+    assert_eq!(site.show("budget --budget night")["spent"], 120);
+}
+
+#[test]
+fn a_command_may_settle_its_own_turn() {
+    let site = site("turnledger turn writeback --goal g --turn $TURNLEDGER_TURN --outcome progress --usage tokens=7");
+    site.ok(&format!("{EXEC} -- ./agent"));
+    assert_eq!(turns(&site), json!([["paid", "progress", 7, false]]));
+}

@@ -1,0 +1,12 @@
+//! The command line, driven as a person or a script drives it.
+#![cfg(unix)]
+
+mod apply;
+mod cards;
+mod definitions;
+mod exec;
+mod processes;
+mod sessions;
+mod support;
+mod terminal;
+mod transfer;
