@@ -5,6 +5,7 @@ mod apply;
 mod cards;
 mod definitions;
 mod exec;
+mod manual;
 mod processes;
 mod sessions;
 mod support;
