@@ -53,7 +53,7 @@ pub(crate) fn report(options: &Options, error: &anyhow::Error) -> Exit {
     if options.json {
         print_failure(if is_storage { "storage" } else { "input" }, &message);
     }
-    let mut page = Page::new();
+    let mut page = Page::for_log();
     page.labelled(BAD, "error:", message);
     if let Some((advice, verb)) = cause.and_then(remedy) {
         page.hint(advice, &options.command_line([verb]));

@@ -45,7 +45,7 @@ impl Cx<'_> {
         if let Some(ahead) = self.ahead_of(goal) {
             let step = self.next_step(&*self.existing(ahead)?)?;
             return Ok(NextStep {
-                text: format!("Finish Goal {ahead}, which is ahead in the queue. {}", step.text),
+                text: format!("Finish Goal {ahead}, which is ahead in the queue. Its next step is: {}", step.text),
                 ..step
             });
         }

@@ -42,6 +42,7 @@ impl Cx<'_> {
         let reserve: Amounts = metered.map(|budget| (budget.unit, 1)).collect();
         let mut admit = TurnAdmit { reserve: Some(reserve).filter(|it| !it.is_empty()), ..TurnAdmit::new(&goal.id) };
         let text = match binding {
+            Binding::Nothing if !goal.audits.fixes.is_empty() => "Admit a Turn to make the audit's fixes.".into(),
             Binding::Nothing => "Admit a Turn.".into(),
             Binding::Obligation(id) => {
                 admit.obligation = Some(id.clone());
@@ -70,7 +71,11 @@ impl Cx<'_> {
         let stop = |run: &RunId, reason| RunStop::new(&goal.id, run, reason);
         let why = stuck.reason.message();
         if let Some(until) = stuck.reason.retry_at() {
-            return Ok(NextStep::wait(format!("Wait. {why}"), until));
+            let text = match &stuck.reason {
+                Refusal::BudgetExhausted { budget, .. } => format!("Wait until budget {budget} has room again."),
+                _ => format!("Wait. {why}"),
+            };
+            return Ok(NextStep::wait(text, until));
         }
         Ok(match (&stuck.reason, &stuck.todo, &goal.run) {
             (Refusal::BudgetExhausted { budget, .. }, ..) => self.budget_step(goal, budget)?,

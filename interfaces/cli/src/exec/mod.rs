@@ -117,7 +117,8 @@ impl Exec {
         let usage = handover.usage();
         let was_interrupted = job.finish() || interrupts.latest().is_some();
         let cut_short = cut_short.or(was_interrupted.then(|| watch::INTERRUPTED.into()));
-        settlement::settle(options, &turn, &Ending { status, cut_short, usage })
+        let unpaid = format!("settling Turn {} with the usage {}", turn.admission.turn, render::to_json(&usage));
+        settlement::settle(options, &turn, &Ending { status, cut_short, usage }).context(unpaid)
     }
 
     /// Only an agent is held to one Turn at a time, so the Turn is always an agent's.
@@ -146,5 +147,5 @@ fn label(text: &str) -> Result<(LabelName, LabelValue)> {
 
 /// Says what `exec` is doing. Standard output is the command's.
 fn note(text: impl AsRef<str>) {
-    Page::new().labelled(FAINT, "turnledger:", text).eprint();
+    Page::for_log().labelled(FAINT, "turnledger:", text).eprint();
 }

@@ -83,7 +83,7 @@ impl Pulse<'_> {
                 ..
             }) => {
                 let is_held = ledger.view(CardView::new(goal))?.status == Status::Paused;
-                Ok(is_held.then(|| "A hold stands.".into()))
+                if is_held { Ok(Some("A hold stands.".into())) } else { self.stopped_run() }
             }
             Err(refusal) => Ok(Some(refusal.message())),
         }

@@ -29,6 +29,12 @@ impl Page {
         Self { text: String::new(), width, indent: 0, label: None }
     }
 
+    /// A page for errors and notes. Unless they go to a terminal each stays on one line, for logs and for `grep`.
+    pub(crate) fn for_log() -> Self {
+        let terminal = terminal_size::terminal_size_of(io::stderr());
+        Self { width: terminal.map_or(u16::MAX, |(width, _)| width.0).into(), ..Self::new() }
+    }
+
     /// The columns that are left beside the margin.
     pub(crate) fn room(&self) -> usize {
         self.width.saturating_sub(self.indent).max(NARROWEST)

@@ -91,25 +91,37 @@ pub(crate) fn next(page: &mut Page, options: &Options, card: &Card) {
             page.line(format!("Then: {then}"));
         }
         match (role, command) {
-            (Some(Role::Owner), Some(command)) => _ = page.command(&derived::command_line(options, command)),
+            (Some(Role::Owner), Some(command)) => owners_command(page, options, command),
+            (_, Some(Command::TurnAdmit(_))) => _ = page.line("That is for the host, or for turnledger exec."),
             (_, Some(Command::Tick(_))) => {}
             (Some(role), Some(command)) => _ = page.line(format!("That is for the {role}, with {}.", command.op())),
             _ => {}
         }
-        if let Some(until) = until {
-            page.line(format!("If nobody acts, things move on at {}.", moment(*until, card.now)));
+        if let Some(until) = until.filter(|until| card.wait.as_ref().is_none_or(|wait| wait.due_at != *until)) {
+            page.line(format!("Look again at {}.", moment(until, card.now)));
         }
     });
-    section(page, "Also", |page| awaiting_the_owner(page, card));
+    section(page, "Also", |page| awaiting_the_owner(page, options, card));
 }
 
-fn awaiting_the_owner(page: &mut Page, card: &Card) {
+/// Where the owner has a choice, both ways are shown.
+fn owners_command(page: &mut Page, options: &Options, command: &Command) {
+    page.command(&derived::command_line(options, command));
+    if let Command::TodoComplete(TodoComplete { goal, todo, .. }) = command {
+        page.line("or").command(&derived::command_line(options, &TodoCancel::new(goal, todo, "Rejected").into()));
+    }
+}
+
+fn awaiting_the_owner(page: &mut Page, options: &Options, card: &Card) {
+    for proposal in &card.proposals {
+        page.line(format!("Amendment {proposal} awaits your consent. Read it with:"));
+        page.command(&options.command_line(["show", "proposal"]).flag("goal", &card.goal).flag("proposal", proposal));
+    }
     let mut list = |what: &str, noun: &str, ids: Vec<&str>| {
         if !ids.is_empty() {
             page.line(format!("{} {what}: {}", count(ids.len(), noun), ids.join(", ")));
         }
     };
-    list("to confirm or decline", "amendment", card.proposals.iter().map(|id| id.as_str()).collect());
     list("for you", "action", card.notices.iter().map(|id| id.as_str()).collect());
     list("whose wait is broken", "Todo", card.broken_waits.iter().map(|id| id.as_str()).collect());
     list("that can be reopened", "Todo", card.reopenable.iter().map(|id| id.as_str()).collect());

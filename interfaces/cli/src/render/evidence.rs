@@ -17,7 +17,9 @@ pub(super) fn write(page: &mut Page, card: &Card) {
     section(page, "Todos", |page| todos(page, card));
     section(page, "Judged", |page| card.judgments.iter().for_each(|it| judgment(page, it)));
     section(page, "Spent", |page| {
-        page.line(format!("{}; {} made progress", amounts(&card.totals), count(card.delivered, "Turn")));
+        if !card.totals.is_empty() || card.delivered > 0 {
+            page.line(format!("{}; {} made progress", amounts(&card.totals), count(card.delivered, "Turn")));
+        }
     });
     section(page, "Budgets", |page| {
         let row = |it: &BudgetBalance| vec![it.budget.to_string(), balance(it, card.now)];
@@ -76,7 +78,7 @@ fn audit(page: &mut Page, audit: &AuditSummary, now: Time) {
     };
     page.line(format!("Claim {} {state}.", audit.claim));
     if let (Some(class), Some(cause)) = (audit.class, &audit.cause) {
-        page.line(format!("The audit failed {}, last with {}: {cause}", times(audit.failures), spoken(class)));
+        page.line(format!("The audit failed {} ({}): {cause}", times(audit.failures), spoken(class)));
     }
     audit.fixes.iter().for_each(|fix| _ = page.labelled(FAINT, "Fix:", &**fix));
 }
@@ -95,8 +97,8 @@ fn metric(page: &mut Page, LoopSummary { terms, progress, .. }: &LoopSummary, no
     if let Some(deadline) = terms.deadline {
         page.line(format!("Its deadline is {}.", moment(deadline, now)));
     }
-    if let Some(cause) = &progress.cause {
-        page.line(format!("The measurement failed {}: {cause}", times(progress.failures)));
+    if progress.failures > 0 {
+        page.line(format!("The measurement has failed {} since the last reading.", times(progress.failures)));
     }
 }
 
@@ -105,7 +107,10 @@ fn provider(page: &mut Page, card: &Card) {
         page.line(format!("The model is {model}."));
     }
     if let Some(RecoverySummary { steps, started_at, cause, .. }) = &card.recovery {
-        page.line(format!("It failed {} since {}: {cause}", times(*steps), moment(*started_at, card.now)));
+        page.line(format!("It has failed {}, first {}.", times(*steps), distance(*started_at, card.now)));
+        if card.wait.as_ref().is_none_or(|wait| wait.kind != WaitKind::Recovery) {
+            page.labelled(FAINT, "Latest:", &**cause);
+        }
     }
     match card.compaction {
         CompactionState::Requested => _ = page.line("The host was told to compact the context."),
@@ -144,7 +149,7 @@ fn todos(page: &mut Page, card: &Card) {
 fn standing(todo: &TodoDetail, now: Time) -> Option<String> {
     let until = todo.obstacle.as_ref().and_then(|it| it.until).map(|time| format!(" until {}", moment(time, now)));
     let until = until.unwrap_or_default();
-    let awaited = todo.resume_when.as_ref().map(ToString::to_string).unwrap_or_default();
+    let awaited = todo.resume_when.as_ref().map(awaited).unwrap_or_default();
     Some(match (todo.class, todo.obstacle.as_ref().map(|obstacle| obstacle.code), todo.wait) {
         (TodoClass::UserGate, ..) => "a gate: work stops until you approve or reject it".into(),
         (TodoClass::UserAction, ..) => "for you to do; work goes on meanwhile".into(),
@@ -167,6 +172,15 @@ fn standing(todo: &TodoDetail, now: Time) -> Option<String> {
             _ => format!("only for {}", todo.assignee.as_ref()?),
         },
     })
+}
+
+fn awaited(resume_when: &ResumeWhen) -> String {
+    match resume_when {
+        ResumeWhen::TodoDone(todo) => format!("Todo {todo} to be done"),
+        ResumeWhen::MonitorChanged(todo) => format!("monitor {todo} to change"),
+        ResumeWhen::ResumeAt(time) => time.to_string(),
+        signal => format!("the signal {signal}"),
+    }
 }
 
 fn judgment(page: &mut Page, judgment: &Judgment) {

@@ -25,7 +25,7 @@ fn sentence(event: &Event) -> String {
     let text = work(event).or_else(|| supervision(event)).unwrap_or_else(|| {
         let Value::Object(mut fields) = to_json(event) else { return event.name().into() };
         fields.retain(|name, _| !["type", "goal", "by"].contains(&name.as_str()));
-        format!("{} {}", event.name(), value::facts(&fields))
+        format!("{} {}", event.name(), value::facts(&fields).join(", "))
     });
     let text = text.trim_end();
     if text.ends_with(['.', '?', '!']) { text.into() } else { format!("{text}.") }

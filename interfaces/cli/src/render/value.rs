@@ -20,20 +20,30 @@ const AMOUNTS: &[&str] = &["limit", "spent", "reserved", "available", "overrun"]
 /// A command's result, in one paragraph unless it has parts with parts.
 pub(super) fn result(page: &mut Page, result: &Value) {
     let Some(fields) = result.as_object() else { return };
-    page.beside(PLAIN, "", 4, |page| match facts(fields) {
-        _ if !fields.values().all(is_flat) => details(page, result),
-        facts if facts.is_empty() => {}
-        facts => _ = page.line(facts),
+    page.beside(PLAIN, "", 4, |page| {
+        if !fields.values().all(is_flat) {
+            return details(page, result);
+        }
+        let mut lines: Vec<String> = Vec::new();
+        for fact in facts(fields) {
+            match lines.last_mut() {
+                Some(line) if display_width(line) + display_width(&fact) + 2 <= page.room() => {
+                    *line += &format!(", {fact}")
+                }
+                _ => lines.push(fact),
+            }
+        }
+        lines.iter().for_each(|line| _ = page.line(line));
     });
 }
 
-/// `turn t1, debits tokens=5200`, less whatever is absent, false or empty.
-pub(crate) fn facts(fields: &Map<String, Value>) -> String {
+/// `turn t1` and `debits tokens=5200`, less whatever is absent, false or empty.
+pub(super) fn facts(fields: &Map<String, Value>) -> Vec<String> {
     let fact = |(name, value): (&String, &Value)| match value {
         Value::Bool(true) => name.clone(),
         _ => format!("{name} {}", cell(name, value)),
     };
-    fields.iter().filter(|(_, value)| says_something(value)).map(fact).collect::<Vec<_>>().join(", ")
+    fields.iter().filter(|(_, value)| says_something(value)).map(fact).collect()
 }
 
 /// Every field that is present.
@@ -115,7 +125,7 @@ fn cell(name: &str, value: &Value) -> String {
         Value::Object(fields) if is_flat(value) => {
             fields.iter().map(|(unit, amount)| format!("{unit}={amount}")).collect::<Vec<_>>().join(" ")
         }
-        Value::Object(fields) => format!("({})", facts(fields)),
+        Value::Object(fields) => format!("({})", facts(fields).join(", ")),
         _ => value.as_array().into_iter().flatten().map(|item| cell(name, item)).collect::<Vec<_>>().join(", "),
     }
 }

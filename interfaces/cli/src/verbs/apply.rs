@@ -86,7 +86,7 @@ fn parse(input: impl Read, actor: &Actor, chunks: &Sender<Chunk>) {
         };
         chunk.bytes += line.as_ref().map_or(0, String::len);
         if !line.as_ref().is_ok_and(String::is_empty) {
-            chunk.lines.push((number, line.and_then(|json| Request::from_json(&json, Some(actor)))));
+            chunk.lines.push((number, line.and_then(|json| request(&json, actor))));
         }
         let has_more = lines.reader().buffer().contains(&b'\n');
         let is_ready = !has_more || chunk.lines.len() >= BATCH_LINES / 4;
@@ -95,6 +95,18 @@ fn parse(input: impl Read, actor: &Actor, chunks: &Sender<Chunk>) {
         }
     }
     let _ = chunks.send(chunk);
+}
+
+/// Where a line looks like part of a file of another form, the complaint says so.
+fn request(line: &str, actor: &Actor) -> Result<Request, Invalid> {
+    Request::from_json(line, Some(actor)).map_err(|invalid| match line {
+        _ if !invalid.field().is_empty() => invalid,
+        _ if line.contains("}\r{") => invalid.located("lines must end in LF or CRLF, not in CR alone"),
+        _ if line.starts_with(['[', ']']) || line.ends_with([',', '{']) => {
+            invalid.located("each line must be one whole object, as `jq -c '.[]'` makes of an array")
+        }
+        _ => invalid,
+    })
 }
 
 /// Returns the exit status, and the number of the last line that ran.

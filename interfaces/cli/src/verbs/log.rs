@@ -11,6 +11,9 @@ use crate::options::{Moment, Options};
 use crate::output::{self, BAD, FAINT, JsonLines, PLAIN, Page};
 use crate::render::{story, time};
 
+/// The columns that one record may take. `--json` has it whole.
+const LONGEST: usize = 600;
+
 /// Show the latest records, oldest first
 #[derive(Args)]
 pub(crate) struct Log {
@@ -77,7 +80,12 @@ impl Log {
             day.clone_into(latest_day);
         }
         let goal = goals(record).next().filter(|_| self.goal.is_none()).map(|goal| format!(" on {goal}"));
-        let text = format!("{}{}: {}", story::author(record), goal.unwrap_or_default(), story::tell(record));
+        let text = format!(
+            "{}{}: {}",
+            story::author(record),
+            goal.unwrap_or_default(),
+            output::shorten(&story::tell(record), LONGEST)
+        );
         let margin = format!("{:>5}  {hour}  ", format!("#{}", record.seq));
         let style = if record.is_accepted() { PLAIN } else { BAD };
         page.beside(FAINT, &margin, margin.len(), |page| _ = page.styled(style, text)).deliver()

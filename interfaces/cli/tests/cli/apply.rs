@@ -42,6 +42,16 @@ fn a_bad_line_is_named_and_the_lines_after_it_run() {
 }
 
 #[test]
+fn a_file_of_another_form_is_told_what_is_wrong_with_it() {
+    let site = Site::manual();
+    for (text, advice) in [(format!("[{OPEN}, {CARD}]"), "jq -c"), (format!("{OPEN}\r{CARD}\r"), "CR alone")] {
+        site.write("in.jsonl", text);
+        let ran = site.run("turnledger apply in.jsonl");
+        assert!(ran.status == 2 && ran.stdout.contains(advice), "{ran:?}");
+    }
+}
+
+#[test]
 fn a_refusal_is_no_failure() {
     let site = Site::manual();
     let reply = site.json(r#"echo '{"op":"turn.admit","goal":"none"}' | turnledger apply"#);
