@@ -32,6 +32,8 @@ pub(super) fn settle(options: &Options, turn: &Held<'_>, ending: &Ending) -> Res
         paid => paid?,
     };
     let settled = turn.detail()?;
+    // Left unpolled, a monitor stays due, and a loop would pick it for ever.
+    let was_left_unpolled = receipt.is_some() && settled.settlement == Some(Settlement::Blocked);
     if let Some(receipt) = receipt.filter(|_| options.json) {
         output::print_json(&receipt)?;
     } else if options.json {
@@ -46,7 +48,7 @@ pub(super) fn settle(options: &Options, turn: &Held<'_>, ending: &Ending) -> Res
             (render::amounts(&settled.debits), if settled.estimated { " (an estimate)" } else { "" });
         note(format!("The command {ended}. Turn {} is {settlement}: {debits}{estimate}.", settled.turn));
     }
-    Ok(if status.success() && cut_short.is_none() { Exit::Done } else { Exit::Refused })
+    Ok(if status.success() && cut_short.is_none() && !was_left_unpolled { Exit::Done } else { Exit::Refused })
 }
 
 /// Settles a Turn whose command never started, with no metered usage. If that fails too, the Turn expires.

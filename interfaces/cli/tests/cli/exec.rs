@@ -158,3 +158,24 @@ fn a_command_may_settle_its_own_turn() {
     site.ok(&format!("{EXEC} -- ./agent"));
     assert_eq!(turns(&site), json!([["paid", "progress", 7, false]]));
 }
+
+#[test]
+fn a_picked_lease_is_renewed_with_the_turn() {
+    let site = site(
+        r#"until turnledger log hard --json | grep -q lease.renew; do sleep 0.1; done
+        turnledger todo complete --goal hard --todo a --epoch "$TURNLEDGER_EPOCH" --evidence Done"#,
+    );
+    site.ok("turnledger goal open --goal hard --objective x --leases hard");
+    site.ok("turnledger todo add --goal hard --todo a --text Work");
+    site.ok("turnledger exec hard --pick --ttl 6s -- ./agent");
+    assert_eq!(site.show("todo --goal hard --todo a")["status"], "done");
+}
+
+#[test]
+fn a_monitor_that_the_command_does_not_poll_is_settled_as_blocked() {
+    let site = site(REPORT);
+    site.ok("turnledger todo add --goal g --todo ci --text 'Watch CI' --class monitor --cadence 1h");
+    let ran = site.run(&format!("{EXEC} --pick -- ./agent"));
+    assert_eq!(ran.status, 1, "a loop would pick it again at once: {ran:?}");
+    assert_eq!(turns(&site), json!([["blocked", "blocked", 60, false]]));
+}

@@ -35,7 +35,7 @@ fn a_printed_command_runs_as_printed_whatever_its_text() {
         turnledger todo add --goal='-$(true);' --todo "it's" --text x --class user_gate --validator $'touch `x`\n\e\\\''
     "#);
     let card = site.ok("turnledger --ledger 'my ledger' status -- '-$(true);'");
-    let command = &card[card.find("turnledger --ledger").unwrap()..card.find("\n\nAs of").unwrap()];
+    let command = &card[card.find("turnledger --ledger").unwrap()..card.find(" or\n").unwrap()];
     assert!(site.ok(command).contains("status done"));
 }
 
