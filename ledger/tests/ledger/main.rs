@@ -1,4 +1,12 @@
 //! The ledger, tested through its public API.
 
+mod caches;
+mod common;
+mod concurrency;
+mod exports;
+mod folders;
+mod input;
 mod scenario;
 mod scenarios;
+mod secrets;
+mod sharing;

@@ -1,0 +1,40 @@
+//! The disk's floor: append and `fdatasync`, with no rules, hashes or indexes.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::grouped::{Grouped, Writer};
+use crate::{Contender, Step, USED};
+
+/// A plain file.
+pub struct Floor(Grouped<Log>);
+
+struct Log {
+    file: File,
+    settled: u128,
+}
+
+impl Writer for Log {
+    fn write(&mut self, steps: &[Step]) -> Result<()> {
+        self.file.write_all(&bincode::encode_to_vec(steps, bincode::config::standard())?)?;
+        self.settled += steps.iter().filter(|step| step.settles).count() as u128;
+        Ok(self.file.sync_data()?)
+    }
+}
+
+impl Contender for Floor {
+    fn create(folder: &Path) -> Result<Self> {
+        Ok(Self(Grouped::new(Log { file: File::create(folder.join("log"))?, settled: 0 })))
+    }
+
+    fn commit(&self, steps: Vec<Step>) -> Result<()> {
+        self.0.commit(steps)
+    }
+
+    fn spent(&self) -> Result<u128> {
+        Ok(self.0.writer.lock().settled * u128::from(USED))
+    }
+}

@@ -1,0 +1,100 @@
+//! Snapshots and shelves change no answer, whatever state they are in.
+
+use std::fs;
+
+use anyhow::Result;
+use turnledger::journal::Rebuild;
+use turnledger::prelude::*;
+use turnledger::testing::{Disk, Eviction};
+
+use crate::common::{files_under, paid_turn, with_a_budget};
+
+/// A history with several snapshots and merged runs, in which an old Turn is corrected again and again.
+/// It gives that Turn's tokens and the totals as they stood after some of the records.
+fn long_history(disk: &Disk) -> Result<Vec<(Seq, u64, u128)>> {
+    drop(with_a_budget(disk.open(Eviction::Usual)?, 1 << 40)?);
+    let mut moments = Vec::new();
+    for round in 0..18 {
+        let ledger = disk.open(Eviction::Usual)?.acting_as("owner:o");
+        ledger.batch((0..100).flat_map(|turn| paid_turn(&format!("t{round}.{turn}"))))?;
+        let filler = (0..16).map(|todo| TodoAdd::new("g", format!("w{round}.{todo}"), "x ".repeat(30_000)));
+        ledger.batch(filler)?;
+        ledger.batch((0..16).map(|todo| TodoComplete::new("g", format!("w{round}.{todo}"), ["done"])))?;
+        let corrected = ledger.send(DebitCorrect::new("g", "t0.0", [("tokens", 100 + round)], "Invoice"))?;
+        moments.push((corrected.seq, 100 + round, u128::from(700 * (round + 1) + 93 + round)));
+    }
+    Ok(moments)
+}
+
+fn check(ledger: &Ledger, moments: &[(Seq, u64, u128)]) -> Result<()> {
+    for (seq, tokens, total) in moments {
+        assert_eq!(ledger.view(TurnView::new("g", "t0.0").as_of(*seq))?.debits.of("tokens"), *tokens);
+        assert_eq!(ledger.view(SettlementsView::new().as_of(*seq))?.totals.of("tokens"), *total);
+    }
+    let again = ledger.acting_as("owner:o").batch(paid_turn("t3.50"))?;
+    assert!(again.iter().all(|receipt| receipt.replayed));
+    Ok(())
+}
+
+#[test]
+fn the_past_is_answered_from_older_snapshots_and_the_latest_equals_a_replay() -> Result<()> {
+    let disk = Disk::new(Clock::Manual)?;
+    let moments = long_history(&disk)?;
+    let snapshots = files_under(&disk.cache_folder())?.into_iter().filter(|file| file.to_string_lossy().contains("snapshot-"));
+    assert!(snapshots.count() >= 3);
+    let ledger = disk.open(Eviction::Usual)?;
+    check(&ledger, &moments)?;
+    assert_eq!(ledger.view(HistoryView::new("g"))?.records, Vec::from_iter(3..=ledger.head()?.seq));
+
+    let journal = ledger.journal();
+    let ((seq, digest), mut rebuild) = (journal.snapshot_digest()?.unwrap(), Rebuild::beside(&journal)?);
+    for entry in journal.entries(1).take(seq as usize) {
+        let record = entry?.record;
+        if record.seq == seq {
+            assert_ne!(rebuild.digest()?, digest);
+        }
+        assert_eq!(rebuild.replay(&record)??, None);
+    }
+    assert_eq!(rebuild.digest()?, digest);
+    Ok(())
+}
+
+#[test]
+fn a_damaged_cache_is_rebuilt() -> Result<()> {
+    for kind in ["manifest", "snapshot-", "run-"] {
+        let disk = Disk::new(Clock::Manual)?;
+        let ledger = with_a_budget(disk.open(Eviction::Everything)?, 1000)?;
+        let paid = ledger.batch(paid_turn("t1"))?;
+        drop(ledger);
+        for file in files_under(&disk.cache_folder())?.iter().filter(|file| file.to_string_lossy().contains(kind)) {
+            let mut bytes = fs::read(file)?;
+            bytes[20] ^= 1;
+            fs::write(file, bytes)?;
+        }
+        let ledger = disk.open(Eviction::Usual)?.acting_as("owner:o");
+        assert_eq!(ledger.batch(paid_turn("t1"))?[1].hash, paid[1].hash);
+        assert_eq!(ledger.view(BudgetView::new("b"))?.spent, 7);
+    }
+    Ok(())
+}
+
+#[test]
+fn the_cache_of_another_journal_is_not_used() -> Result<()> {
+    let (rich, poor) = (Disk::new(Clock::Manual)?, Disk::new(Clock::Manual)?);
+    drop((with_a_budget(rich.open(Eviction::Everything)?, 1000)?, with_a_budget(poor.open(Eviction::Nothing)?, 1)?));
+    fs::rename(rich.cache_folder(), poor.cache_folder())?;
+    assert_eq!(poor.open(Eviction::Usual)?.view(BudgetView::new("b"))?.limit, 1);
+    Ok(())
+}
+
+#[test]
+fn after_a_failed_commit_nothing_is_answered_until_the_ledger_is_reopened() -> Result<()> {
+    let disk = Disk::new(Clock::Manual)?;
+    let ledger = with_a_budget(disk.open(Eviction::Usual)?, 1000)?;
+    disk.fail_next_commit(1);
+    assert!(matches!(ledger.batch(paid_turn("t1")), Err(Error::Storage(_))));
+    assert!(matches!(ledger.view(BudgetView::new("b")), Err(Error::Broken(_))));
+    drop(ledger);
+    assert_eq!(disk.open(Eviction::Usual)?.view(TurnView::new("g", "t1"))?.state, TurnState::Admitted);
+    Ok(())
+}
