@@ -59,7 +59,7 @@ pub(crate) fn walk(source: &Opened, mut visit: impl FnMut(Link<'_>, &mut Finding
     let (mut tree, mut intact) = (TreeBuilder::new(), 0);
     let signed = source.checkpoint.as_ref().map_or(0, Checkpoint::size);
     let mut offer = |link: Link<'_>, findings: &mut Findings| {
-        if link.seq % PROGRESS_EVERY == 0 {
+        if link.seq.is_multiple_of(PROGRESS_EVERY) {
             source.progress.iter().for_each(|progress| progress(link.seq));
         }
         if link.seq != intact + 1 {
