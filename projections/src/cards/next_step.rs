@@ -39,15 +39,15 @@ impl NextStep {
 
 impl Cx<'_> {
     pub(super) fn next_step(&self, goal: &Goal) -> Ruling<NextStep> {
+        let Some(ahead) = self.ahead_of(goal).filter(|_| goal.ending.is_none()) else { return self.own_step(goal) };
+        let step = self.own_step(&*self.existing(ahead)?)?;
+        Ok(NextStep { text: format!("Finish Goal {ahead}, which is ahead in the queue. Its next step is: {}", step.text), ..step })
+    }
+
+    /// The next step of a Goal that waits for no other.
+    fn own_step(&self, goal: &Goal) -> Ruling<NextStep> {
         if let Some(ending) = &goal.ending {
             return self.after_closing(goal, ending);
-        }
-        if let Some(ahead) = self.ahead_of(goal) {
-            let step = self.next_step(&*self.existing(ahead)?)?;
-            return Ok(NextStep {
-                text: format!("Finish Goal {ahead}, which is ahead in the queue. Its next step is: {}", step.text),
-                ..step
-            });
         }
         if goal.holds.stopping_work().is_some() {
             return Ok(release_step(goal));
