@@ -15,6 +15,7 @@
 
 mod baseline;
 mod compare;
+mod pacing;
 mod steps;
 
 use std::io::Write;

@@ -1,7 +1,7 @@
 //! Asks the views after each record, and keeps only what changed.
 //!
-//! Only the Goals and the Turn that a record names are asked, and each of those views has a bounded size. So a
-//! trace grows in step with its journal, however many Goals are open.
+//! Only the Goals and the Turn that a record names are asked, so a trace grows in step with its journal,
+//! however many Goals are open.
 
 use std::collections::BTreeSet;
 
@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use turnledger::journal::Spill;
 use turnledger::prelude::{CardView, Entry, Event, GoalId, Hash, ResumeView, Seq, SettlementsView, TurnId, TurnView};
 
+use super::pacing::Pacing;
 use crate::Findings;
 use crate::audit::billed_turn;
 use crate::error::{Error, Result};
@@ -88,12 +89,13 @@ impl Memory {
 pub(super) struct Tracer<F> {
     emit: F,
     memory: Memory,
+    pacing: Pacing,
     head: (Seq, Hash),
 }
 
 impl<F: FnMut(Step) -> Result<()>> Tracer<F> {
     pub(super) fn new(emit: F) -> Result<Self> {
-        Ok(Self { emit, memory: Memory::new()?, head: Default::default() })
+        Ok(Self { emit, memory: Memory::new()?, pacing: Pacing::default(), head: Default::default() })
     }
 
     /// The last record traced.
@@ -110,6 +112,9 @@ impl<F: FnMut(Step) -> Result<()>> Tracer<F> {
                 None => step.unset.push(path.clone()),
             }
         }
+        if let Some((goal, todos)) = goal.zip(now.get("card.todos_more").and_then(Value::as_u64)) {
+            self.pacing.asked(goal, todos);
+        }
         self.memory.keep(&step, &now)?;
         (self.emit)(step)
     }
@@ -119,7 +124,9 @@ impl<F: FnMut(Step) -> Result<()>> Observer for Tracer<F> {
     fn observe(&mut self, Entry { record, hash }: &Entry, views: &mut Views<'_>, _: &mut Findings) -> Result<()> {
         self.head = (record.seq, *hash);
         let named = record.command().and_then(|command| command.goal());
-        let goals: BTreeSet<_> = record.events().iter().filter_map(Event::goal).chain(named).collect();
+        let mut goals: BTreeSet<_> = record.events().iter().filter_map(Event::goal).chain(named).collect();
+        record.events().iter().for_each(|event| self.pacing.note(event));
+        goals.retain(|goal| !self.pacing.rests(goal));
         goals.into_iter().try_for_each(|goal| self.step(Some(goal), None, views))?;
         match record.events().iter().find_map(billed_turn) {
             Some(TurnView { goal, turn }) => self.step(Some(&goal), Some(turn), views),
@@ -128,6 +135,7 @@ impl<F: FnMut(Step) -> Result<()>> Observer for Tracer<F> {
     }
 
     fn finish(&mut self, views: &mut Views<'_>, _: &mut Findings) -> Result<()> {
+        self.pacing.crowded().iter().try_for_each(|goal| self.step(Some(goal), None, views))?;
         self.step(None, None, views)
     }
 }

@@ -89,3 +89,20 @@ fn a_trace_holds_each_text_once_and_suits_a_snapshot() {
     }
     "#);
 }
+
+#[test]
+fn a_crowded_goal_is_seen_less_often_and_always_at_the_end() {
+    let ledger = opened(Ledger::in_memory());
+    (0..600).for_each(|number| send(&ledger, TodoAdd::new("g", format!("step-{number}"), "Do it")));
+    let steps = trace(&ledger).unwrap().steps;
+    assert!(steps.len() < 450, "{} steps", steps.len());
+    assert_eq!(steps.iter().rev().find_map(|step| step.set.get("card.unfinished")), Some(&600.into()));
+}
+
+#[test]
+fn a_goal_forged_to_wait_behind_itself_still_has_a_card() {
+    let ledger = Ledger::in_memory().acting_as("owner:ada");
+    send(&ledger, GoalOpen::new("g", "Wait").queue("line"));
+    let report = trace(&*forged(&ledger, |records| records.push(records[1].clone()))).unwrap().report;
+    assert!(codes(&report.findings).contains(&("receipt_differs", 3)));
+}

@@ -36,7 +36,7 @@ fn article(curve: &Curve) -> Markup {
                 @if let Some(window) = balance.window { " in " (window) }
                 @if let Some(period) = balance.resets { " a " (period) }
                 @if balance.overrun > 0 { ", " strong { (balance.overrun) " over" } }
-                @if peak > balance.spent { ", at most " (peak) }
+                @if peak > balance.spent { "; peak " (peak) }
             }
             svg viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="Spending over time" {
                 path.spent d={ "M0 100" (steps(|point| point.spent as f64)) "H100V100Z" } {}
