@@ -24,7 +24,9 @@ fn views(criterion: &mut Criterion) {
     let (ledger, mut group) = (&ours.0, criterion.benchmark_group("view of 100,000 records"));
     let card = CardView::new("goal-7");
     group.bench_function("card", |bencher| bencher.iter(|| ledger.view(card.clone()).unwrap()));
-    group.bench_function("card as of halfway", |bencher| bencher.iter(|| ledger.view(card.clone().as_of(50_000)).unwrap()));
+    group.bench_function("card as of halfway", |bencher| {
+        bencher.iter(|| ledger.view(card.clone().as_of(50_000)).unwrap())
+    });
     group.bench_function("agenda", |bencher| bencher.iter(|| ledger.view(AgendaView::new()).unwrap()));
     group.bench_function("settlements", |bencher| bencher.iter(|| ledger.view(SettlementsView::new()).unwrap()));
 }

@@ -30,7 +30,8 @@ impl<W: Writer> Grouped<W> {
             for first in &queued {
                 let mut writer = shared.lock();
                 let (steps, answers): (Vec<_>, Vec<_>) = [first].into_iter().chain(queued.try_iter()).unzip();
-                let written = writer.write(&Vec::from_iter(steps.into_iter().flatten())).map_err(|error| error.to_string());
+                let written =
+                    writer.write(&Vec::from_iter(steps.into_iter().flatten())).map_err(|error| error.to_string());
                 drop(writer);
                 answers.into_iter().for_each(|answer| drop(answer.send(written.clone())));
             }

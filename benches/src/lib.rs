@@ -56,7 +56,9 @@ pub trait Contender: Sync {
 
 /// The bytes of all the files under a folder.
 pub fn disk_bytes(folder: &Path) -> Result<u64> {
-    let size = |entry: std::fs::DirEntry| if entry.path().is_dir() { disk_bytes(&entry.path()) } else { Ok(entry.metadata()?.len()) };
+    let size = |entry: std::fs::DirEntry| {
+        if entry.path().is_dir() { disk_bytes(&entry.path()) } else { Ok(entry.metadata()?.len()) }
+    };
     folder.read_dir()?.map(|entry| size(entry?)).sum()
 }
 

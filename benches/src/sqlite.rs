@@ -34,10 +34,16 @@ impl Writer for Database {
         let transaction = self.connection.transaction()?;
         for step in steps {
             self.seq += 1;
-            let amount = if step.settles { settle(&transaction, step, self.seq)? } else { admit(&transaction, step, self.seq)? };
-            let body = bincode::encode_to_vec((self.seq, std::time::SystemTime::now(), step, amount), bincode::config::standard())?;
+            let amount =
+                if step.settles { settle(&transaction, step, self.seq)? } else { admit(&transaction, step, self.seq)? };
+            let body = bincode::encode_to_vec(
+                (self.seq, std::time::SystemTime::now(), step, amount),
+                bincode::config::standard(),
+            )?;
             self.hash = blake3::Hasher::new().update(&self.hash).update(&body).finalize().into();
-            transaction.prepare_cached("INSERT INTO events VALUES (?, ?, ?)")?.execute(params![self.seq, self.hash, body])?;
+            transaction
+                .prepare_cached("INSERT INTO events VALUES (?, ?, ?)")?
+                .execute(params![self.seq, self.hash, body])?;
         }
         Ok(transaction.commit()?)
     }
@@ -77,7 +83,8 @@ impl Contender for Sqlite {
     }
 
     fn spent(&self) -> Result<u128> {
-        let spent: u64 = self.0.writer.lock().connection.query_row("SELECT sum(spent) FROM budgets", [], |row| row.get(0))?;
+        let spent: u64 =
+            self.0.writer.lock().connection.query_row("SELECT sum(spent) FROM budgets", [], |row| row.get(0))?;
         Ok(spent.into())
     }
 }

@@ -18,14 +18,17 @@ fn main() -> Result<()> {
     match arguments[..] {
         ["write", records, folder] => write(records.parse()?, Path::new(folder)),
         ["reopen", records, folder, caller] => reopen(records.parse()?, Path::new(folder), caller.parse()?),
-        [records] => run_parts(records, tempfile::tempdir()?.path().to_str().context("the folder's name is not UTF-8")?),
+        [records] => {
+            run_parts(records, tempfile::tempdir()?.path().to_str().context("the folder's name is not UTF-8")?)
+        }
         [records, folder] => run_parts(records, folder),
         _ => bail!("usage: age RECORDS [FOLDER]"),
     }
 }
 
 fn run_parts(records: &str, folder: &str) -> Result<()> {
-    for part in [&["write", records, folder][..], &["reopen", records, folder, "1"], &["reopen", records, folder, "2"]] {
+    for part in [&["write", records, folder][..], &["reopen", records, folder, "1"], &["reopen", records, folder, "2"]]
+    {
         ensure!(Command::new(std::env::current_exe()?).args(part).status()?.success(), "{} failed", part[0]);
     }
     Ok(())
@@ -38,7 +41,11 @@ fn write(records: u64, folder: &Path) -> Result<()> {
     }
     let rate = records as f64 / start.elapsed().as_secs_f64();
     drop(ours);
-    println!("write: {rate:.0} records/s, {} MB peak, {} bytes a record", peak_megabytes()?, disk_bytes(folder)? / records);
+    println!(
+        "write: {rate:.0} records/s, {} MB peak, {} bytes a record",
+        peak_megabytes()?,
+        disk_bytes(folder)? / records
+    );
     Ok(())
 }
 
@@ -67,6 +74,7 @@ fn reopen(records: u64, folder: &Path, caller: u64) -> Result<()> {
 
 fn peak_megabytes() -> Result<u64> {
     let status = std::fs::read_to_string("/proc/self/status")?;
-    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<u64>().ok());
+    let kilobytes =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<u64>().ok());
     Ok(kilobytes.context("this system does not report peak memory")? / 1024)
 }

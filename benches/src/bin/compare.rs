@@ -43,7 +43,9 @@ fn measure<C: Contender>(load: &Load) -> Result<(f64, f64)> {
 }
 
 fn main() -> Result<()> {
-    println!("| Durable records a second | Turnledger | SQLite | Floor | Against SQLite | Bytes a record, ours and SQLite's |");
+    println!(
+        "| Durable records a second | Turnledger | SQLite | Floor | Against SQLite | Bytes a record, ours and SQLite's |"
+    );
     println!("|---|---|---|---|---|---|");
     for load in &LOADS {
         let round = |_| Ok([measure::<Ours>(load)?, measure::<Sqlite>(load)?, measure::<Floor>(load)?]);
@@ -51,7 +53,10 @@ fn main() -> Result<()> {
         let [ours, sqlite, floor] = [0, 1, 2].map(|which| median(rounds.iter().map(|round| round[which].0).collect()));
         let ratio = median(rounds.iter().map(|[ours, sqlite, _]| ours.0 / sqlite.0).collect());
         let [(_, our_bytes), (_, their_bytes), _] = rounds[0];
-        println!("| {} | {ours:.0} | {sqlite:.0} | {floor:.0} | {ratio:.2}x | {our_bytes:.0}, {their_bytes:.0} |", load.name);
+        println!(
+            "| {} | {ours:.0} | {sqlite:.0} | {floor:.0} | {ratio:.2}x | {our_bytes:.0}, {their_bytes:.0} |",
+            load.name
+        );
     }
     Ok(())
 }

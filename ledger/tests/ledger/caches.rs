@@ -40,7 +40,8 @@ fn check(ledger: &Ledger, moments: &[(Seq, u64, u128)]) -> Result<()> {
 fn the_past_is_answered_from_older_snapshots_and_the_latest_equals_a_replay() -> Result<()> {
     let disk = Disk::new(Clock::Manual)?;
     let moments = long_history(&disk)?;
-    let snapshots = files_under(&disk.cache_folder())?.into_iter().filter(|file| file.to_string_lossy().contains("snapshot-"));
+    let snapshots =
+        files_under(&disk.cache_folder())?.into_iter().filter(|file| file.to_string_lossy().contains("snapshot-"));
     assert!(snapshots.count() >= 3);
     let ledger = disk.open(Eviction::Usual)?;
     check(&ledger, &moments)?;

@@ -47,7 +47,8 @@ fn a_subscription_from_any_record_has_no_gap_while_others_write() -> Result<()> 
     let ledger = with_a_budget(Ledger::init(&folder)?, 1 << 40)?;
     let mut never_read = ledger.subscribe(1);
     let writer = ledger.clone();
-    let writing = thread::spawn(move || (0..150).try_for_each(|turn| writer.batch(paid_turn(&format!("t{turn}"))).map(drop)));
+    let writing =
+        thread::spawn(move || (0..150).try_for_each(|turn| writer.batch(paid_turn(&format!("t{turn}"))).map(drop)));
     for from in [1, 2, 77, 303] {
         let seqs = ledger.subscribe(from).take(304 - from as usize).map(|entry| Ok(entry?.record.seq));
         assert_eq!(seqs.collect::<Result<Vec<_>>>()?, Vec::from_iter(from..=303));

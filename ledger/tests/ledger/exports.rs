@@ -10,7 +10,9 @@ fn sample() -> Result<String> {
     let ledger = with_a_budget(Ledger::in_memory(), 12)?;
     ledger.batch(["t1", "t2"].into_iter().flat_map(paid_turn))?;
     let terms = LoopSettings::new().direction(Direction::Min).baseline(0.1 + 0.2);
-    ledger.send(GoalOpen::new("loop", "Snow \u{2603} and \u{2028}\n\"quotes\"").kind(GoalKind::Loop).r#loop(terms))?.accepted()?;
+    ledger
+        .send(GoalOpen::new("loop", "Snow \u{2603} and \u{2028}\n\"quotes\"").kind(GoalKind::Loop).r#loop(terms))?
+        .accepted()?;
     let readings = ["2.2250738585072011e-308", "-0.0", "1.7976931348623157e308"];
     ledger.batch(readings.map(|reading| LoopMeasure::new("loop").exit_code(0).stdout(reading)))?;
     export_of(&ledger)
@@ -33,7 +35,9 @@ fn export_restore_and_export_again_gives_the_same_bytes() -> Result<()> {
 fn an_export_that_is_not_whole_fails_at_its_line_and_leaves_nothing() -> Result<()> {
     let export = sample()?;
     let lines: Vec<_> = export.lines().collect();
-    let reordered = |order: &[usize]| order.iter().map(|index| lines[*index]).chain(lines[6..].iter().copied()).collect::<Vec<_>>().join("\n");
+    let reordered = |order: &[usize]| {
+        order.iter().map(|index| lines[*index]).chain(lines[6..].iter().copied()).collect::<Vec<_>>().join("\n")
+    };
     let cases = [
         ("edited", export.replace("\"tokens\":7", "\"tokens\":1"), 5),
         ("reworded", export.replace("this needs 10", "this needs 9"), 6),

@@ -62,7 +62,11 @@ fn at_one_deadline_turns_expire_then_audits_fail_then_loops_stop() -> Result<()>
     ledger.send(AuditStart::new("claimed", "c").by("auditor:u"))?.accepted()?;
     let last = ledger.send(TurnAdmit::new("loop").ttl(ten))?.seq;
     ledger.send(Tick::new().at(Time::EPOCH + Span::hours(1)))?.accepted()?;
-    let owed = ledger.journal().entries(last + 1).take(3).map(|entry| entry.map(|it| (it.record.events()[0].name(), it.record.at)));
+    let owed = ledger
+        .journal()
+        .entries(last + 1)
+        .take(3)
+        .map(|entry| entry.map(|it| (it.record.events()[0].name(), it.record.at)));
     let expected = ["turn.settled", "audit.failed", "goal.stopped"].map(|name| (name, Time::EPOCH + ten));
     assert_eq!(owed.collect::<Result<Vec<_>, _>>()?, expected);
     Ok(())
@@ -72,7 +76,8 @@ fn at_one_deadline_turns_expire_then_audits_fail_then_loops_stop() -> Result<()>
 fn a_chain_of_ten_thousand_dependencies_is_checked_for_cycles_on_a_small_stack() -> Result<()> {
     let check = || -> Result<Refusal> {
         let ledger = with_a_budget(Ledger::in_memory(), 1)?;
-        let wait = |todo: u32, on: u32| TodoWait::new("g", format!("w{todo}"), ResumeWhen::TodoDone(format!("w{on}").into()));
+        let wait =
+            |todo: u32, on: u32| TodoWait::new("g", format!("w{todo}"), ResumeWhen::TodoDone(format!("w{on}").into()));
         ledger.batch((0..=10_000).map(|todo| TodoAdd::new("g", format!("w{todo}"), "x")))?;
         let chained = ledger.batch((0..10_000).map(|todo| wait(todo, todo + 1)))?;
         assert!(chained.iter().all(|receipt| receipt.result.is_ok()));
@@ -85,7 +90,11 @@ fn a_chain_of_ten_thousand_dependencies_is_checked_for_cycles_on_a_small_stack()
 
 #[test]
 fn json_that_is_deep_repeats_a_field_or_is_no_object_is_invalid() {
-    let deep = format!(r#"{{"op":"goal.stop","by":"owner:o","goal":"g","reason":{}1{}}}"#, "[".repeat(100_000), "]".repeat(100_000));
+    let deep = format!(
+        r#"{{"op":"goal.stop","by":"owner:o","goal":"g","reason":{}1{}}}"#,
+        "[".repeat(100_000),
+        "]".repeat(100_000)
+    );
     let twice = r#"{"op":"turn.admit","by":"host:h","goal":"g","reserve":{"tokens":1,"tokens":9}}"#;
     let problems = [&deep, twice, r#"{"op":"tick","by":"host:h","by":"owner:o"}"#, "[]", "{\"op\""];
     let problems = problems.map(|json| Request::from_json(json, None).unwrap_err().to_string());

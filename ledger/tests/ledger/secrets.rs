@@ -13,7 +13,19 @@ const MARK: &str = "FAKE0FAKE1";
 
 fn unmistakable() -> Vec<String> {
     let long = format!("{MARK}{}", "aB3".repeat(10));
-    let prefixes = ["sk-", "sk-proj-", "sk-ant-api03-", "sk_live_", "ghp_", "github_pat_", "glpat-", "xoxb-1-", "AIza", "hf_", "npm_"];
+    let prefixes = [
+        "sk-",
+        "sk-proj-",
+        "sk-ant-api03-",
+        "sk_live_",
+        "ghp_",
+        "github_pat_",
+        "glpat-",
+        "xoxb-1-",
+        "AIza",
+        "hf_",
+        "npm_",
+    ];
     let mut secrets: Vec<_> = prefixes.iter().map(|prefix| format!("key={prefix}{long},")).collect();
     secrets.extend([
         format!("AKIA{MARK}ABCDEF"),
@@ -96,7 +108,9 @@ fn coherent_forms(op: &str) -> Vec<Value> {
         "todo.edit" => vec![json!({ "clear": null })],
         "judgment.record" => vec![json!({ "choice": "deferred" })],
         "completion.claim" => vec![json!({ "outcomes": [{ "required": "loaded", "kind": "loaded" }] })],
-        "contract.propose" => vec![json!({ "command": null, "loop": null }), json!({ "objective": null, "criteria": null, "loop": null })],
+        "contract.propose" => {
+            vec![json!({ "command": null, "loop": null }), json!({ "objective": null, "criteria": null, "loop": null })]
+        }
         _ => vec![json!({})],
     }
 }
@@ -135,7 +149,11 @@ fn no_secret_reaches_the_folder_an_export_or_a_message() -> Result<()> {
     let mut said = String::new();
     for secret in unmistakable() {
         said += &send_everywhere(&ledger, &secret)?;
-        let misplaced = [json!({ "op": secret }), json!({ "op": "tick", &secret: 1 }), json!({ "op": "budget.set", "limit": secret })];
+        let misplaced = [
+            json!({ "op": secret }),
+            json!({ "op": "tick", &secret: 1 }),
+            json!({ "op": "budget.set", "limit": secret }),
+        ];
         said.extend(misplaced.map(|request| Request::from_json(&request.to_string(), None).unwrap_err().to_string()));
     }
     for secret in possible() {
@@ -163,7 +181,10 @@ fn text_that_only_looks_like_a_secret_is_stored_unchanged() -> Result<()> {
     let ledger = Ledger::in_memory().acting_as("owner:o");
     ledger.send(GoalOpen::new("g", LOOK_ALIKES.join(" ")).criteria(LOOK_ALIKES))?.accepted()?;
     let card = ledger.view(CardView::new("g"))?;
-    assert_eq!((card.objective.as_str(), &card.criteria[..]), (&*LOOK_ALIKES.join(" "), &LOOK_ALIKES.map(Text::from)[..]));
+    assert_eq!(
+        (card.objective.as_str(), &card.criteria[..]),
+        (&*LOOK_ALIKES.join(" "), &LOOK_ALIKES.map(Text::from)[..])
+    );
     Ok(())
 }
 
@@ -171,10 +192,16 @@ fn text_that_only_looks_like_a_secret_is_stored_unchanged() -> Result<()> {
 fn a_diagnostic_keeps_its_model_host_path_and_status_within_600_characters() -> Result<()> {
     let ledger = Ledger::in_memory().acting_as("owner:o");
     ledger.send(GoalOpen::new("g", "x"))?.accepted()?;
-    let cause = format!("429 for m9 (max_tokens=500)\r\nat https://bob:pw@llm.example/v1/chat?sig=abc {}", "\u{e9}".repeat(900));
+    let cause = format!(
+        "429 for m9 (max_tokens=500)\r\nat https://bob:pw@llm.example/v1/chat?sig=abc {}",
+        "\u{e9}".repeat(900)
+    );
     ledger.send(ProviderFail::new("g", "m9", ProviderFailure::RateLimit, cause))?.accepted()?;
     let cause = ledger.view(CardView::new("g"))?.recovery.unwrap().cause;
-    assert!(cause.starts_with("429 for m9 (max_tokens=500) at https://[redacted]@llm.example/v1/chat?[redacted] "), "{cause}");
+    assert!(
+        cause.starts_with("429 for m9 (max_tokens=500) at https://[redacted]@llm.example/v1/chat?[redacted] "),
+        "{cause}"
+    );
     assert_eq!(cause.chars().count(), 600);
     Ok(())
 }

@@ -41,7 +41,10 @@ impl Cx<'_> {
     pub(super) fn next_step(&self, goal: &Goal) -> Ruling<NextStep> {
         let Some(ahead) = self.ahead_of(goal).filter(|_| goal.ending.is_none()) else { return self.own_step(goal) };
         let step = self.own_step(&*self.existing(ahead)?)?;
-        Ok(NextStep { text: format!("Finish Goal {ahead}, which is ahead in the queue. Its next step is: {}", step.text), ..step })
+        Ok(NextStep {
+            text: format!("Finish Goal {ahead}, which is ahead in the queue. Its next step is: {}", step.text),
+            ..step
+        })
     }
 
     /// The next step of a Goal that waits for no other.

@@ -1,7 +1,7 @@
 //! Hands checkpoints and proofs to Go's `sumdb/note` and `sumdb/tlog`.
 //!
 //! It needs `go`, and `golang.org/x/mod` under `GOPATH` or where Debian installs it. Without them it
-//! skips, unless `TURNLEDGER_REQUIRE_GO` is set. Nothing is downloaded.
+//! skips, unless `TURNLEDGER_NO_SKIP` is set. Nothing is downloaded.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -53,7 +53,7 @@ fn go_accepts_our_checkpoints_and_proofs_and_refuses_edited_ones() {
     let probe = go().args(["list", "golang.org/x/mod/sumdb/note", "golang.org/x/mod/sumdb/tlog"]).output();
     if !probe.is_ok_and(|output| output.status.success()) {
         let reason = "Go or golang.org/x/mod is absent (Debian: golang-go, golang-golang-x-mod-dev)";
-        assert!(env::var_os("TURNLEDGER_REQUIRE_GO").is_none(), "{reason}");
+        assert!(env::var_os("TURNLEDGER_NO_SKIP").is_none(), "{reason}");
         // The test harness would swallow `eprintln!`.
         return writeln!(io::stderr(), "skipped: {reason}").unwrap();
     }
