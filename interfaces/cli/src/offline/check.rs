@@ -93,7 +93,11 @@ impl Replay {
             if total > DIFFERENCES_SHOWN as u64 {
                 verdict::left_out(page, total - DIFFERENCES_SHOWN as u64, "more difference");
             }
-            describe(page, &format!("Found {} from {} in", count(total, "difference"), file.display()), &comparison.report);
+            describe(
+                page,
+                &format!("Found {} from {} in", count(total, "difference"), file.display()),
+                &comparison.report,
+            );
         })?;
         Ok(verdict::exit(comparison.report.ok))
     }

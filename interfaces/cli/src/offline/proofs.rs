@@ -67,7 +67,10 @@ impl Sign {
         let note = checkpoint.sign(&key)?;
         self.output.iter().try_for_each(|file| save(file, &note))?;
         options.answer(&json!({ "ok": true, "records": checkpoint.size(), "checkpoint": note }), |page| {
-            let Some(file) = &self.output else { return _ = page.verbatim(&note) };
+            let Some(file) = &self.output else {
+                page.verbatim(&note);
+                return;
+            };
             let (records, file) = (count(checkpoint.size(), "record"), file.display());
             page.labelled(GOOD, "ok:", format!("Signed {records} in {file}. Keep it away from the ledger."));
         })?;
@@ -128,11 +131,14 @@ impl CheckProof {
             Err(fault) => return fail(options, &fault),
         };
         let (ledger, shown) = (checkpoint.ledger_id().unwrap_or_default(), serde_json::to_string_pretty(entry)?);
-        options.answer(&json!({ "ok": true, "ledger": ledger, "records": checkpoint.size(), "record": entry }), |page| {
-            let (seq, records) = (entry.record.seq, count(checkpoint.size(), "signed record"));
-            page.verbatim(&shown).gap();
-            page.labelled(GOOD, "ok:", format!("This is record {seq} of the {records} of ledger {ledger}."));
-        })?;
+        options.answer(
+            &json!({ "ok": true, "ledger": ledger, "records": checkpoint.size(), "record": entry }),
+            |page| {
+                let (seq, records) = (entry.record.seq, count(checkpoint.size(), "signed record"));
+                page.verbatim(&shown).gap();
+                page.labelled(GOOD, "ok:", format!("This is record {seq} of the {records} of ledger {ledger}."));
+            },
+        )?;
         Ok(Exit::Done)
     }
 }

@@ -20,7 +20,8 @@ pub(super) fn list(page: &mut Page, findings: &Findings) {
     for finding in findings.listed() {
         let seen = seen.entry(finding.code).and_modify(|seen| *seen += 1).or_insert(1);
         if *seen <= SHOWN_PER_CODE {
-            let (style, label) = if finding.severity == Severity::Fault { (BAD, "fault:") } else { (WARNING, "note: ") };
+            let (style, label) =
+                if finding.severity == Severity::Fault { (BAD, "fault:") } else { (WARNING, "note: ") };
             page.labelled(style, label, one_line(&format!("{}{}: {}", place(finding), finding.code, finding.message)));
         }
     }
