@@ -1,44 +1,15 @@
-//! One piece of work, admit and settle across 1,000 Goals with budgets, done by Turnledger and by its peers.
+//! The same durable work, done by Turnledger and by its peers.
 
-mod floor;
-mod grouped;
 mod ours;
-mod sqlite;
+mod peers;
+mod work;
 
 use std::path::Path;
 
 use anyhow::Result;
-pub use floor::Floor;
 pub use ours::Ours;
-pub use sqlite::Sqlite;
-
-/// How many Goals there are. Each has a budget of its own.
-pub const GOALS: u64 = 1000;
-/// The limit of each budget, which is never reached.
-pub const LIMIT: u64 = 1 << 50;
-/// The tokens that each Turn reserves.
-pub const RESERVED: u64 = 8000;
-/// The tokens that each Turn uses.
-pub const USED: u64 = 5200;
-
-/// One command of the work. Step `2n` admits Turn `n`, and step `2n + 1` settles it.
-#[derive(Debug, Clone, bincode::Encode)]
-pub struct Step {
-    settles: bool,
-    agent: String,
-    goal: String,
-    turn: String,
-}
-
-impl Step {
-    /// That step of the caller's own sequence.
-    pub fn new(caller: u64, number: u64) -> Self {
-        // Ids and Goals come in no order, as they do from a real orchestrator.
-        let scattered = ((caller << 40) | (number / 2)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let (goal, turn) = (format!("goal-{}", (scattered >> 20) % GOALS), format!("{scattered:016x}"));
-        Self { settles: number % 2 == 1, agent: format!("agent:{caller}"), goal, turn }
-    }
-}
+pub use peers::{Floor, Sqlite, UmaDb};
+pub use work::{GOALS, LIMIT, RESERVED, Step, USED};
 
 /// A durable ledger that can do the work.
 pub trait Contender: Sync {
@@ -63,7 +34,12 @@ pub fn disk_bytes(folder: &Path) -> Result<u64> {
 }
 
 /// The middle one of some measurements.
-pub fn median(mut values: Vec<f64>) -> f64 {
+pub fn median(values: Vec<f64>) -> f64 {
+    percentile(values, 50)
+}
+
+/// The measurement that this many in a hundred are below.
+pub fn percentile(mut values: Vec<f64>, percent: usize) -> f64 {
     values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
+    values[values.len() * percent / 100]
 }

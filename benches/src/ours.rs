@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 use turnledger::prelude::*;
 
-use crate::{Contender, GOALS, LIMIT, RESERVED, Step, USED};
+use crate::work::{Action, TEXT, goals};
+use crate::{Contender, LIMIT, RESERVED, Step, USED};
 
 /// Turnledger.
 #[derive(Debug)]
@@ -14,20 +15,30 @@ pub struct Ours(pub Ledger);
 impl Step {
     /// The step as a command.
     pub fn command(self) -> Addressed {
-        let command: Command = match self.settles {
-            false => TurnAdmit::new(self.goal).turn(self.turn).reserve([("tokens", RESERVED)]).into(),
-            true => TurnWriteback::new(self.goal, self.turn, TurnOutcome::Progress).usage([("tokens", USED)]).into(),
+        let Self { action, by, goal, budget, item, key } = self;
+        let admit = |goal| TurnAdmit::new(goal).turn(&item).reserve([("tokens", RESERVED)]);
+        let command: Command = match action {
+            Action::Admit => admit(goal).into(),
+            Action::AdmitOnTodo => admit(goal).todo(&item).into(),
+            Action::Settle => TurnWriteback::new(goal, item, TurnOutcome::Progress).usage([("tokens", USED)]).into(),
+            Action::Open => GoalOpen::new(goal, TEXT).budgets([budget]).into(),
+            Action::AddTodo => TodoAdd::new(goal, item, TEXT).into(),
+            Action::CompleteTodo => TodoComplete::new(goal, item, [TEXT]).into(),
+            Action::Hold => HoldPlace::new(goal, HoldKind::User, TEXT).into(),
+            Action::Resume => GoalResume::new(goal).into(),
+            Action::Claim => CompletionClaim::new(goal, item, TEXT).into(),
+            Action::StartAudit => AuditStart::new(goal, item).into(),
+            Action::Approve => AuditVerdict::new(goal, item, 1, Verdict::Approved, TEXT).into(),
         };
-        command.by(self.agent)
+        key.into_iter().fold(command.by(by), Addressed::key)
     }
 }
 
 impl Contender for Ours {
     fn create(folder: &Path) -> Result<Self> {
         let ledger = Ledger::init(folder)?.acting_as("owner:bench");
-        let goals = || (0..GOALS).map(|number| format!("goal-{number}"));
         ledger.batch(goals().map(|goal| BudgetSet::new(goal, "tokens", LIMIT)))?;
-        ledger.batch(goals().map(|goal| GoalOpen::new(&goal, "Keep the build green").budgets([&goal])))?;
+        ledger.batch(goals().map(|goal| GoalOpen::new(&goal, TEXT).budgets([&goal])))?;
         Ok(Self(ledger))
     }
 

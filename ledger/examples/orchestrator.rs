@@ -107,3 +107,8 @@ fn audit(auditor: &Ledger) -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn it_runs() -> Result<()> {
+    main()
+}

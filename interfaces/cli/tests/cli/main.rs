@@ -6,6 +6,7 @@ mod cards;
 mod definitions;
 mod exec;
 mod manual;
+mod offline;
 mod processes;
 mod sessions;
 mod support;

@@ -37,7 +37,7 @@ fn the_demo_tells_its_day_and_can_be_run_twice() {
         "14:45 budget_exhausted",
         "Renew the deploy key",
         "13,156,470",
-        "no findings",
+        "0 faults",
     ] {
         assert!(shown.contains(expected), "{expected:?} is not in:\n{shown}");
     }

@@ -6,28 +6,28 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::grouped::{Grouped, Writer};
-use crate::{Contender, Step, USED};
+use super::grouped::{Grouped, Writer};
+use crate::{Contender, Step};
 
 /// A plain file.
 pub struct Floor(Grouped<Log>);
 
 struct Log {
     file: File,
-    settled: u128,
+    spent: u128,
 }
 
 impl Writer for Log {
     fn write(&mut self, steps: &[Step]) -> Result<()> {
         self.file.write_all(&bincode::encode_to_vec(steps, bincode::config::standard())?)?;
-        self.settled += steps.iter().filter(|step| step.settles).count() as u128;
+        self.spent += u128::from(steps.iter().map(Step::debit).sum::<u64>());
         Ok(self.file.sync_data()?)
     }
 }
 
 impl Contender for Floor {
     fn create(folder: &Path) -> Result<Self> {
-        Ok(Self(Grouped::new(Log { file: File::create(folder.join("log"))?, settled: 0 })))
+        Ok(Self(Grouped::new(Log { file: File::create(folder.join("log"))?, spent: 0 })))
     }
 
     fn commit(&self, steps: Vec<Step>) -> Result<()> {
@@ -35,6 +35,6 @@ impl Contender for Floor {
     }
 
     fn spent(&self) -> Result<u128> {
-        Ok(self.0.writer.lock().settled * u128::from(USED))
+        Ok(self.0.writer.lock().spent)
     }
 }
