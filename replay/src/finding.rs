@@ -7,12 +7,13 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::text::{Inert, clip};
 
 /// Whether a finding fails the journal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     /// The journal is damaged, or shows a broken rule.
@@ -22,7 +23,7 @@ pub enum Severity {
 }
 
 /// One thing that a check saw, and where.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Finding {
     /// A stable name for programs to match on, such as `double_debit`.
     pub code: &'static str,
@@ -114,7 +115,7 @@ impl fmt::Display for Finding {
 ///
 /// It serialises as two fields, to be flattened into a report: the list `findings` and, only when a
 /// limit was passed, `findings_omitted` with a count for each code.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Findings {
     #[serde(rename = "findings")]
     listed: Vec<Finding>,

@@ -1,12 +1,13 @@
 //! What `verify` and `replay` have to say about a journal.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use turnledger::prelude::{Event, Hash, LedgerId, Record, Seq};
 
 use crate::{Finding, Findings};
 
 /// The result of verifying or replaying a journal.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Report {
     /// Whether no finding is a fault.

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::io::BufRead;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 use turnledger::prelude::{Entry, GoalId, Seq, TurnId};
@@ -33,7 +34,7 @@ pub enum Strictness {
 }
 
 /// How today's views differ from a baseline.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Comparison {
     /// The result of the replay. It is not `ok` if there are differences.
@@ -46,7 +47,7 @@ pub struct Comparison {
 }
 
 /// One field that is not as the baseline has it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Change {
     /// The record after which it differs.
@@ -66,7 +67,7 @@ pub struct Change {
 }
 
 /// The sorts of difference.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeKind {
     /// Another value, or none.

@@ -18,6 +18,9 @@ mod compare;
 mod pacing;
 mod steps;
 
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use std::io::Write;
 
 pub use compare::{Change, ChangeKind, Comparison, Strictness, compare};
@@ -30,7 +33,7 @@ use crate::rerun::replay_with;
 use crate::{Report, Source};
 
 /// A journal's replay, and what its views showed along the way.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Trace {
     /// The result of the replay.

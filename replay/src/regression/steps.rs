@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use turnledger::journal::Spill;
@@ -18,7 +19,7 @@ use crate::fields::{Fields, differing, flatten};
 use crate::rerun::{Observer, Views};
 
 /// What one record changed in the views of a Goal, of one of its Turns, or with neither, of the whole ledger.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Step {
