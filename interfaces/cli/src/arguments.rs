@@ -5,7 +5,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::exit::{self, Exit};
 use crate::options::Options;
 use crate::output::{self, Page};
-use crate::verbs::{apply, init, log, resume, schema, status, transfer, why};
+use crate::verbs::{apply, init, log, resume, schema, serve, status, token, transfer, why};
 use crate::{derived, offline};
 
 const AFTER_HELP: &str = "\
@@ -39,6 +39,9 @@ enum Verb {
     #[cfg(unix)]
     Exec(crate::exec::Exec),
     Apply(apply::Apply),
+    Serve(serve::Serve),
+    Token(token::Token),
+    Mcp(serve::Mcp),
     Export(transfer::Export),
     Restore(transfer::Restore),
     #[command(flatten)]
@@ -78,6 +81,9 @@ fn dispatch(options: &Options, matches: &ArgMatches) -> anyhow::Result<Exit> {
         #[cfg(unix)]
         Verb::Exec(verb) => verb.run(options),
         Verb::Apply(verb) => verb.run(options),
+        Verb::Serve(verb) => verb.run(options),
+        Verb::Token(verb) => verb.run(options),
+        Verb::Mcp(verb) => verb.run(options),
         Verb::Export(verb) => verb.run(options),
         Verb::Restore(verb) => verb.run(options),
         Verb::Offline(verb) => verb.run(options),

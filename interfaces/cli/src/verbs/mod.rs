@@ -7,6 +7,8 @@ pub(crate) mod log;
 mod reference;
 pub(crate) mod resume;
 pub(crate) mod schema;
+pub(crate) mod serve;
 pub(crate) mod status;
+pub(crate) mod token;
 pub(crate) mod transfer;
 pub(crate) mod why;

@@ -1,0 +1,73 @@
+//! `serve` and `mcp`: the ledger for those who are not trusted with its folder.
+
+use std::net::SocketAddr;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use serde_json::json;
+use turnledger::prelude::*;
+use turnledger_server::{Server, Settings};
+
+use super::token::Tokens;
+use crate::exit::Exit;
+use crate::options::Options;
+use crate::output::{FAINT, GOOD, Page, WARNING};
+
+/// Serve the HTTP API, and a console to open in a browser
+#[derive(Args)]
+pub(crate) struct Serve {
+    /// The IP address and port. With port 0 the system chooses one
+    #[arg(long, value_name = "ADDRESS", default_value_t = Settings::default().address, value_parser = address)]
+    listen: SocketAddr,
+    /// How many connections may be open at once
+    #[arg(long, value_name = "NUMBER", default_value_t = Settings::default().connections)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
+    connections: u16,
+    /// How long a client may take to send a request, stay idle, or leave a reply unread
+    #[arg(long, value_name = "DURATION", default_value_t = Settings::default().client_timeout.into())]
+    client_timeout: Span,
+    #[command(flatten)]
+    tokens: Tokens,
+}
+
+impl Serve {
+    pub(crate) fn run(self, options: &Options) -> Result<Exit> {
+        let Self { listen: address, connections, client_timeout, tokens } = self;
+        let is_sensible = (Span::seconds(1)..=Span::days(1)).contains(&client_timeout);
+        ensure!(is_sensible, "--client-timeout must be from 1s to 1d");
+        let settings = Settings { address, connections, client_timeout: client_timeout.into() };
+        let server = Server::bind(options.ledger()?, tokens.file(options)?, settings)?;
+        server.stop_on_signals()?;
+        if !address.ip().is_loopback() {
+            let warning = "Other machines can connect, and tokens travel in the clear unless a proxy adds TLS.";
+            Page::new().labelled(WARNING, "warning:", warning).eprint();
+        }
+        let (url, link) = (format!("http://{}", server.address()), server.console_link(options.actor())?);
+        options.answer(&json!({ "ok": true, "url": url, "console": link }), |page| {
+            page.labelled(GOOD, "ok:", format!("Serving on {url}. Ctrl-C stops it."));
+            page.gap().line(format!("Open the console as {}:", options.actor())).verbatim(&format!("  {link}"));
+            page.styled(FAINT, "The link works once, within an hour.").gap();
+            page.hint("A program or another browser needs a token:", &tokens.hint(options));
+        })?;
+        server.run()?;
+        Ok(Exit::Done)
+    }
+}
+
+fn address(text: &str) -> Result<SocketAddr> {
+    let numeric = text.strip_prefix("localhost:").map_or(text.into(), |port| format!("127.0.0.1:{port}"));
+    numeric.parse().ok().context("must be an IP address and a port, such as 127.0.0.1:7411")
+}
+
+/// Serve MCP on standard input and output, as the one actor that --by names
+#[derive(Args)]
+pub(crate) struct Mcp;
+
+impl Mcp {
+    pub(crate) fn run(self, options: &Options) -> Result<Exit> {
+        // A person at the command line is an owner unless they say otherwise. A model must never be one by default.
+        let actor = options.by.clone().context("mcp needs --by, such as --by agent:coder")?;
+        turnledger_server::serve_mcp(options.ledger()?, actor)?;
+        Ok(Exit::Done)
+    }
+}

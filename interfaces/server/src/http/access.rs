@@ -1,0 +1,102 @@
+//! Who is asking.
+//!
+//! A token counts only in the `Authorization` header. There are no cookies, so a browser has nothing to attach on
+//! another site's behalf, and no CORS, so another site cannot set the header. A request that a browser says comes from
+//! elsewhere is refused as well, whatever it carries.
+
+use std::time::Duration;
+
+use axum::Extension;
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::middleware::Next;
+use serde_json::json;
+use tokio::time::{Instant, sleep};
+use turnledger::prelude::{Actor, Hash, Seq};
+
+use super::responses::{self, Handled};
+use super::shared::{App, Shared};
+use crate::problem::Problem;
+use crate::tokens::hash_of;
+
+/// How often a request that is waiting checks that its token still stands.
+const RECHECK: Duration = Duration::from_millis(500);
+
+/// The bearer of a token.
+#[derive(Clone)]
+pub(super) struct Caller {
+    pub(super) actor: Actor,
+    token: Hash,
+}
+
+impl Caller {
+    /// Fails if the token was revoked since the request began.
+    pub(super) fn confirm(&self, shared: &Shared) -> Result<(), Problem> {
+        identify(shared, self.token).map(drop)
+    }
+
+    /// Waits for a record after `seq`, for the deadline, or for the server to stop. Revocation ends it with an error.
+    pub(super) async fn wait_past(&self, shared: &Shared, seq: Seq, deadline: Instant) -> Result<(), Problem> {
+        loop {
+            let left = deadline.saturating_duration_since(Instant::now());
+            let is_over = tokio::select! {
+                () = shared.past(seq) => true,
+                () = shared.stopping() => true,
+                () = sleep(left.min(RECHECK)) => left <= RECHECK,
+            };
+            self.confirm(shared)?;
+            if is_over {
+                return Ok(());
+            }
+        }
+    }
+}
+
+pub(super) async fn guard(State(shared): App, mut request: Request, next: Next) -> Handled {
+    let caller = identify(&shared, bearer(request.headers())?)?;
+    request.extensions_mut().insert(caller);
+    Ok(next.run(request).await)
+}
+
+pub(super) async fn whoami(Extension(caller): Extension<Caller>) -> Handled {
+    responses::result(json!({ "actor": caller.actor }))
+}
+
+/// Trades the secret of the console's link for a token.
+pub(super) async fn sign_in(State(shared): App, headers: HeaderMap) -> Handled {
+    let token = shared.keyring.redeem(&bearer(&headers)?).map_err(Problem::unavailable)?;
+    let token = token.ok_or_else(|| unauthorized("This link was used already, or is over an hour old."))?;
+    responses::result(json!({ "token": token }))
+}
+
+fn identify(shared: &Shared, token: Hash) -> Result<Caller, Problem> {
+    let unreadable = |_| Problem::unavailable("The server cannot read its tokens. `turnledger token list` says why.");
+    let actor = shared.keyring.actor(&token).map_err(unreadable)?;
+    Ok(Caller { actor: actor.ok_or_else(|| unauthorized("This token is unknown, or was revoked."))?, token })
+}
+
+fn bearer(headers: &HeaderMap) -> Result<Hash, Problem> {
+    if is_from_another_site(headers) {
+        return Err(Problem::forbidden("A page of another site may not use this server.", "Call it from a program."));
+    }
+    let credentials = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    match credentials {
+        Some((scheme, secret)) if scheme.eq_ignore_ascii_case("bearer") => Ok(hash_of(secret.trim())),
+        _ => Err(unauthorized("This needs a token.")),
+    }
+}
+
+/// Browsers send `Sec-Fetch-Site` only to loopback and over TLS, where a proxy may have changed `Host`.
+fn is_from_another_site(headers: &HeaderMap) -> bool {
+    let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    match (text("sec-fetch-site"), text("origin")) {
+        (Some(site), _) => !matches!(site, "same-origin" | "none"),
+        (None, Some(origin)) => origin.split_once("://").is_none_or(|(_, host)| Some(host) != text("host")),
+        (None, None) => false,
+    }
+}
+
+fn unauthorized(message: &str) -> Problem {
+    let next = "Make one with `turnledger token create ROLE:NAME`, and send it as `Authorization: Bearer TOKEN`.";
+    Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", message, next)
+}

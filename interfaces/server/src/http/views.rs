@@ -1,0 +1,48 @@
+//! Views, with their fields in the query string. A view's schema says what type each has.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use axum::extract::rejection::PathRejection;
+use axum::extract::{Path, State};
+use serde_json::{Value, json};
+use turnledger::prelude::*;
+
+use super::parameters::Parameters;
+use super::responses::{self, Handled};
+use super::shared::App;
+use crate::binding::{type_of, view_schema};
+use crate::problem::Problem;
+
+static SCHEMAS: LazyLock<HashMap<&str, Value>> =
+    LazyLock::new(|| View::ALL.iter().map(|view| (view.name, view_schema(view).into())).collect());
+
+pub(super) async fn answer(
+    State(shared): App,
+    name: Result<Path<String>, PathRejection>,
+    mut parameters: Parameters,
+) -> Handled {
+    let Some((name, schema)) = name.ok().and_then(|Path(name)| SCHEMAS.get_key_value(&*name)) else {
+        return Err(Problem::not_found("There is no such view.", "GET /openapi.json lists them."));
+    };
+    let mut fields = json!({ "view": name });
+    for (field, schema) in schema["properties"].as_object().into_iter().flatten() {
+        fields[field] = take_field(&mut parameters, field, schema)?;
+    }
+    parameters.end()?;
+    fields.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    let request = Request::from_json(&fields.to_string(), None)?;
+    Ok(responses::reply(&shared.apply_one(request).await?))
+}
+
+/// Text stays text, whatever it looks like. A list is a repeated parameter, and anything else is written as JSON.
+fn take_field(parameters: &mut Parameters, name: &str, schema: &Value) -> Result<Value, Invalid> {
+    Ok(match type_of(schema) {
+        Some("string") | None => parameters.take::<String>(name)?.into(),
+        Some("array") => Some(parameters.take_all::<String>(name)?).filter(|items| !items.is_empty()).into(),
+        Some(other) => {
+            let wrong = |_| Invalid::at(name, format_args!("must be a JSON {other}"));
+            parameters.take::<String>(name)?.map(|text| text.parse::<Value>().map_err(wrong)).transpose()?.into()
+        }
+    })
+}

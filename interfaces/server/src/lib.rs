@@ -1,0 +1,29 @@
+//! A ledger for those who are not trusted with its folder: programs over HTTP, owners in a browser, and agents over MCP.
+//!
+//! Nothing here knows a rule or a single command. Routes, the OpenAPI document and tools all derive from
+//! [`turnledger::catalog`]. What this crate adds is **binding**: a token or an MCP server acts as one actor, and as
+//! no other.
+//!
+//! ```no_run
+//! use turnledger::Ledger;
+//! use turnledger_server::{Server, Settings, TokenFile};
+//!
+//! let tokens = TokenFile::new(".turnledger/tokens");
+//! let (_, secret) = tokens.create("agent:coder".into())?;
+//! let server = Server::bind(Ledger::open(".turnledger")?, tokens, Settings::default())?;
+//! println!("Send {secret} to http://{}", server.address());
+//! server.run()?;
+//! # Ok::<(), turnledger_server::Error>(())
+//! ```
+
+mod binding;
+mod error;
+mod http;
+mod mcp;
+mod problem;
+mod tokens;
+
+pub use error::{Error, Result};
+pub use http::{Server, Settings, Stopper};
+pub use mcp::serve_mcp;
+pub use tokens::{Token, TokenFile};

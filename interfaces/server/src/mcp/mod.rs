@@ -1,0 +1,120 @@
+//! The MCP server: one actor's commands and the views, as tools, over standard input and output.
+//!
+//! An agent pays for every word that it is shown, on every turn. So it is shown only the tools that its role may use,
+//! what all tools share is said once, and a receipt comes without its events and hash.
+
+mod schema;
+mod tools;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::transport::async_rw::AsyncRwTransport;
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::{Value, json};
+use tools::Tool;
+use turnledger::prelude::{Actor, Clock, Ledger, Reply, Request, Role};
+
+use crate::problem::{Problem, status_of_reply};
+use crate::{Error, Result, binding};
+
+/// Room for a request of the longest that the ledger takes, however its text is escaped.
+const MAX_LINE_BYTES: usize = 8 * Request::MAX_BYTES;
+
+/// Serves MCP on standard input and output, as `actor` and nobody else, until the input ends.
+pub fn serve_mcp(ledger: Ledger, actor: Actor) -> Result<()> {
+    actor.validate().map_err(turnledger::Error::from)?;
+    let tools = tools::all(&actor, ledger.journal().origin()?.clock == Clock::Manual);
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let served = runtime.block_on(async {
+        let (input, output) = rmcp::transport::stdio();
+        let transport = AsyncRwTransport::new_server(input, output).with_max_line_length(MAX_LINE_BYTES);
+        match (Toolbox { ledger, actor, tools }).serve(transport).await {
+            Ok(service) => service.waiting().await.map(drop).map_err(|error| Error::Mcp(error.to_string())),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(Error::Mcp(error.to_string())),
+        }
+    });
+    // A read of standard input cannot be cancelled, so it is not waited for.
+    runtime.shutdown_background();
+    served
+}
+
+struct Toolbox {
+    ledger: Ledger,
+    actor: Actor,
+    tools: Vec<Tool>,
+}
+
+impl Toolbox {
+    async fn answer(&self, tool: &Tool, arguments: Option<serde_json::Map<String, Value>>) -> Result<Reply, Problem> {
+        let request = binding::read(&tool.request(arguments.unwrap_or_default())?, &self.actor)?;
+        let reply = self.ledger.apply_async(vec![request]).await?.pop();
+        reply.ok_or_else(|| Problem::unavailable("The ledger gave no reply."))
+    }
+}
+
+impl ServerHandler for Toolbox {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("turnledger", env!("CARGO_PKG_VERSION")))
+            .with_instructions(instructions(&self.actor))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.tools.iter().filter_map(|tool| tool.listing.clone()).collect()))
+    }
+
+    /// A command that is not listed still goes to the ledger, which refuses it and keeps a record of the attempt.
+    async fn call_tool(
+        &self,
+        call: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(tool) = self.tools.iter().find(|tool| tool.name == call.name) else {
+            return Err(ErrorData::invalid_params(format!("there is no tool {}", call.name), None));
+        };
+        let text = |reply: Value| vec![ContentBlock::text(reply.to_string())];
+        Ok(CallToolResponse::from(match self.answer(tool, call.arguments).await {
+            Ok(reply) if status_of_reply(&reply).is_success() => CallToolResult::success(text(brief(&reply))),
+            Ok(reply) => CallToolResult::error(text(brief(&reply))),
+            Err(problem) => CallToolResult::error(text(json!(problem))),
+        }))
+    }
+}
+
+/// A reply without what only an auditor of the journal needs.
+fn brief(reply: &Reply) -> Value {
+    let mut reply = json!(reply);
+    if let Some(fields) = reply.as_object_mut() {
+        fields.retain(|name, value| !matches!((name.as_str(), value), ("hash" | "events", _) | ("replayed", Value::Bool(false))));
+    }
+    reply
+}
+
+fn instructions(actor: &Actor) -> String {
+    let of_role = match actor.role() {
+        Role::Agent => {
+            "Ask show_next what to do, and read show_briefing. Work only after turn_admit accepts, and end every Turn \
+             with turn_writeback and its usage."
+        }
+        Role::Host => "show_agenda lists what can run. Admit a Turn before any work, and settle it afterwards.",
+        Role::Auditor => "show_agenda lists the claims. Use audit_start, read show_claim, and give audit_verdict.",
+        Role::Owner => {
+            "show_agenda lists what needs you. show_resume says whether a Goal can go on, and gives the fields for \
+             goal_resume, or for run_continue, which is Continue."
+        }
+        Role::Reader => "Start with show_goals and show_card.",
+    };
+    format!(
+        "A ledger of what agents may do and what they spent. You act as {actor}. {of_role} A refusal says in `next` \
+         what to do instead. On a command, `key` makes it safe to repeat and `preview` writes nothing. On a show_ \
+         tool, `as_of` is an earlier seq and `now` a later time. Durations read 90s or 1h30m."
+    )
+}

@@ -1,0 +1,86 @@
+//! A tool for each command and view: `turn.admit` is `turn_admit`, and the view `card` is `show_card`.
+
+use rmcp::model::{self, ToolAnnotations};
+use serde_json::{Map, Value, json};
+use turnledger::catalog::Definition;
+use turnledger::prelude::{Actor, Command, Invalid, Role, View};
+
+use super::schema::shorten;
+use crate::binding::{command_schema, requires, view_schema};
+
+/// How many items a view lists unless it is asked for more.
+const PAGE: u32 = 20;
+/// The fields of every command or view, which the server's instructions explain once.
+const EXPLAINED_ONCE: [&str; 4] = ["key", "preview", "as_of", "now"];
+
+pub(super) struct Tool {
+    pub(super) name: String,
+    /// How it is listed, if this actor may use it.
+    pub(super) listing: Option<model::Tool>,
+    /// The field that names it in a request, and the name.
+    tag: (&'static str, &'static str),
+    /// The values of fields that a call leaves out.
+    defaults: Map<String, Value>,
+}
+
+pub(super) fn all(actor: &Actor, has_manual_clock: bool) -> Vec<Tool> {
+    let commands = Command::ALL.iter().map(|it| command(it, actor, has_manual_clock));
+    commands.chain(View::ALL.iter().map(|it| view(it, actor))).collect()
+}
+
+impl Tool {
+    /// A call's arguments, as a request in JSON.
+    pub(super) fn request(&self, mut arguments: Map<String, Value>) -> Result<String, Invalid> {
+        if let Some(tag) = ["op", "view"].into_iter().find(|tag| arguments.contains_key(*tag)) {
+            return Err(Invalid::at(tag, "is not a known field"));
+        }
+        for (name, default) in &self.defaults {
+            if arguments.get(name).is_none_or(Value::is_null) {
+                arguments.insert(name.clone(), default.clone());
+            }
+        }
+        arguments.insert(self.tag.0.into(), self.tag.1.into());
+        Ok(Value::from(arguments).to_string())
+    }
+}
+
+fn command(definition: &Definition, actor: &Actor, has_manual_clock: bool) -> Tool {
+    let name = definition.name.replace('.', "_");
+    let listing = (actor.is(Role::Owner) || definition.roles.contains(&actor.role())).then(|| {
+        let mut schema = command_schema(definition);
+        if let Some(fields) = schema["properties"].as_object_mut().filter(|_| !has_manual_clock) {
+            fields.shift_remove("at");
+        }
+        listing(&name, schema)
+    });
+    Tool { name, listing, tag: ("op", definition.name), defaults: Map::new() }
+}
+
+/// Long lists come in short pages, and an agent need not tell a view who it is.
+fn view(definition: &Definition, actor: &Actor) -> Tool {
+    let (name, mut schema, mut defaults) = (format!("show_{}", definition.name), view_schema(definition), Map::new());
+    for field in ["limit", "last"] {
+        if let Some(described) = schema["properties"].get_mut(field) {
+            described["description"] = format!("How many to list. {PAGE} unless given.").into();
+            defaults.insert(field.into(), PAGE.into());
+        }
+    }
+    if actor.is(Role::Agent) && requires(&schema, "agent") {
+        schema["required"].as_array_mut().into_iter().for_each(|names| names.retain(|name| name != "agent"));
+        schema["properties"].as_object_mut().and_then(|fields| fields.shift_remove("agent"));
+        defaults.insert("agent".into(), json!(actor));
+    }
+    let listing = listing(&name, schema).with_annotations(ToolAnnotations::new().read_only(true));
+    Tool { name, listing: Some(listing), tag: ("view", definition.name), defaults }
+}
+
+fn listing(name: &str, mut schema: Map<String, Value>) -> model::Tool {
+    let description = schema.shift_remove("description").unwrap_or_default();
+    for field in EXPLAINED_ONCE {
+        if let Some(described) = schema["properties"].get_mut(field) {
+            *described = json!({ "type": described["type"] });
+        }
+    }
+    shorten(&mut schema);
+    model::Tool::new(name.to_owned(), description.as_str().unwrap_or_default().to_owned(), schema)
+}

@@ -1,0 +1,87 @@
+//! The tokens that a running server accepts: those of the file as it is now, and the console's.
+//!
+//! Every check compares the file's metadata with what was loaded. That is one cached `stat`, and it means that a token
+//! is dead by the time `token revoke` returns.
+//!
+//! The link that opens the console is printed, and what is printed may be logged. So its secret is no token. It buys
+//! one, once, and that token is held only in memory.
+
+use std::collections::HashMap;
+use std::fs::{self, File, Metadata};
+use std::os::unix::fs::MetadataExt;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Mutex, RwLock};
+use turnledger::prelude::{Actor, Hash};
+
+use super::{TokenFile, new_secret};
+use crate::Result;
+
+const LINK_LIFE: Duration = Duration::from_secs(3600);
+
+pub(crate) struct Keyring {
+    file: TokenFile,
+    loaded: RwLock<Loaded>,
+    links: Mutex<HashMap<Hash, (Actor, Instant)>>,
+    sessions: RwLock<HashMap<Hash, Actor>>,
+}
+
+#[derive(Default)]
+struct Loaded {
+    /// Held open, so that no later file can be given its inode.
+    source: Option<(File, Version)>,
+    actors: HashMap<Hash, Actor>,
+}
+
+type Version = (u64, u64, i64, i64);
+
+fn version(metadata: Metadata) -> Version {
+    (metadata.ino(), metadata.len(), metadata.ctime(), metadata.ctime_nsec())
+}
+
+impl Loaded {
+    fn from(file: &TokenFile) -> Result<Self> {
+        let Some((open, tokens)) = file.read()? else { return Ok(Self::default()) };
+        let version = version(open.metadata()?);
+        Ok(Self { source: Some((open, version)), actors: tokens.into_iter().map(|it| (it.hash, it.actor)).collect() })
+    }
+}
+
+impl Keyring {
+    pub(crate) fn open(file: TokenFile) -> Result<Self> {
+        let loaded = RwLock::new(Loaded::from(&file)?);
+        Ok(Self { file, loaded, links: Mutex::default(), sessions: RwLock::default() })
+    }
+
+    /// Whose token this is. While the file cannot be read, none of its tokens is anyone's.
+    pub(crate) fn actor(&self, hash: &Hash) -> Result<Option<Actor>> {
+        if let Some(actor) = self.sessions.read().get(hash) {
+            return Ok(Some(actor.clone()));
+        }
+        let on_disk = fs::metadata(&self.file.0).ok().map(version);
+        if self.loaded.read().source.as_ref().map(|(_, version)| *version) != on_disk {
+            tokio::task::block_in_place(|| {
+                // Reading under the lock keeps an older reading from replacing a newer.
+                let mut loaded = self.loaded.write();
+                Loaded::from(&self.file).map(|fresh| *loaded = fresh)
+            })?;
+        }
+        Ok(self.loaded.read().actors.get(hash).cloned())
+    }
+
+    /// The secret of a new link.
+    pub(crate) fn new_link(&self, actor: Actor) -> Result<String> {
+        let (secret, hash) = new_secret()?;
+        self.links.lock().insert(hash, (actor, Instant::now() + LINK_LIFE));
+        Ok(secret)
+    }
+
+    /// Uses a link up, and returns the token that it buys.
+    pub(crate) fn redeem(&self, link: &Hash) -> Result<Option<String>> {
+        let link = self.links.lock().remove(link).filter(|(_, expiry)| Instant::now() < *expiry);
+        let Some((actor, _)) = link else { return Ok(None) };
+        let (secret, hash) = new_secret()?;
+        self.sessions.write().insert(hash, actor);
+        Ok(Some(secret))
+    }
+}

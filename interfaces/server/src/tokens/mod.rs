@@ -1,0 +1,129 @@
+//! Tokens. Each is 256 random bits bound to one actor, so a plain hash is enough to keep it from whoever reads the file.
+//!
+//! They live in a file of their own and not in the journal: a journal is exported and shown to others, and nothing
+//! ever leaves it.
+
+mod keyring;
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+pub(crate) use keyring::Keyring;
+use serde::{Deserialize, Serialize};
+use turnledger::prelude::{Actor, Hash, Time};
+
+use crate::{Error, Result};
+
+/// What is kept of a token.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Token {
+    /// A name for it that is no secret.
+    pub id: String,
+    /// Who its bearer is.
+    pub actor: Actor,
+    /// When it was made.
+    pub created_at: Time,
+    /// BLAKE3 of its secret.
+    pub hash: Hash,
+}
+
+/// A file of tokens, one JSON object a line, that only its user can read. A running server sees each change at once.
+#[derive(Debug, Clone)]
+pub struct TokenFile(PathBuf);
+
+impl TokenFile {
+    /// The tokens at this path. While there is no file there are none.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self(path.into())
+    }
+
+    /// Every token, oldest first.
+    pub fn list(&self) -> Result<Vec<Token>> {
+        Ok(self.read()?.map(|(_, tokens)| tokens).unwrap_or_default())
+    }
+
+    /// Makes a token, and returns it with its secret, which is never to be had again.
+    pub fn create(&self, actor: Actor) -> Result<(Token, String)> {
+        actor.validate().map_err(turnledger::Error::from)?;
+        let (secret, hash) = new_secret()?;
+        let created_at = Time::EPOCH + SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().into();
+        let token = Token { id: format!("{hash:.12}"), actor, created_at, hash };
+        self.edit(|tokens| tokens.push(token.clone()))?;
+        Ok((token, secret))
+    }
+
+    /// Revokes the token with this id or this secret, or all of this actor's, and returns those that it revoked.
+    pub fn revoke(&self, which: &str) -> Result<Vec<Token>> {
+        let is_meant = |token: &mut Token| token.id == which || token.actor == which || token.hash == hash_of(which);
+        self.edit(|tokens| tokens.extract_if(.., is_meant).collect())
+    }
+
+    /// The file, still open, and what it holds.
+    fn read(&self) -> Result<Option<(File, Vec<Token>)>> {
+        let read = || {
+            let (mut file, mut text) = (File::open(&self.0)?, String::new());
+            file.read_to_string(&mut text)?;
+            parse(&text).map(|tokens| (file, tokens))
+        };
+        match read() {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            other => other.map(Some).map_err(|error| self.error(error)),
+        }
+    }
+
+    /// Editors take turns, so that a token made at one moment cannot bring back another revoked at the same.
+    fn edit<T>(&self, change: impl FnOnce(&mut Vec<Token>) -> T) -> Result<T> {
+        let path = self.0.canonicalize().or_else(|_| std::path::absolute(&self.0)).map_err(|it| self.error(it))?;
+        let _lock = lock_beside(&path).map_err(|error| self.error(error))?;
+        let mut tokens = self.list()?;
+        let result = change(&mut tokens);
+        replace(&path, &tokens).map_err(|error| self.error(error))?;
+        Ok(result)
+    }
+
+    fn error(&self, cause: io::Error) -> Error {
+        Error::Tokens(self.0.clone(), cause)
+    }
+}
+
+fn parse(text: &str) -> io::Result<Vec<Token>> {
+    let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines()).filter(|(_, line)| !line.trim().is_empty());
+    // The parser's own message could quote a secret that someone pasted into the file.
+    let not_a_token = |number: u64| io::Error::new(ErrorKind::InvalidData, format!("line {number} is not a token"));
+    lines.map(|(number, line)| serde_json::from_str(line).map_err(|_| not_a_token(number))).collect()
+}
+
+fn lock_beside(path: &Path) -> io::Result<File> {
+    let mut name = path.as_os_str().to_owned();
+    name.push(".lock");
+    let file = OpenOptions::new().append(true).create(true).mode(0o600).open(name)?;
+    file.lock().map(|()| file)
+}
+
+/// Whole and durably, or not at all. A temporary file has the mode 0600.
+fn replace(path: &Path, tokens: &[Token]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    let lines = tokens.iter().map(|token| serde_json::to_string(token).map(|line| line + "\n"));
+    draft.write_all(lines.collect::<Result<String, _>>()?.as_bytes())?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    File::open(folder)?.sync_all()
+}
+
+fn new_secret() -> io::Result<(String, Hash)> {
+    let mut random = Hash::default();
+    getrandom::fill(&mut random.0).map_err(|error| io::Error::other(error.to_string()))?;
+    let secret = format!("tlk_{random}");
+    let hash = hash_of(&secret);
+    Ok((secret, hash))
+}
+
+/// Secrets are only ever compared as hashes, so the time that a comparison takes says nothing of them.
+pub(crate) fn hash_of(secret: &str) -> Hash {
+    Hash(blake3::hash(secret.as_bytes()).into())
+}
