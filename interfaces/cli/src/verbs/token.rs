@@ -84,7 +84,9 @@ impl Token {
                 let revoked = file.revoke(&which)?;
                 ensure!(!revoked.is_empty(), "no token has that id or actor, so nothing was revoked");
                 options.answer(&json!({ "ok": true, "revoked": public(&revoked) }), |page| {
-                    revoked.iter().for_each(|it| _ = page.labelled(GOOD, "ok:", format!("Revoked {} of {}.", it.id, it.actor)));
+                    revoked
+                        .iter()
+                        .for_each(|it| _ = page.labelled(GOOD, "ok:", format!("Revoked {} of {}.", it.id, it.actor)));
                 })?;
             }
         }
@@ -96,7 +98,7 @@ impl Token {
 fn create(options: &Options, file: &TokenFile, actor: Actor) -> Result<()> {
     let (token, secret) = file.create(actor)?;
     if !options.json {
-        let note = format!("Made token {} for {}. Keep it now: it is never shown again.", token.id, token.actor);
+        let note = format!("Made token {} for {}. It is shown only once.", token.id, token.actor);
         Page::new().labelled(GOOD, "ok:", note).eprint();
     }
     let result = json!({ "ok": true, "id": token.id, "actor": token.actor, "token": secret });

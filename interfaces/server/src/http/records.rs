@@ -45,7 +45,8 @@ pub(super) async fn some(State(shared): App, mut given: Parameters) -> Handled {
     }
     let read = move |ledger: &Ledger| {
         let head = ledger.head()?.seq;
-        let entry = |seq| if (1..=head).contains(&seq) { ledger.entry(seq) } else { Err(Refusal::no_record(seq).into()) };
+        let entry =
+            |seq| if (1..=head).contains(&seq) { ledger.entry(seq) } else { Err(Refusal::no_record(seq).into()) };
         Ok(responses::result(wanted.into_iter().map(entry).collect::<Result<Vec<_>, _>>()?))
     };
     shared.read(read).await?

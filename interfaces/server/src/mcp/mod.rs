@@ -15,7 +15,7 @@ use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 use tools::Tool;
-use turnledger::prelude::{Actor, Clock, Ledger, Reply, Request, Role};
+use turnledger::prelude::{Actor, Clock, Ledger, Receipt, Refusal, Reply, Request, Role};
 
 use crate::problem::{Problem, status_of_reply};
 use crate::{Error, Result, binding};
@@ -89,13 +89,28 @@ impl ServerHandler for Toolbox {
     }
 }
 
-/// A reply without what only an auditor of the journal needs.
+/// A reply without what only an auditor of the journal needs. A permission that is no longer live says so in words.
 fn brief(reply: &Reply) -> Value {
-    let mut reply = json!(reply);
-    if let Some(fields) = reply.as_object_mut() {
-        fields.retain(|name, value| !matches!((name.as_str(), value), ("hash" | "events", _) | ("replayed", Value::Bool(false))));
+    let mut json = json!(reply);
+    if let Reply::Receipt(Receipt { live: Some(false), seq, .. }) = reply {
+        json["refusal"] = json!(Refusal::NoLongerLive { seq: *seq });
     }
-    reply
+    if let Some(fields) = json.as_object_mut() {
+        fields.retain(|name, value| name != "hash" && name != "events" && (name != "replayed" || *value == true));
+    }
+    drop_nulls(&mut json);
+    json
+}
+
+fn drop_nulls(json: &mut Value) {
+    match json {
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        Value::Object(fields) => {
+            fields.retain(|_, value| !value.is_null());
+            fields.values_mut().for_each(drop_nulls);
+        }
+        _ => {}
+    }
 }
 
 fn instructions(actor: &Actor) -> String {

@@ -22,7 +22,9 @@ pub(super) fn shorten(schema: &mut Schema) {
     for (keyword, value) in schema {
         match (keyword.as_str(), value) {
             ("items" | "additionalProperties", Value::Object(inner)) => shorten(inner),
-            ("properties", Value::Object(fields)) => fields.values_mut().filter_map(Value::as_object_mut).for_each(shorten),
+            ("properties", Value::Object(fields)) => {
+                fields.values_mut().filter_map(Value::as_object_mut).for_each(shorten)
+            }
             ("anyOf", Value::Array(choices)) => choices.iter_mut().filter_map(Value::as_object_mut).for_each(shorten),
             _ => {}
         }

@@ -64,7 +64,8 @@ fn commands() -> Value {
 fn batch() -> Value {
     let about = "Gives each command that has no `key` the key `VALUE/INDEX`.";
     let key = parameter(KEY_HEADER, "header", about, json!({ "type": "string" }));
-    let replies = json!({ "type": "array", "items": { "anyOf": [named("Receipt"), named("Refused"), answer(json!({}))] } });
+    let replies =
+        json!({ "type": "array", "items": { "anyOf": [named("Receipt"), named("Refused"), answer(json!({}))] } });
     let summary = "Answers commands and views in order, with one sync. Each is decided on its own.";
     let mut operation = operation("batch", summary, [key], as_json(replies));
     let request = json!({ "anyOf": [named("Command"), named("View")] });

@@ -1,0 +1,9 @@
+//! The HTTP API, driven over real loopback sockets.
+
+mod access;
+mod commands;
+mod definitions;
+mod limits;
+mod support;
+mod tokens;
+mod waiting;

@@ -1,0 +1,77 @@
+// `serve` and `token` as a person runs them, and the examples of their manual.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import test from "node:test";
+
+import { BINARY, Site, manual } from "./support.js";
+
+const ask = (server, token, path, init) => fetch(server.url + path, { headers: { authorization: `Bearer ${token}` }, ...init });
+
+test("the manual's examples print what it says", async (t) => {
+  const site = new Site(t, "--clock", "manual");
+  const env = { ...site.options.env, PATH: `${dirname(BINARY)}:${process.env.PATH}`, URL: (await site.serve()).url };
+  const page = manual("http.md");
+  const [BLOCK, COMMAND] = [/(?<=```console\n).*?(?=```)/gs, /^\$ (?:.*\\\n)*.*\n/gm];
+  const commands = page.text.match(BLOCK).join("").match(COMMAND);
+  const script = commands.map((command) => `${command.slice(2)}printf '\\0'\n`).join("");
+  const printed = execFileSync("bash", ["--norc", "-c", `exec 2>&1\n${script}`], { ...site.options, env });
+  const outputs = printed.replace(/\b[0-9a-f]{12,}\b/g, "…").split("\0").map((output) => output && `${output.trimEnd()}\n`);
+  page.expect(page.text.replace(BLOCK, (block) => block.match(COMMAND).map((command) => command + outputs.shift()).join("")));
+});
+
+test("a token works from when it is made until it is revoked, and is never printed or stored", async (t) => {
+  const site = new Site(t);
+  const server = await site.serve();
+  const token = site.run("token", "create", "host:h").stdout.trim();
+  assert.equal((await ask(server, token, "/v1/commands", { method: "POST", body: '{"op":"tick"}' })).status, 200);
+  const [{ id, actor }] = site.json("token", "list").tokens;
+  assert.equal(actor, "host:h");
+  assert.deepEqual([site.run("token", "revoke", id).status, site.run("token", "revoke", id).status], [0, 2]);
+  assert.equal((await ask(server, token, "/v1/head")).status, 401);
+  assert.equal(await server.stop("SIGINT"), 0);
+  const files = readdirSync(site.folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const texts = files.map((entry) => readFileSync(join(entry.parentPath, entry.name), "latin1"));
+  assert.ok([server.printed, ...texts].every((text) => !text.includes(token)));
+});
+
+test("a server stopped under load has recorded exactly what it acknowledged", async (t) => {
+  const site = new Site(t);
+  const [server, token] = [await site.serve(), site.token("host:h")];
+  let [acknowledged, stopped] = [0, null];
+  const tick = () => ask(server, token, "/v1/commands", { method: "POST", body: '{"op":"tick"}' }).then((it) => it.json());
+  const client = async () => {
+    while ((await tick().catch(() => null))?.ok) if (++acknowledged === 300) stopped = server.stop();
+  };
+  await Promise.all(Array.from({ length: 16 }, client));
+  assert.equal(await stopped, 0);
+  assert.equal(site.json("verify").records, acknowledged + 1);
+});
+
+test("mistakes in starting are named, and leave nothing behind", async (t) => {
+  const site = new Site(t);
+  const server = await site.serve();
+  const complaint = (...words) => {
+    const { status, stderr } = site.run(...words);
+    assert.equal(status, 2, stderr);
+    return stderr;
+  };
+  assert.match(complaint("serve", "--listen", new URL(server.url).host), /cannot listen on/);
+  assert.match(complaint("serve", "--listen", "somewhere"), /IP address and a port/);
+  assert.match(complaint("--ledger", "nowhere", "token", "create", "agent:a"), /no ledger/);
+  assert.match(complaint("token", "create", "coder"), /agent:NAME/);
+  assert.ok(!existsSync(join(site.folder, "nowhere")));
+  assert.match(site.run("serve", "--help").stdout, /default:\s+127\.0\.0\.1:7411/);
+});
+
+test("an export is served read only, with tokens kept elsewhere", async (t) => {
+  const site = new Site(t);
+  site.json("export", "-o", "copy.jsonl");
+  assert.match(site.run("--ledger", "copy.jsonl", "serve").stderr, /--tokens/);
+  const server = await site.serve("--ledger", "copy.jsonl", "--tokens", "tokens");
+  const { token } = site.json("token", "create", "owner:ada", "--tokens", "tokens");
+  assert.equal((await ask(server, token, "/v1/views/goals")).status, 200);
+  assert.equal((await ask(server, token, "/v1/commands", { method: "POST", body: '{"op":"tick"}' })).status, 403);
+});
