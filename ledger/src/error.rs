@@ -26,6 +26,9 @@ pub enum Error {
     /// This path holds something else, and was left alone.
     #[error("{} holds something that is not a ledger", .0.display())]
     NotALedger(PathBuf),
+    /// This URL cannot be used, and nothing was tried.
+    #[error("{0}")]
+    BadPlace(String),
     /// A ledger is already there.
     #[error("there is already a ledger at {}", .0.display())]
     Exists(PathBuf),
@@ -54,6 +57,9 @@ pub enum Error {
     /// Reading or writing failed. A command that was being written may or may not be in the journal.
     #[error("storage failed: {0}")]
     Storage(String),
+    /// The database cut this process off each time that it tried a commit, which is therefore not stored.
+    #[error("the database cut off every try to commit: {0}")]
+    CutOff(String),
     /// An earlier failure stopped this ledger. Drop every handle on it, and open it again.
     #[error("the ledger must be opened again, after this: {0}")]
     Broken(String),
@@ -73,7 +79,7 @@ pub enum Error {
 impl Error {
     /// Whether the trouble is with where the ledger is kept, and not with what was asked.
     pub fn is_storage(&self) -> bool {
-        matches!(self, Self::Damaged { .. } | Self::Storage(_) | Self::Broken(_) | Self::Owner { .. } | Self::Forked)
+        matches!(self, Self::Damaged { .. } | Self::Storage(_) | Self::CutOff(_) | Self::Broken(_) | Self::Owner { .. } | Self::Forked)
     }
 
     pub(crate) fn damaged(seq: impl Into<Option<Seq>>, problem: impl Display) -> Self {
@@ -107,10 +113,18 @@ impl From<Refusal> for Error {
     }
 }
 
+/// Why an earlier record could not be had, for the rules that asked for it.
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        if let Error::Storage(problem) = error { Self::Storage(problem) } else { Self::Journal(error.to_string()) }
+    }
+}
+
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
         match fault {
             Fault::Cache(_) => Self::Storage(fault.to_string()),
+            Fault::Storage(problem) => Self::Storage(problem),
             Fault::Journal(problem) => Self::damaged(None, problem),
             Fault::Dangling(_) => Self::damaged(None, fault),
         }

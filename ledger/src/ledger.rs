@@ -1,8 +1,6 @@
 //! The handle that an orchestrator holds.
 
 use std::fmt;
-use std::fs::File;
-use std::io::BufReader;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -11,12 +9,10 @@ use turnledger_projections::prelude::*;
 
 use crate::backend::Backend;
 use crate::engine::Engine;
-use crate::folder::Folder;
 use crate::journal::{self, Head, Journal};
 use crate::queue::Queue;
-use crate::sharing::SharedFolder;
 use crate::store::MemoryStore;
-use crate::{Error, Result, Subscription};
+use crate::{Error, Result, Subscription, place};
 
 /// A handle on a ledger. It is cheap to clone, and any number of threads and processes may use one ledger at once.
 ///
@@ -37,31 +33,29 @@ struct Open {
 
 impl Ledger {
     /// Opens the ledger in a folder, and creates it if the folder is missing or empty. Only this user can read it.
-    pub fn init(folder: impl AsRef<Path>) -> Result<Self> {
-        Self::init_with_clock(folder, Clock::System)
+    ///
+    /// With the cargo feature `postgres`, the place may be a URL such as `postgres://app@db.example/agents?ledger=acme`.
+    pub fn init(place: impl AsRef<Path>) -> Result<Self> {
+        Self::init_with_clock(place, Clock::System)
     }
 
     /// As [`Ledger::init`], with a choice of clock. A ledger that is already there keeps its own.
-    pub fn init_with_clock(folder: impl AsRef<Path>, clock: Clock) -> Result<Self> {
-        match Folder::create(folder.as_ref(), |store| store.commit(&journal::first_segment(clock)?)) {
-            Ok(()) | Err(Error::Exists(_)) => Self::open(folder),
+    pub fn init_with_clock(place: impl AsRef<Path>, clock: Clock) -> Result<Self> {
+        match place::create(place.as_ref(), |store| store.commit(&journal::first_segment(clock, store.begin()?)?)) {
+            Ok(()) | Err(Error::Exists(_)) => Self::open(place),
             Err(error) => Err(error),
         }
     }
 
-    /// Opens the ledger in a folder, or an export file to look at. It never creates one, so that a wrong path never
-    /// grants a fresh budget.
+    /// Opens the ledger in a folder or at a `postgres://` URL, or an export file to look at. It never creates one, so
+    /// that a wrong place never grants a fresh budget.
     ///
     /// ```
     /// # use turnledger::prelude::*;
     /// assert!(matches!(Ledger::open("no/such/ledger"), Err(Error::NoLedger(_))));
     /// ```
     pub fn open(place: impl AsRef<Path>) -> Result<Self> {
-        let place = place.as_ref();
-        if place.is_file() {
-            return Ok(Self::over(Arc::new(Engine::of_export(BufReader::new(File::open(place)?))?)));
-        }
-        Ok(Self::over(Arc::new(SharedFolder::join(Folder::find(place)?)?)))
+        place::open(place.as_ref()).map(Self::over)
     }
 
     /// A ledger in memory with a manual clock, for tests.

@@ -24,6 +24,7 @@
 //! and [`turns`], and [`journal`] reads, exports and restores the records themselves.
 
 pub mod journal;
+pub mod place;
 #[cfg(feature = "testing")]
 pub mod testing;
 

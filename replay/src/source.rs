@@ -1,4 +1,4 @@
-//! What a check reads: a ledger's folder, an export file, or a ledger that is open in this process.
+//! What a check reads: a ledger's folder or URL, an export file, or a ledger that is open in this process.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use turnledger::prelude::Seq;
 use crate::checkpoint::Checkpoint;
 use crate::error::Result;
 
-/// A journal to check. Every check takes a path or a `&Ledger` in its place.
+/// A journal to check. Every check takes a path, a `postgres://` URL or a `&Ledger` in its place.
 #[derive(Clone)]
 pub struct Source {
     place: Place,
@@ -40,8 +40,12 @@ impl Source {
         Self { progress: Some(Arc::new(progress)), ..self }
     }
 
+    /// Its file or folder, if it is one.
     pub(crate) fn path(&self) -> Option<&Path> {
-        if let Place::Path(path) = &self.place { Some(path) } else { None }
+        match &self.place {
+            Place::Path(path) if !turnledger::place::is_url(path) => Some(path),
+            _ => None,
+        }
     }
 
     pub(crate) fn is_anchored(&self) -> bool {

@@ -3,7 +3,7 @@
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::exit::{self, Exit};
-use crate::options::Options;
+use crate::options::{Options, without_passwords};
 use crate::output::{self, Page};
 use crate::verbs::{apply, init, log, resume, schema, serve, status, token, transfer, why};
 use crate::{derived, offline};
@@ -100,12 +100,13 @@ fn dispatch(options: &Options, matches: &ArgMatches) -> anyhow::Result<Exit> {
 /// Prints help, or a mistake in the arguments.
 fn explain(error: &clap::Error) -> Exit {
     let words = || std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+    let message = without_passwords(error.to_string());
     if error.use_stderr() && words().take_while(|word| word != "--").any(|word| word == "--json") {
-        exit::print_failure("usage", error.to_string().trim_end());
+        exit::print_failure("usage", message.trim_end());
     }
     // clap quotes the arguments as they came.
-    if error.use_stderr() && words().any(|word| word.contains(output::is_unsafe)) {
-        Page::new().verbatim(&error.to_string()).eprint();
+    if error.use_stderr() && (message != error.to_string() || words().any(|word| word.contains(output::is_unsafe))) {
+        Page::new().verbatim(&message).eprint();
     } else {
         let _ = error.print();
     }

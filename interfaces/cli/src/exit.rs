@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use serde_json::json;
 use turnledger::prelude::*;
 
-use crate::options::Options;
+use crate::options::{Options, without_passwords};
 use crate::output::{self, BAD, Page, WriteFailed};
 use crate::render;
 
@@ -49,7 +49,7 @@ pub(crate) fn report(options: &Options, error: &anyhow::Error) -> Exit {
         return render::reply(options, None, &Reply::View(Err(Refusal::clone(refusal)))).unwrap_or(Exit::Storage);
     }
     let is_storage = cause.is_some_and(Error::is_storage) || error.is::<WriteFailed>();
-    let message = describe(error);
+    let message = without_passwords(describe(error));
     if options.json {
         print_failure(if is_storage { "storage" } else { "input" }, &message);
     }

@@ -10,6 +10,7 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, FromArgMatches};
 use serde::Serialize;
 use turnledger::journal::Journal;
+use turnledger::place;
 use turnledger::prelude::*;
 
 use crate::output::{self, CommandLine, Page};
@@ -17,7 +18,7 @@ use crate::output::{self, CommandLine, Page};
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
 pub(crate) struct Options {
-    /// The ledger's folder, or an export file to read
+    /// The ledger's folder or postgres:// URL, or an export file to read
     #[arg(long = "ledger", global = true, env = "TURNLEDGER", hide_env_values = true)]
     #[arg(value_name = "PLACE", default_value = ".turnledger")]
     pub(crate) place: PathBuf,
@@ -44,10 +45,19 @@ impl Options {
         self.by.clone().unwrap_or_else(|| actor(&format!("owner:{}", user())).unwrap_or_else(|_| "owner:me".into()))
     }
 
-    /// The place, as a path.
+    /// The place, to open. It may hold a password.
     pub(crate) fn path(&self) -> Result<&Path> {
-        ensure!(!self.place.to_string_lossy().contains("://"), "--ledger takes a folder or an export file, not a URL");
         Ok(&self.place)
+    }
+
+    /// The place, to print.
+    pub(crate) fn shown_place(&self) -> String {
+        place::without_password(&self.place).to_string_lossy().into()
+    }
+
+    /// The place, for a command that may run in another folder.
+    pub(crate) fn absolute_place(&self) -> io::Result<PathBuf> {
+        if place::is_url(&self.place) { Ok(self.place.clone()) } else { std::path::absolute(&self.place) }
     }
 
     /// Opens the ledger, which must exist.
@@ -63,7 +73,7 @@ impl Options {
     /// A command for the reader to run on this same ledger.
     pub(crate) fn command_line<'a>(&self, words: impl IntoIterator<Item = &'a str>) -> CommandLine {
         let line = CommandLine::new().word("turnledger");
-        let line = if self.place_was_typed { line.flag("ledger", &self.place.to_string_lossy()) } else { line };
+        let line = if self.place_was_typed { line.flag("ledger", &self.shown_place()) } else { line };
         words.into_iter().fold(line, CommandLine::word)
     }
 
@@ -76,6 +86,15 @@ impl Options {
         describe(&mut page);
         page.print()
     }
+}
+
+/// A message that may quote the arguments, less the password of any URL among them.
+pub(crate) fn without_passwords(message: String) -> String {
+    let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+    let values = words.map(|word| word.split_once('=').filter(|_| word.starts_with("--")).map_or(&*word, |it| it.1).to_owned());
+    values.filter(|value| place::is_url(value)).fold(message, |message, url| {
+        message.replace(&url, &place::without_password(&url).to_string_lossy())
+    })
 }
 
 /// Reads `ROLE:NAME`.

@@ -4,6 +4,7 @@
 //! A manifest, written last, names the files and ties each snapshot to a hash of the chain.
 
 mod run;
+mod shared;
 mod shelves;
 
 use std::fs::{self, File};
@@ -16,6 +17,9 @@ use bincode::{Decode, Encode};
 use parking_lot::Mutex;
 pub(crate) use run::Batch;
 use run::{Run, RunFile};
+use shared::{Contents, Sharing};
+#[cfg(feature = "postgres")]
+pub(crate) use shared::{Depot, Edition, PIECE_BYTES};
 pub(crate) use shelves::{ShelfRows, Shelves};
 use turnledger_projections::prelude::Seq;
 use turnledger_projections::{Fault, STATE_VERSION, State, codec};
@@ -23,9 +27,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::journal::Head;
 
-const MANIFEST: &str = "manifest";
+pub(crate) const MANIFEST: &str = "manifest";
 /// Changes with the layout of these files. The rows within them have a version of their own.
-const VERSION: (u32, u32) = (1, STATE_VERSION);
+pub(crate) const VERSION: (u32, u32) = (2, STATE_VERSION);
 
 /// How much of the journal one snapshot may cover, at least. This bounds memory, opening and `as_of`.
 const STRIDE_BYTES: u64 = 6 << 20;
@@ -39,6 +43,24 @@ struct Manifest {
     snapshots: Vec<Snapshot>,
 }
 
+impl Manifest {
+    /// Its bytes, with a checksum.
+    fn seal(&self) -> Vec<u8> {
+        let bytes = codec::encode(self);
+        codec::encode(&(xxh3_64(&bytes), bytes))
+    }
+
+    fn unseal(mut sealed: &[u8]) -> Option<Self> {
+        let (checksum, bytes): (u64, Vec<u8>) = codec::decode_next(&mut sealed).ok()?;
+        let bytes = Some(&bytes).filter(|bytes| xxh3_64(bytes) == checksum)?;
+        codec::decode::<Self>(bytes).ok().filter(|manifest| manifest.version == VERSION)
+    }
+
+    fn files(&self) -> Vec<String> {
+        self.runs.iter().map(RunFile::name).chain(self.snapshots.iter().map(Snapshot::name)).collect()
+    }
+}
+
 #[derive(Clone, Encode, Decode)]
 struct Snapshot {
     head: Head,
@@ -50,7 +72,7 @@ struct Snapshot {
 
 impl Snapshot {
     fn name(&self) -> String {
-        format!("snapshot-{}", self.head.seq)
+        format!("snapshot-{}-{:016x}", self.head.seq, self.checksum)
     }
 
     /// Snapshots are spaced in proportion to their size, so that they cost a fixed share of the writing.
@@ -61,7 +83,7 @@ impl Snapshot {
 
 pub(crate) struct Cache {
     files: Arc<Files>,
-    /// Syncs and merges, so that no command waits for that.
+    /// Merges, and syncs or publishes, so that no command waits for that.
     keeper: Mutex<Option<JoinHandle<()>>>,
 }
 
@@ -70,6 +92,7 @@ struct Files {
     shelves: Shelves,
     /// Oldest first. Holding this lock is also the right to write the manifest.
     snapshots: Mutex<Vec<Snapshot>>,
+    sharing: Option<Sharing>,
 }
 
 pub(crate) fn unreadable(error: impl std::fmt::Display) -> Fault {
@@ -81,7 +104,7 @@ impl Cache {
     pub(crate) fn open(folder: &Path) -> Self {
         let (runs, snapshots) = read_manifest(folder).unwrap_or_default();
         let files =
-            Files { folder: folder.into(), shelves: Shelves::kept_in(folder, runs), snapshots: Mutex::new(snapshots) };
+            Files { folder: folder.into(), shelves: Shelves::kept_in(folder, runs), snapshots: Mutex::new(snapshots), sharing: None };
         Self { files: Arc::new(files), keeper: Mutex::new(None) }
     }
 
@@ -96,8 +119,10 @@ impl Cache {
         let Some(snapshot) = snapshots.iter().rfind(|snapshot| snapshot.head.seq <= seq).cloned() else {
             return Ok(None);
         };
-        let (bytes, rows) = (fs::read(self.files.folder.join(snapshot.name())).map_err(unreadable)?, self.rows());
+        let contents = Contents::open(&self.files.folder, self.files.sharing.as_ref(), snapshot.name())?;
+        let rows = self.rows();
         drop(snapshots);
+        let bytes = contents.read(0, snapshot.bytes as usize)?;
         if xxh3_64(&bytes) != snapshot.checksum {
             return Err(unreadable("a snapshot fails its checksum"));
         }
@@ -108,12 +133,13 @@ impl Cache {
     pub(crate) fn is_due(&self, uncovered: u64, closing: bool) -> bool {
         let snapshots = self.files.snapshots.lock();
         let (bytes, stride) = snapshots.last().map_or((0, STRIDE_BYTES), |latest| (latest.bytes, latest.stride()));
+        let stride = self.files.sharing.as_ref().map_or(stride, |sharing| sharing.stride(stride));
         uncovered >= if closing { CLOSING_BYTES.max(bytes / 4) } else { stride }
     }
 
     /// Moves the rows that are not live (or all) to the shelves, and saves the rest. After an error the state is no use.
     pub(crate) fn save(&self, state: &mut State, head: Head, uncovered: u64, everything: bool) -> Result<(), Fault> {
-        let Files { folder, shelves, snapshots } = &*self.files;
+        let Files { folder, shelves, snapshots, .. } = &*self.files;
         let mut snapshots = snapshots.lock();
         fs::create_dir_all(folder).map_err(unreadable)?;
         shelves.add(Batch::evicted_from(state, everything), head.seq)?;
@@ -135,17 +161,20 @@ impl Cache {
         self.finish_tidying();
         let mut snapshots = self.files.snapshots.lock();
         snapshots.clear();
-        self.files.shelves.clear();
+        self.files.shelves.replace(Vec::new());
         let _ = fs::remove_dir_all(&self.files.folder);
     }
 
     /// Starts the keeper, unless it is at work. What it cannot do is left for the next time.
     fn tidy(&self) {
-        let mut keeper = self.keeper.lock();
-        if keeper.as_ref().is_none_or(JoinHandle::is_finished) {
-            let files = self.files.clone();
-            *keeper = thread::Builder::new().name("turnledger-cache".into()).spawn(move || drop(files.tidy())).ok();
+        if !self.is_tidying() {
+            let (files, keeper) = (self.files.clone(), thread::Builder::new().name("turnledger-cache".into()));
+            *self.keeper.lock() = keeper.spawn(move || drop(files.tidy())).ok();
         }
+    }
+
+    fn is_tidying(&self) -> bool {
+        self.keeper.lock().as_ref().is_some_and(|keeper| !keeper.is_finished())
     }
 
     fn finish_tidying(&self) {
@@ -167,35 +196,37 @@ impl Files {
             self.write_manifest(&snapshots)?;
         }
         let snapshots = self.snapshots.lock();
-        let mut names: Vec<_> = self.shelves.files().iter().map(RunFile::name).collect();
-        names.extend(snapshots.iter().map(Snapshot::name).chain([MANIFEST.into()]));
+        let manifest = self.manifest(&snapshots);
+        let names = [manifest.files(), vec![MANIFEST.into()]].concat();
         for file in fs::read_dir(&self.folder).map_err(unreadable)?.flatten() {
             if !names.iter().any(|name| file.file_name() == **name) {
                 fs::remove_file(file.path()).map_err(unreadable)?;
             }
         }
-        // Unsynced files would only cost a rebuild after a power cut, which is worth sparing a large ledger.
-        let latest = snapshots.last().filter(|_| snapshots.len() > 1).map(Snapshot::name);
         drop(snapshots);
-        let Some(latest) = latest else { return Ok(()) };
-        let mut unsynced =
-            self.shelves.files().iter().map(RunFile::name).chain([latest]).collect::<Vec<_>>().into_iter();
+        if let Some(sharing) = &self.sharing {
+            sharing.publish(&manifest, &self.folder);
+            return Ok(());
+        }
+        // Unsynced files would only cost a rebuild after a power cut, which is worth sparing a large ledger.
+        let [_, .., latest] = &manifest.snapshots[..] else { return Ok(()) };
+        let mut unsynced = manifest.runs.iter().map(RunFile::name).chain([latest.name()]);
         unsynced.try_for_each(|name| File::open(self.folder.join(name))?.sync_data()).map_err(unreadable)
+    }
+
+    fn manifest(&self, snapshots: &[Snapshot]) -> Manifest {
+        Manifest { version: VERSION, runs: self.shelves.files(), snapshots: snapshots.into() }
     }
 
     /// Overwrites it in place, as a rename makes ext4 wait for the disk. A torn one fails its checksum.
     fn write_manifest(&self, snapshots: &[Snapshot]) -> Result<(), Fault> {
-        let manifest = Manifest { version: VERSION, runs: self.shelves.files(), snapshots: snapshots.into() };
-        let bytes = codec::encode(&manifest);
         let file = File::options().write(true).create(true).truncate(false).open(self.folder.join(MANIFEST));
-        file.and_then(|mut file| file.write_all(&codec::encode(&(xxh3_64(&bytes), bytes)))).map_err(unreadable)
+        file.and_then(|mut file| file.write_all(&self.manifest(snapshots).seal())).map_err(unreadable)
     }
 }
 
 fn read_manifest(folder: &Path) -> Option<(Vec<Run>, Vec<Snapshot>)> {
-    let (checksum, bytes): (u64, Vec<u8>) = codec::decode_next(&mut &fs::read(folder.join(MANIFEST)).ok()?[..]).ok()?;
-    let bytes = Some(&bytes).filter(|bytes| xxh3_64(bytes) == checksum)?;
-    let manifest = codec::decode::<Manifest>(bytes).ok().filter(|manifest| manifest.version == VERSION)?;
-    let runs = manifest.runs.into_iter().map(|file| Run::open(folder, file).ok()).collect::<Option<_>>()?;
+    let manifest = Manifest::unseal(&fs::read(folder.join(MANIFEST)).ok()?)?;
+    let runs = manifest.runs.into_iter().map(|file| Run::open(folder, None, file).ok()).collect::<Option<_>>()?;
     Some((runs, manifest.snapshots))
 }

@@ -11,7 +11,6 @@
 
 use std::fs::{File, OpenOptions};
 use std::io::{BufWriter, Write};
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -20,6 +19,7 @@ use turnledger_projections::prelude::Seq;
 use turnledger_projections::{Fault, State, codec};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::shared::{Contents, Sharing};
 use super::unreadable;
 
 const BLOCK_BYTES: usize = 4096;
@@ -103,13 +103,13 @@ impl<'a> Entry<'a> {
 #[derive(Debug)]
 pub(super) struct Run {
     pub(super) meta: RunFile,
-    file: File,
-    directory: OnceLock<Result<Directory, Fault>>,
+    contents: Contents,
+    directory: OnceLock<Directory>,
 }
 
 impl Run {
-    pub(super) fn open(folder: &Path, meta: RunFile) -> Result<Self, Fault> {
-        Ok(Self { file: File::open(folder.join(meta.name())).map_err(unreadable)?, meta, directory: OnceLock::new() })
+    pub(super) fn open(folder: &Path, sharing: Option<&Sharing>, meta: RunFile) -> Result<Self, Fault> {
+        Ok(Self { contents: Contents::open(folder, sharing, meta.name())?, meta, directory: OnceLock::new() })
     }
 
     /// The newest value of a key that is no newer than `ceiling`. `hash` is the key's xxh3.
@@ -126,13 +126,15 @@ impl Run {
     }
 
     fn directory(&self) -> Result<&Directory, Fault> {
-        let directory = self.directory.get_or_init(|| Ok(codec::decode(&self.read(self.meta.directory)?)?));
-        directory.as_ref().map_err(Fault::clone)
+        if let Some(directory) = self.directory.get() {
+            return Ok(directory);
+        }
+        let directory = codec::decode(&self.read(self.meta.directory)?)?;
+        Ok(self.directory.get_or_init(|| directory))
     }
 
     fn read(&self, extent: Extent) -> Result<Vec<u8>, Fault> {
-        let mut bytes = vec![0; extent.bytes as usize];
-        self.file.read_exact_at(&mut bytes, extent.offset).map_err(unreadable)?;
+        let bytes = self.contents.read(extent.offset, extent.bytes as usize)?;
         if xxh3_64(&bytes) == extent.checksum { Ok(bytes) } else { Err(unreadable("a run fails its checksum")) }
     }
 }
@@ -221,7 +223,7 @@ impl RunWriter {
         self.block = codec::encode(&self.directory);
         self.meta.directory = self.write_block()?;
         let file = self.file.into_inner().map_err(unreadable)?;
-        Ok(Run { meta: self.meta, file, directory: Ok(self.directory).into() })
+        Ok(Run { meta: self.meta, contents: Contents::Local(file), directory: self.directory.into() })
     }
 
     fn end_block(&mut self) -> Result<(), Fault> {

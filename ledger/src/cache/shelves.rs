@@ -99,8 +99,8 @@ impl Shelves {
         self.runs.lock().iter().map(|run| run.meta.clone()).collect()
     }
 
-    pub(super) fn clear(&self) {
-        *self.runs.lock() = Arc::default();
+    pub(super) fn replace(&self, runs: Vec<Run>) {
+        *self.runs.lock() = runs.into_iter().map(Arc::new).collect();
     }
 
     fn folder(&self) -> Result<&Path, Fault> {

@@ -21,7 +21,7 @@ impl<F: Fn(Seq) -> Result<Record>> Shelf for Lookup<F> {
     }
 
     fn record(&self, seq: Seq) -> Result<Record, Fault> {
-        (self.records)(seq).map_err(|error| Fault::Journal(error.to_string()))
+        (self.records)(seq).map_err(Fault::from)
     }
 }
 

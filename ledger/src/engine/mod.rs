@@ -24,6 +24,8 @@ use crate::{Error, Result};
 
 /// The longest that one wait lasts. Its caller waits again.
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
+/// How often a commit may be cut off, and its commands decided again.
+const TRIES: u32 = 10;
 
 /// Which rows leave memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,11 +81,21 @@ impl Engine {
         self.changed.notify_all();
     }
 
-    /// Takes a turn at the state. After an error the state may be ahead of the store, so there is no other turn.
+    /// Takes a turn at the state. After an error the state may be ahead of the store, so there is no other turn,
+    /// unless the store is one from which it can be loaded again.
     fn write<T>(&self, work: impl FnOnce(&mut Writer<'_>) -> Result<T>) -> Result<T> {
         let mut position = self.position.lock();
+        let is_lost = position.is_err() && self.store.is_shared();
+        if is_lost {
+            *position = Ok(Position::default());
+        }
         let mut writer = Writer::new(self, position.as_mut().map_err(|error| Error::Broken(error.to_string()))?);
-        let result = Error::catching(Error::Broken, || work(&mut writer));
+        let result = Error::catching(Error::Broken, || {
+            if is_lost {
+                writer.load()?;
+            }
+            work(&mut writer)
+        });
         if let Err(error) = &result {
             *position = Err(error.clone());
         }
@@ -118,16 +130,18 @@ impl Source for Engine {
 
 impl Backend for Engine {
     fn execute(&self, requests: Vec<Request>) -> Result<Vec<Reply>> {
-        if self.unpacked.is_some() && requests.iter().any(|it| matches!(it, Request::Command(order) if !order.preview))
-        {
+        let writes = requests.iter().any(|it| matches!(it, Request::Command(order) if !order.preview));
+        if writes && self.unpacked.is_some() {
             return Err(Error::ReadOnly);
         }
-        let replies = self.write(|writer| {
-            let now = self.store.begin()?;
-            writer.catch_up()?;
-            let replies = requests.iter().map(|request| writer.answer(request, now)).collect::<Result<Vec<_>>>()?;
-            writer.commit().map(|()| replies)
-        })?;
+        let looked = if writes { None } else { Some(self.store.look()?) };
+        let (mut replies, mut tries) = (Vec::with_capacity(requests.len()), 1);
+        loop {
+            match self.write(|writer| writer.answer(&requests, &mut replies, looked)) {
+                Err(Error::CutOff(_)) if tries < TRIES => tries += 1,
+                answered => break answered?,
+            }
+        }
         replies
             .into_iter()
             .zip(&requests)
@@ -149,6 +163,8 @@ impl Backend for Engine {
 impl Drop for Engine {
     fn drop(&mut self) {
         // A snapshot only makes the next open quicker.
-        let _ = self.write(|writer| writer.snapshot_if_due(self.unpacked.is_none()));
+        if self.position.get_mut().is_ok() {
+            let _ = self.write(|writer| writer.snapshot_if_due(self.unpacked.is_none()));
+        }
     }
 }

@@ -7,8 +7,12 @@ use turnledger_projections::prelude::*;
 use super::past::{Position, Trouble, stored_entry};
 use super::{Engine, Eviction, Lookup};
 use crate::Result;
+use crate::cache::Cache;
 use crate::journal::{Segment, entry_of};
 use crate::store::{COMMIT_BYTES, Store};
+
+/// A writer that has missed more records than this folds them before it keeps the others waiting.
+const FAR_BEHIND: Seq = 8192;
 
 pub(super) struct Writer<'a> {
     engine: &'a Engine,
@@ -22,21 +26,45 @@ impl<'a> Writer<'a> {
         Self { engine, pending: Segment::after(position.head), position }
     }
 
-    /// Answers a request, and rebuilds the cache first if that turns out to be damaged.
+    /// Answers the requests that have no reply yet. Even after an error, each reply that it has added is durable.
     /// A view of the past gets `None`, as it is answered outside the lock.
-    pub(super) fn answer(&mut self, request: &Request, now: Time) -> Result<Option<Reply>> {
-        let reply = match self.try_answer(request, now) {
-            Err(Trouble::Cache(_)) => {
-                self.store_pending()?;
-                self.rebuild()?;
-                self.try_answer(request, now)?
+    ///
+    /// Requests that write nothing come with the time at which the store was `looked` at, and hold up no other host.
+    pub(super) fn answer(&mut self, requests: &[Request], replies: &mut Vec<Option<Reply>>, looked: Option<Time>) -> Result<()> {
+        let mut rebuilds = 0;
+        while replies.len() < requests.len() {
+            let durable = replies.len();
+            let committed = self.commit_some(&requests[durable..], replies, looked);
+            if looked.is_none() {
+                self.engine.store.release();
             }
-            other => other?,
-        };
-        if self.pending.bytes().len() >= COMMIT_BYTES || self.engine.eviction == Eviction::Everything {
-            self.commit()?;
+            match committed.inspect_err(|_| replies.truncate(durable)) {
+                Ok(()) => rebuilds = self.snapshot_if_due(false).map(|()| 0)?,
+                // A shared cache is first replaced by a newer one, and only then rebuilt.
+                Err(Trouble::Cache(_)) if rebuilds < 2 => rebuilds += self.rebuild().map(|()| 1)?,
+                Err(trouble) => return Err(trouble.into()),
+            }
         }
-        Ok(reply)
+        Ok(())
+    }
+
+    /// Answers as many requests as fill one commit.
+    fn commit_some(&mut self, requests: &[Request], replies: &mut Vec<Option<Reply>>, looked: Option<Time>) -> Result<(), Trouble> {
+        let store = &self.engine.store;
+        let mut now = looked.map_or_else(|| store.begin(), Ok)?;
+        if store.head().seq > self.position.head.seq + FAR_BEHIND {
+            store.release();
+            self.catch_up(true)?;
+            now = looked.map_or_else(|| store.begin(), Ok)?;
+        }
+        self.catch_up(false)?;
+        for request in requests {
+            replies.push(self.try_answer(request, now)?);
+            if self.pending.bytes().len() >= COMMIT_BYTES || self.engine.eviction == Eviction::Everything {
+                break;
+            }
+        }
+        Ok(self.store_pending()?)
     }
 
     fn try_answer(&mut self, request: &Request, now: Time) -> Result<Option<Reply>, Trouble> {
@@ -71,12 +99,6 @@ impl<'a> Writer<'a> {
         }))
     }
 
-    /// Makes all that was decided durable, and takes a snapshot if one is due.
-    pub(super) fn commit(&mut self) -> Result<()> {
-        self.store_pending()?;
-        self.snapshot_if_due(false)
-    }
-
     fn store_pending(&mut self) -> Result<()> {
         if !self.pending.is_empty() {
             self.engine.store.commit(&self.pending)?;
@@ -93,38 +115,61 @@ impl<'a> Writer<'a> {
             return Ok(());
         };
         let everything = self.engine.eviction == Eviction::Everything;
-        if *uncovered > 0 && (everything || cache.is_due(*uncovered, closing)) {
-            cache.save(state, *head, *uncovered, everything)?;
-            (*rows, *uncovered) = (cache.rows(), 0);
+        if *uncovered == 0 || !(everything || cache.is_due(*uncovered, closing)) {
+            return Ok(());
         }
+        if cache.is_superseded() {
+            return if closing { Ok(()) } else { self.load() };
+        }
+        cache.save(state, *head, *uncovered, everything)?;
+        (*rows, *uncovered) = (cache.rows(), 0);
         Ok(())
     }
 
     /// Starts again from the latest snapshot, or from the first record if that cannot be trusted.
     pub(super) fn load(&mut self) -> Result<()> {
-        let loaded =
-            Position::at_snapshot(&*self.engine.store, self.engine.cache.as_ref(), Seq::MAX).and_then(|position| {
-                *self.position = position;
-                self.catch_up()
-            });
-        if let Err(Trouble::Cache(_)) = loaded { self.rebuild() } else { Ok(loaded?) }
+        self.adopt()?;
+        match self.resume() {
+            Err(Trouble::Cache(_)) => self.rebuild(),
+            resumed => Ok(resumed?),
+        }
     }
 
+    /// Gives up a cache that cannot be read: for a newer one, if another host has published that, or else for none.
     pub(super) fn rebuild(&mut self) -> Result<()> {
-        self.engine.cache.iter().for_each(|cache| cache.clear());
+        if self.adopt()? {
+            match self.resume() {
+                Err(Trouble::Cache(_)) => {}
+                resumed => return Ok(resumed?),
+            }
+        }
+        self.engine.cache.iter().for_each(Cache::clear);
         *self.position = Position::default();
-        Ok(self.catch_up()?)
+        Ok(self.catch_up(true)?)
+    }
+
+    /// Takes what other hosts have put in a shared cache, and tells whether any of it is new.
+    fn adopt(&self) -> Result<bool> {
+        let is_new = self.engine.cache.as_ref().map_or(Ok(false), Cache::adopt)?;
+        // Its latest snapshot may be of a record that the store has not yet seen.
+        self.engine.store.look().map(|_| is_new)
+    }
+
+    fn resume(&mut self) -> Result<(), Trouble> {
+        // The old state goes first, so that memory never holds two.
+        *self.position = Position::default();
+        *self.position = Position::at_snapshot(&*self.engine.store, self.engine.cache.as_ref(), Seq::MAX)?;
+        self.catch_up(true)
     }
 
     /// Folds the records that the store has and the state does not.
-    pub(super) fn catch_up(&mut self) -> Result<(), Trouble> {
+    fn catch_up(&mut self, with_snapshots: bool) -> Result<(), Trouble> {
         let head = self.engine.store.head();
-        if self.position.head.seq < head.seq {
-            while self.position.head.seq < head.seq {
-                self.position.fold_some(&*self.engine.store, head.seq)?;
+        while self.position.head.seq < head.seq {
+            self.position.fold_some(&*self.engine.store, head.seq)?;
+            if with_snapshots {
                 self.snapshot_if_due(false)?;
             }
-            self.engine.announce(head);
         }
         self.pending = Segment::after(self.position.head);
         Ok(())

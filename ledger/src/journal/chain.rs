@@ -177,8 +177,8 @@ impl Segment {
 }
 
 /// The first record of a new ledger, with a random id.
-pub(crate) fn first_segment(clock: Clock) -> Result<Segment> {
+pub(crate) fn first_segment(clock: Clock, now: Time) -> Result<Segment> {
     let mut segment = Segment::default();
-    segment.push(&Record::first(LedgerId(crate::store::random()?), clock, crate::store::machine_time()));
+    segment.push(&Record::first(LedgerId(crate::store::random()?), clock, now));
     Ok(segment)
 }

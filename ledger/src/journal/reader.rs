@@ -10,7 +10,6 @@ use turnledger_projections::prelude::*;
 
 use super::{ExportEnd, ExportWriter, Head, Segment};
 use crate::backend::Source;
-use crate::folder::Folder;
 use crate::{Error, Ledger, Result};
 
 /// A ledger's records, to read. It is cheap to clone.
@@ -20,8 +19,9 @@ pub struct Journal(Arc<dyn Source>);
 impl Journal {
     /// Opens a ledger's folder without changing a byte of it, so it may be damaged or on a read-only disk.
     /// It reads through the process that has the ledger open, or else from a temporary copy.
-    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
-        crate::sharing::read_only(Folder::find(folder.as_ref())?).map(Self)
+    /// It takes a `postgres://` URL too, which may name a standby and a role that can only read.
+    pub fn open(place: impl AsRef<Path>) -> Result<Self> {
+        crate::place::read_only(place.as_ref()).map(Self)
     }
 
     pub(crate) fn of_ledger(ledger: Ledger) -> Self {

@@ -83,7 +83,7 @@ impl Rebuild {
         }
         let shelf = Lookup { rows: self.shelves.now(), records: |seq| self.earlier.record(seq) };
         match self.state.replay(&shelf, record) {
-            Err(fault @ Fault::Cache(_)) => Err(fault.into()),
+            Err(fault @ (Fault::Cache(_) | Fault::Storage(_))) => Err(fault.into()),
             replayed => Ok(replayed),
         }
     }

@@ -6,11 +6,11 @@ use std::path::Path;
 use turnledger_projections::prelude::*;
 
 use super::{ExportEnd, ExportLine, ExportReader, Head, Segment};
-use crate::folder::Folder;
 use crate::store::{COMMIT_BYTES, Store};
 use crate::{Error, Result};
 
-/// Makes a new ledger in `folder`, with the same records and hashes as the export. `progress` is told each `seq`.
+/// Makes a new ledger in a folder or at a `postgres://` URL, with the same records and hashes as the export.
+/// `progress` is told each `seq`.
 ///
 /// Unless the export is whole to its last line, nothing is left behind.
 ///
@@ -22,8 +22,8 @@ use crate::{Error, Result};
 /// assert_eq!(journal::restore(&export[..], folder.path(), |_| ())?, ledger.head()?);
 /// # Ok::<(), Error>(())
 /// ```
-pub fn restore(export: impl BufRead, folder: impl AsRef<Path>, progress: impl FnMut(Seq)) -> Result<Head> {
-    Folder::create(folder.as_ref(), |store| load_export(export, store, progress))
+pub fn restore(export: impl BufRead, place: impl AsRef<Path>, progress: impl FnMut(Seq)) -> Result<Head> {
+    crate::place::create(place.as_ref(), |store| load_export(export, store, progress))
 }
 
 /// Checks an export's chain, and commits its records to an empty store.

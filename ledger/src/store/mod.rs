@@ -1,7 +1,10 @@
-//! Where records are kept. The engine knows only this trait, and only `sled.rs` names sled.
+//! Where records are kept. The engine knows only this trait, only `sled.rs` names sled, and only
+//! `postgres` speaks SQL.
 
 mod memory;
 pub(crate) mod pages;
+#[cfg_attr(not(feature = "postgres"), path = "postgres/absent.rs")]
+pub(crate) mod postgres;
 mod saved_head;
 mod sled;
 
@@ -18,17 +21,30 @@ use crate::{Error, Result};
 pub(crate) const COMMIT_BYTES: usize = 1 << 20;
 
 pub(crate) trait Store: Send + Sync {
-    /// The latest durable record.
+    /// The latest durable record that it knows of.
     fn head(&self) -> Head;
 
-    /// Readies the store for a commit, and gives the time. The engine first folds any records that it has missed.
+    /// Whether others write to it too. Such a store outlasts a failure, so the engine loads its state again and goes on.
+    fn is_shared(&self) -> bool {
+        false
+    }
+
+    /// Learns what others have written, and gives the time.
+    fn look(&self) -> Result<Time> {
+        self.begin()
+    }
+
+    /// As `look`, and keeps other writers out until `commit` or `release`.
     fn begin(&self) -> Result<Time> {
         Ok(machine_time())
     }
 
     /// Appends records that go on from the head, and returns once they would survive a power cut.
-    /// After an error some first part of them may be stored.
+    /// After [`Error::CutOff`] none of them is stored. After any other error some first part of them may be.
     fn commit(&self, records: &Segment) -> Result<()>;
+
+    /// Lets other writers in, if `commit` has not.
+    fn release(&self) {}
 
     /// Some durable records, among them `from`, unless that is past the head. Their hashes are not checked.
     fn read(&self, from: Seq) -> Result<Option<Segment>>;

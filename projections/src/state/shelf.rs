@@ -34,6 +34,9 @@ pub enum Fault {
     /// The journal cannot be read.
     #[error("the journal cannot be read: {0}")]
     Journal(String),
+    /// The disk or the database failed, which says nothing of what it holds.
+    #[error("storage failed: {0}")]
+    Storage(String),
     /// An event names something that no earlier event created.
     #[error("an event names {0}, which no earlier event created")]
     Dangling(String),

@@ -44,7 +44,7 @@ impl Handover {
         fs::write(self.folder().join(BRIEFING), briefing).context(WriteFailed("the briefing".into()))?;
         let text = |value: Option<&str>| value.map(OsString::from);
         Ok(vec![
-            ("TURNLEDGER", Some(std::path::absolute(&options.place)?.into())),
+            ("TURNLEDGER", Some(options.absolute_place()?.into())),
             ("TURNLEDGER_BY", text(Some(&turn.agent))),
             ("TURNLEDGER_BRIEFING", Some(self.folder().join(BRIEFING).into())),
             ("TURNLEDGER_USAGE", Some(self.folder().join(USAGE).into())),

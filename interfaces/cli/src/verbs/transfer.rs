@@ -85,7 +85,7 @@ impl Restore {
         let input = output::bytes_bar("Restoring", length).wrap_read(input);
         let head = journal::restore(BufReader::with_capacity(1 << 18, input), options.path()?, |_| {})?;
         options.answer(&json!({ "ok": true, "records": head.seq, "head": head.hash }), |page| {
-            let (records, place) = (count(head.seq, "record"), options.place.display());
+            let (records, place) = (count(head.seq, "record"), options.shown_place());
             page.labelled(GOOD, "ok:", format!("Restored {records} into {place}."));
         })?;
         Ok(Exit::Done)

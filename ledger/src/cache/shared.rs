@@ -1,0 +1,156 @@
+//! A cache that several hosts share, through a depot that they can all reach.
+//!
+//! The depot holds one manifest and the files that it names. A host *adopts* that manifest, and reads of each file only
+//! the pieces that it needs, so starting costs no more than on a disk. What it saves goes to a temporary folder, and
+//! is then *published*, unless another host published first. Then it adopts again, so all build on one set of runs.
+
+use std::fs::File;
+use std::ops::RangeInclusive;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use parking_lot::Mutex;
+use tempfile::TempDir;
+use turnledger_projections::Fault;
+
+use super::run::Run;
+use super::{Cache, Files, MANIFEST, Manifest, Shelves, unreadable};
+
+/// A depot keeps a file as pieces of this size.
+pub(crate) const PIECE_BYTES: usize = 32 << 10;
+
+pub(crate) trait Depot: Send + Sync {
+    /// As many of those pieces of a file as there are.
+    fn read(&self, name: &str, pieces: RangeInclusive<u32>) -> Result<Vec<u8>, Fault>;
+
+    /// The manifest, which is empty if there is none. It does not wait for a depot that is out of reach.
+    fn glance(&self) -> Option<Vec<u8>>;
+
+    /// Stores an edition whole, or says that it did not.
+    fn publish(&self, edition: &Edition<'_>) -> bool;
+}
+
+/// A manifest and its files, on their way to a depot.
+#[cfg_attr(not(feature = "postgres"), allow(dead_code))]
+pub(crate) struct Edition<'a> {
+    pub(crate) manifest: &'a [u8],
+    /// The manifest that the depot must still hold.
+    pub(crate) replaces: &'a [u8],
+    pub(crate) files: Vec<String>,
+    /// Where to find the files that the depot lacks.
+    pub(crate) folder: &'a Path,
+    /// Older files that other hosts may be reading. All else is deleted.
+    pub(crate) spared: Vec<String>,
+}
+
+pub(super) struct Sharing {
+    depot: Arc<dyn Depot>,
+    /// The manifest last adopted or published.
+    base: Mutex<Vec<u8>>,
+    is_publisher: AtomicBool,
+    _scratch: TempDir,
+}
+
+impl Sharing {
+    /// The last host to publish gets a head start, so that the others adopt its next snapshot and write none.
+    pub(super) fn stride(&self, usual: u64) -> u64 {
+        if self.is_publisher.load(Relaxed) { usual } else { usual + usual / 4 }
+    }
+
+    pub(super) fn publish(&self, manifest: &Manifest, folder: &Path) {
+        let (replaces, sealed) = (self.base.lock().clone(), manifest.seal());
+        let spared = Manifest::unseal(&replaces).map(|older| older.files()).unwrap_or_default();
+        if self.depot.publish(&Edition { manifest: &sealed, replaces: &replaces, files: manifest.files(), folder, spared }) {
+            *self.base.lock() = sealed;
+            self.is_publisher.store(true, Relaxed);
+        }
+    }
+}
+
+impl Cache {
+    /// A cache that is empty until it adopts what the depot has.
+    #[cfg_attr(not(feature = "postgres"), allow(dead_code))]
+    pub(crate) fn shared(depot: Arc<dyn Depot>) -> std::io::Result<Self> {
+        let scratch = crate::folder::scratch()?;
+        let folder = scratch.path().join(crate::folder::CACHE);
+        let sharing = Some(Sharing { depot, base: Mutex::default(), is_publisher: false.into(), _scratch: scratch });
+        let files = Files { shelves: Shelves::kept_in(&folder, Vec::new()), folder, snapshots: Mutex::default(), sharing };
+        Ok(Self { files: Arc::new(files), keeper: Mutex::new(None) })
+    }
+
+    /// Whether another host has published since this one last adopted or published.
+    pub(crate) fn is_superseded(&self) -> bool {
+        let Some(Sharing { depot, base, .. }) = &self.files.sharing else { return false };
+        !self.is_tidying() && depot.glance().is_some_and(|manifest| manifest != *base.lock())
+    }
+
+    /// Takes the depot's snapshots and shelves in place of its own, and tells whether they are new to this host.
+    /// The state must then be loaded again. A cache that is not shared stays as it is.
+    pub(crate) fn adopt(&self) -> Result<bool, Fault> {
+        let Files { folder, shelves, snapshots, sharing: Some(sharing) } = &*self.files else { return Ok(false) };
+        self.finish_tidying();
+        let sealed = sharing.depot.read(MANIFEST, 0..=u32::MAX)?;
+        let (runs, adopted) = Manifest::unseal(&sealed).map(|it| (it.runs, it.snapshots)).unwrap_or_default();
+        let runs = runs.into_iter().map(|run| Run::open(folder, Some(sharing), run)).collect::<Result<_, _>>()?;
+        let mut snapshots = snapshots.lock();
+        *snapshots = adopted;
+        shelves.replace(runs);
+        let is_new = std::mem::replace(&mut *sharing.base.lock(), sealed.clone()) != sealed;
+        sharing.is_publisher.fetch_and(!is_new, Relaxed);
+        Ok(is_new)
+    }
+}
+
+/// A file of the cache, wherever it is.
+pub(super) enum Contents {
+    Local(File),
+    Remote {
+        depot: Arc<dyn Depot>,
+        name: String,
+        /// The last piece that was read, with its number. A scan asks for it several times.
+        latest: Mutex<(u32, Vec<u8>)>,
+    },
+}
+
+impl Contents {
+    pub(super) fn open(folder: &Path, sharing: Option<&Sharing>, name: String) -> Result<Self, Fault> {
+        match (File::open(folder.join(&name)), sharing) {
+            (Ok(file), _) => Ok(Self::Local(file)),
+            (Err(_), Some(sharing)) => Ok(Self::Remote { depot: sharing.depot.clone(), name, latest: Mutex::default() }),
+            (Err(error), None) => Err(unreadable(error)),
+        }
+    }
+
+    pub(super) fn read(&self, offset: u64, length: usize) -> Result<Vec<u8>, Fault> {
+        let (depot, name, latest) = match self {
+            Self::Remote { depot, name, latest } => (depot, name, latest),
+            Self::Local(file) => {
+                let mut bytes = vec![0; length];
+                return file.read_exact_at(&mut bytes, offset).map(|()| bytes).map_err(unreadable);
+            }
+        };
+        let (first, start) = ((offset / PIECE_BYTES as u64) as u32, offset as usize % PIECE_BYTES);
+        if let (number, piece) = &*latest.lock()
+            && let Some(bytes) = piece.get(start..start + length).filter(|_| *number == first)
+        {
+            return Ok(bytes.into());
+        }
+        let last = first + ((start + length).saturating_sub(1) / PIECE_BYTES) as u32;
+        let mut bytes = depot.read(name, first..=last)?;
+        if bytes.len() < start + length {
+            return Err(unreadable("a shared file is gone, or cut short"));
+        }
+        *latest.lock() = (last, bytes[(last - first) as usize * PIECE_BYTES..].into());
+        bytes.truncate(start + length);
+        bytes.drain(..start);
+        Ok(bytes)
+    }
+}
+
+impl std::fmt::Debug for Contents {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(if matches!(self, Self::Local(_)) { "Local" } else { "Remote" })
+    }
+}
