@@ -6,6 +6,7 @@ mod concurrency;
 mod exports;
 mod folders;
 mod input;
+mod postgres;
 mod scenario;
 mod scenarios;
 mod secrets;

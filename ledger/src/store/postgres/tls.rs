@@ -94,6 +94,7 @@ fn connector(
     checks_name: bool,
     identity: Option<(Certificates, PrivateKeyDer<'static>)>,
 ) -> Result<MakeRustlsConnect> {
+    #[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and it builds in seconds")]
     let provider = Arc::new(crypto::ring::default_provider());
     let mut store = RootCertStore::empty();
     store.add_parsable_certificates(roots.iter().flatten().cloned());
