@@ -79,7 +79,15 @@ pub enum Error {
 impl Error {
     /// Whether the trouble is with where the ledger is kept, and not with what was asked.
     pub fn is_storage(&self) -> bool {
-        matches!(self, Self::Damaged { .. } | Self::Storage(_) | Self::CutOff(_) | Self::Broken(_) | Self::Owner { .. } | Self::Forked)
+        matches!(
+            self,
+            Self::Damaged { .. }
+                | Self::Storage(_)
+                | Self::CutOff(_)
+                | Self::Broken(_)
+                | Self::Owner { .. }
+                | Self::Forked
+        )
     }
 
     pub(crate) fn damaged(seq: impl Into<Option<Seq>>, problem: impl Display) -> Self {

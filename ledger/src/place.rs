@@ -48,7 +48,10 @@ pub(crate) const PARAMETERS: [&str; 22] = [
 /// ```
 pub fn is_url(place: impl AsRef<Path>) -> bool {
     let text = place.as_ref().to_string_lossy();
-    text.contains("://") || text.contains("password=") || text.starts_with("postgres:") || text.starts_with("postgresql:")
+    text.contains("://")
+        || text.contains("password=")
+        || text.starts_with("postgres:")
+        || text.starts_with("postgresql:")
 }
 
 /// A place as it may be shown or logged. Of a malformed URL it keeps only what cannot be part of a password.

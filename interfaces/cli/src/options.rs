@@ -91,10 +91,11 @@ impl Options {
 /// A message that may quote the arguments, less the password of any URL among them.
 pub(crate) fn without_passwords(message: String) -> String {
     let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
-    let values = words.map(|word| word.split_once('=').filter(|_| word.starts_with("--")).map_or(&*word, |it| it.1).to_owned());
-    values.filter(|value| place::is_url(value)).fold(message, |message, url| {
-        message.replace(&url, &place::without_password(&url).to_string_lossy())
-    })
+    let values =
+        words.map(|word| word.split_once('=').filter(|_| word.starts_with("--")).map_or(&*word, |it| it.1).to_owned());
+    values
+        .filter(|value| place::is_url(value))
+        .fold(message, |message, url| message.replace(&url, &place::without_password(&url).to_string_lossy()))
 }
 
 /// Reads `ROLE:NAME`.

@@ -103,8 +103,12 @@ impl Cache {
     /// Opens what is there without changing it. If anything is amiss the cache is empty.
     pub(crate) fn open(folder: &Path) -> Self {
         let (runs, snapshots) = read_manifest(folder).unwrap_or_default();
-        let files =
-            Files { folder: folder.into(), shelves: Shelves::kept_in(folder, runs), snapshots: Mutex::new(snapshots), sharing: None };
+        let files = Files {
+            folder: folder.into(),
+            shelves: Shelves::kept_in(folder, runs),
+            snapshots: Mutex::new(snapshots),
+            sharing: None,
+        };
         Self { files: Arc::new(files), keeper: Mutex::new(None) }
     }
 

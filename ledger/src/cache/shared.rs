@@ -62,7 +62,13 @@ impl Sharing {
     pub(super) fn publish(&self, manifest: &Manifest, folder: &Path) {
         let (replaces, sealed) = (self.base.lock().clone(), manifest.seal());
         let spared = Manifest::unseal(&replaces).map(|older| older.files()).unwrap_or_default();
-        if self.depot.publish(&Edition { manifest: &sealed, replaces: &replaces, files: manifest.files(), folder, spared }) {
+        if self.depot.publish(&Edition {
+            manifest: &sealed,
+            replaces: &replaces,
+            files: manifest.files(),
+            folder,
+            spared,
+        }) {
             *self.base.lock() = sealed;
             self.is_publisher.store(true, Relaxed);
         }
@@ -76,7 +82,8 @@ impl Cache {
         let scratch = crate::folder::scratch()?;
         let folder = scratch.path().join(crate::folder::CACHE);
         let sharing = Some(Sharing { depot, base: Mutex::default(), is_publisher: false.into(), _scratch: scratch });
-        let files = Files { shelves: Shelves::kept_in(&folder, Vec::new()), folder, snapshots: Mutex::default(), sharing };
+        let files =
+            Files { shelves: Shelves::kept_in(&folder, Vec::new()), folder, snapshots: Mutex::default(), sharing };
         Ok(Self { files: Arc::new(files), keeper: Mutex::new(None) })
     }
 
@@ -118,7 +125,9 @@ impl Contents {
     pub(super) fn open(folder: &Path, sharing: Option<&Sharing>, name: String) -> Result<Self, Fault> {
         match (File::open(folder.join(&name)), sharing) {
             (Ok(file), _) => Ok(Self::Local(file)),
-            (Err(_), Some(sharing)) => Ok(Self::Remote { depot: sharing.depot.clone(), name, latest: Mutex::default() }),
+            (Err(_), Some(sharing)) => {
+                Ok(Self::Remote { depot: sharing.depot.clone(), name, latest: Mutex::default() })
+            }
             (Err(error), None) => Err(unreadable(error)),
         }
     }

@@ -30,7 +30,12 @@ impl<'a> Writer<'a> {
     /// A view of the past gets `None`, as it is answered outside the lock.
     ///
     /// Requests that write nothing come with the time at which the store was `looked` at, and hold up no other host.
-    pub(super) fn answer(&mut self, requests: &[Request], replies: &mut Vec<Option<Reply>>, looked: Option<Time>) -> Result<()> {
+    pub(super) fn answer(
+        &mut self,
+        requests: &[Request],
+        replies: &mut Vec<Option<Reply>>,
+        looked: Option<Time>,
+    ) -> Result<()> {
         let mut rebuilds = 0;
         while replies.len() < requests.len() {
             let durable = replies.len();
@@ -49,7 +54,12 @@ impl<'a> Writer<'a> {
     }
 
     /// Answers as many requests as fill one commit.
-    fn commit_some(&mut self, requests: &[Request], replies: &mut Vec<Option<Reply>>, looked: Option<Time>) -> Result<(), Trouble> {
+    fn commit_some(
+        &mut self,
+        requests: &[Request],
+        replies: &mut Vec<Option<Reply>>,
+        looked: Option<Time>,
+    ) -> Result<(), Trouble> {
         let store = &self.engine.store;
         let mut now = looked.map_or_else(|| store.begin(), Ok)?;
         if store.head().seq > self.position.head.seq + FAR_BEHIND {

@@ -71,9 +71,12 @@ impl Connection {
         let runtime = Builder::new_current_thread().enable_all().build().map_err(Failure::new)?;
         let runner = Runner { runtime: Some(runtime), patience: settings.retry_timeout };
         let connect = |mode: SslMode| {
-            runner.call(async move { settings.config.clone().ssl_mode(mode).connect(settings.tls.connector.clone()).await })
+            runner.call(
+                async move { settings.config.clone().ssl_mode(mode).connect(settings.tls.connector.clone()).await },
+            )
         };
-        let is_refused = |it: &Failure| it.is_handshake || it.code == Some(SqlState::INVALID_AUTHORIZATION_SPECIFICATION);
+        let is_refused =
+            |it: &Failure| it.is_handshake || it.code == Some(SqlState::INVALID_AUTHORIZATION_SPECIFICATION);
         let (client, mut socket) = match (connect(settings.tls.mode), settings.tls.fallback) {
             (Err(first), Some(fallback)) if is_refused(&first) => connect(fallback).map_err(|second| Failure {
                 message: format!("{}; and the other way as to TLS: {}", first.message, second.message),

@@ -44,7 +44,11 @@ impl Pool {
     }
 
     /// Works on the connection in `place`, which is made if it is missing and dropped if the work fails.
-    pub(super) fn on<T>(&self, place: &mut Option<Connection>, work: impl FnOnce(&Connection) -> Attempt<T>) -> Attempt<T> {
+    pub(super) fn on<T>(
+        &self,
+        place: &mut Option<Connection>,
+        work: impl FnOnce(&Connection) -> Attempt<T>,
+    ) -> Attempt<T> {
         let spare = || self.free.lock().iter_mut().find_map(Option::take);
         let connection = place.take().or_else(spare).map_or_else(|| Connection::open(&self.settings), Ok)?;
         let result = work(&connection)?;

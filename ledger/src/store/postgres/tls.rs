@@ -51,7 +51,8 @@ impl Tls {
         if name == "disable" || (parameters.get("host").is_some_and(is_local) && !parameters.contains_key("hostaddr")) {
             return Ok(Self { mode: SslMode::Disable, fallback: None, connector: connector(None, false, None)? });
         }
-        let roots = match root.map(PathBuf::from).or_else(|| own_file("root.crt").filter(|_| mode == SslMode::Require)) {
+        let roots = match root.map(PathBuf::from).or_else(|| own_file("root.crt").filter(|_| mode == SslMode::Require))
+        {
             _ if is_system => Some(rustls_native_certs::load_native_certs().certs),
             Some(file) => Some(certificates("sslrootcert", &file)?),
             None if name.starts_with("verify") => {
@@ -79,7 +80,10 @@ fn certificates(parameter: &str, file: &Path) -> Result<Certificates> {
 }
 
 /// The client's own certificate and key.
-fn identity(certificate: Option<String>, key: Option<String>) -> Result<Option<(Certificates, PrivateKeyDer<'static>)>> {
+fn identity(
+    certificate: Option<String>,
+    key: Option<String>,
+) -> Result<Option<(Certificates, PrivateKeyDer<'static>)>> {
     let Some(certificate) = certificate.map(PathBuf::from).or_else(|| own_file("postgresql.crt")) else {
         return Ok(None);
     };

@@ -100,7 +100,7 @@ fn time_comes_from_the_database() -> Result<()> {
     set_clock("2001-01-01T00:00:00Z")?;
     let ledger = Ledger::init(format!("{}&options=-c%20search_path={schema},pg_catalog", server.place()))?;
     let ledger = with_a_budget(ledger, 100)?;
-    let admitted = ledger.send(TurnAdmit::new("g").turn("t1").ttl(Span::minutes(5)))?;
+    let admitted = ledger.send(TurnAdmit::new("g").turn("t1").reserve([("tokens", 1)]).ttl(Span::minutes(5)))?;
     assert_eq!([ledger.entry(1)?.record.at, admitted.at], ["2001-01-01T00:00:00Z".parse()?; 2]);
     assert_eq!(ledger.view(TurnView::new("g", "t1"))?.settlement, None);
     set_clock("2001-01-01T00:05:00Z")?;
