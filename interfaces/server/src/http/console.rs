@@ -12,12 +12,20 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 
 macro_rules! files {
     ($($name:literal)*) => {
-        [("/", include_str!("../../console/index.html")), $((concat!("/console/", $name), include_str!(concat!("../../console/", $name)))),*]
+        [
+            ("/", include_str!("../../console/index.html")),
+            $((concat!("/console/", $name), include_str!(concat!("../../console/", $name))),)*
+        ]
     };
 }
 
 pub(super) fn files<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    let files = files!();
+    let files = files! {
+        "api.js" "base.css" "dom.js" "icon.svg" "layout.css" "main.js" "parts.css" "place.js" "words.js"
+        "pages/goal.js" "pages/overview.js" "pages/sign-in.js" "parts/actions.js" "parts/amendment.js"
+        "parts/budgets.js" "parts/dialog.js" "parts/evidence.js" "parts/frame.js" "parts/needs.js" "parts/spending.js"
+        "parts/timeline.js" "parts/todos.js"
+    };
     files.into_iter().fold(Router::new(), |router, (path, text)| {
         let content_type = match path.rsplit_once('.') {
             Some((_, "js")) => "text/javascript; charset=utf-8",

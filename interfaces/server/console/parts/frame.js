@@ -1,0 +1,81 @@
+// What surrounds every page, and the pieces that pages are made of.
+
+import { signOut } from "../api.js";
+import { h } from "../dom.js";
+import { address, choose, chosen, here, travel } from "../place.js";
+import { moment, number, spoken } from "../words.js";
+import { headline } from "./timeline.js";
+
+/** @import { Entry } from "../api.js" */
+/** @import { Child } from "../dom.js" */
+/**
+ * Who is looking, at what, and when. `mayAct` is for an owner in the present.
+ * @typedef {import("../place.js").Place & { actor: string, head: number, mayAct: boolean }} Scene
+ */
+
+/** @type {Record<string, string>} */
+const TONES = {
+  active: "good", completed: "accent", paused: "bad", waiting: "warning", auditing: "warning",
+  verified: "good", blocked: "bad", done: "good", deferred: "warning",
+};
+
+/** @param {Scene} scene */
+export function header({ actor, asOf }) {
+  const leave = () => (signOut(), location.reload());
+  return h("header.top", {},
+    h("a.brand", { href: address({ goal: null }) }, h("img", { src: "console/icon.svg", alt: "" }), "Turnledger"),
+    asOf === null ? h("span.pill.good.live", {}, "Live") : h("span.pill.warning", {}, `As of #${asOf}`),
+    h("span.actor.faint", {}, actor),
+    h("button.quiet", { onclick: leave }, "Sign out"),
+  );
+}
+
+/**
+ * The slider. It stands where the reader has dragged it, even while the page is still catching up.
+ * @param {number} head @param {Entry} record
+ */
+export function scrubber(head, record) {
+  const { asOf } = here();
+  const go = (/** @type {{ target: HTMLInputElement }} */ { target }) => {
+    const seq = Math.round(target.valueAsNumber);
+    if (seq >= 1) travel(seq < head ? seq : null);
+  };
+  const bounds = { min: 1, max: head, value: asOf ?? head };
+  return h(`footer.scrubber.${asOf === null ? "" : "past"}`, {},
+    h("label.seq", {}, "Record #", h("input", { type: "number", ...bounds, onchange: go })),
+    h("input", { type: "range", ...bounds, oninput: go, "aria-label": "Go back to an earlier record" }),
+    h("span.about.faint", {}, `${moment(record.at)} · ${headline(record)}`),
+    h("button", { onclick: () => travel(null), disabled: asOf === null }, "Back to now"),
+  );
+}
+
+/** @param {string} title @param {Child} aside @param {...Child} body */
+export function panel(title, aside, ...body) {
+  return h("section.panel", { "data-key": title, "aria-label": title }, h("header", {}, h("h2", {}, title), aside), body);
+}
+
+/** @param {string} word */
+export function pill(word, tone = TONES[word] ?? "") {
+  return h(`span.pill.${tone}`, {}, spoken(word));
+}
+
+/** @param {string} goal */
+export function goalLink(goal) {
+  return h("a.id", { href: address({ goal }) }, goal);
+}
+
+/** @param {Child} text */
+export function nothing(text) {
+  return h("p.nothing", {}, text);
+}
+
+/** How many items of a list the reader has asked for. @param {string} list @param {number} atFirst */
+export function shown(list, atFirst) {
+  return chosen(`shown ${list}`, atFirst);
+}
+
+/** The button that lengthens a list. @param {string} list @param {number} listed @param {number} [total] */
+export function more(list, listed, total = Infinity) {
+  const label = Number.isFinite(total) ? `Show more (${number(total - listed)} left)` : "Show more";
+  return total > listed && h("button.more", { onclick: () => choose(`shown ${list}`, listed * 3) }, label);
+}

@@ -1,0 +1,62 @@
+// What only the owner can move, with the button that moves it.
+
+import { batch } from "../api.js";
+import { h } from "../dom.js";
+import { count, number, spoken } from "../words.js";
+import { button, complete, goOnButton, reject, reopen, review, setLimit } from "./actions.js";
+import { goalLink, more, nothing, panel, pill, shown } from "./frame.js";
+
+/** @import { Views } from "../ledger" */
+/** @import { Scene } from "./frame.js" */
+/** @typedef {Views["agenda"]["result"]["needs_owner"][number]} Need */
+
+/** The order of the list: what stops work comes before what does not. */
+const KINDS = ["budget", "hold", "gate", "run", "broken_wait", "proposal", "notice"];
+
+/** @param {Need[]} needs @param {Scene} scene */
+export async function needsPanel(needs, scene) {
+  // One budget that stops many Goals is one thing to do.
+  const groups = [...Map.groupBy(needs, (need) => (need.kind === "budget" ? need.id : need)).values()];
+  groups.sort(([one], [other]) => KINDS.indexOf(one.kind) - KINDS.indexOf(other.kind));
+  const listed = groups.slice(0, shown("needs", 6));
+  const stopped = listed.flat().filter(({ kind }) => scene.mayAct && (kind === "hold" || kind === "run"));
+  const replies = await batch(stopped.map(({ goal }) => ({ view: "resume", goal })));
+  const offers = new Map(stopped.map(({ goal }, index) => [goal, replies[index].result]));
+  const rows = listed.map(([need, ...alike]) => {
+    const where = [goalLink(need.goal), alike.length > 0 && h("span.faint", {}, `and ${count(alike.length, "other Goal")}`)];
+    return needRow(need, where, scene, offers.get(need.goal));
+  });
+  return panel("Needs you", groups.length > 0 && pill(number(groups.length), "bad"),
+    groups.length ? h("ul.rows", {}, rows) : nothing("Nothing needs you."),
+    more("needs", listed.length, groups.length),
+  );
+}
+
+/** @param {Need} need @param {import("../dom.js").Child} where @param {Scene} scene @param {Views["resume"]["result"]} [offer] */
+export function needRow(need, where, scene, offer) {
+  const [name, tone] = describe(need);
+  return h("li.need", { "data-key": `${need.goal} ${need.kind} ${need.id}` },
+    h("div.what", {}, h("div.line", {}, pill(name, tone), where), h("p.text.clamped", {}, need.text)),
+    h("div.buttons", {}, buttons(need, scene, offer)),
+  );
+}
+
+/** @param {Need} need @returns {[string, string]} */
+function describe({ kind, id }) {
+  if (kind === "hold") return [`${spoken(id)} hold`, "bad"];
+  if (kind === "budget") return ["budget used up", "bad"];
+  if (kind === "run") return ["Run stopped", "bad"];
+  if (kind === "proposal") return ["amendment", "accent"];
+  return kind === "notice" ? ["for you to do", ""] : [kind, "warning"];
+}
+
+/** @param {Need} need @param {Scene} scene @param {Views["resume"]["result"]} [offer] */
+function buttons({ goal, kind, id }, scene, offer) {
+  if (kind === "proposal") return button("Review", () => review(goal, id, scene), "primary");
+  if (!scene.mayAct) return null;
+  if (kind === "gate") return [button("Approve", () => complete(goal, id), "primary"), button("Reject", () => reject(goal, id))];
+  if (kind === "notice") return button("Mark done", () => complete(goal, id));
+  if (kind === "broken_wait") return button("Reopen", () => reopen(goal, id));
+  if (kind === "budget") return button("Raise limit", () => setLimit(id), "primary");
+  return goOnButton(offer);
+}

@@ -1,0 +1,59 @@
+// How a budget's spending grew over the time that it counts. Debits are dated by their Turn's admission.
+
+import { view } from "../api.js";
+import { MILLISECONDS } from "../words.js";
+
+/** @typedef {import("../ledger").Views["budget"]["result"]} Budget */
+/** @typedef {{ time: number, total: number }} Point */
+
+/** Up to this many Turns are each drawn. Past it, the running total is asked for at a few even steps. */
+const [EXACT, STEPS] = [500, 12];
+
+/** @type {Map<string, { state: string, points: Point[], restUntil: number, asOf: number | null }>} */
+const known = new Map();
+
+/**
+ * Reading settlements goes through every Turn, so it is done only once the budget has moved, and not too often.
+ * @param {Budget} budget @param {string} now @param {number | null} asOf
+ */
+export async function spending(budget, now, asOf) {
+  const [state, last] = [`${budget.spent} ${budget.resets_at}`, known.get(budget.budget)];
+  if (last?.asOf === asOf && (last.state === state || performance.now() < last.restUntil)) return last.points;
+  const started = performance.now();
+  const points = budget.spent > 0 ? await read(budget, Date.parse(now), asOf) : [];
+  const took = performance.now() - started;
+  known.set(budget.budget, { state, points, asOf, restUntil: took > 100 ? performance.now() + 30 * took : 0 });
+  return points;
+}
+
+/** @param {Budget} balance @param {number} now @param {number | null} asOf @returns {Promise<Point[]>} */
+async function read(balance, now, asOf) {
+  const { budget, unit } = balance;
+  const since = new Date(Math.max(0, countsFrom(balance, now))).toISOString();
+  const { turns, next_after: isPartial } = await view("settlements", { budget, since, limit: EXACT }, asOf);
+  let total = 0;
+  if (!isPartial) {
+    return turns.map((turn) => ({ time: Date.parse(turn.admitted_at), total: (total += turn.voided ? 0 : (turn.debits?.[unit] ?? 0)) }));
+  }
+  const first = Date.parse(turns[0].admitted_at);
+  const points = [{ time: first, total }];
+  for (let step = 1; step < STEPS; step += 1) {
+    const time = Math.ceil(first + ((now - first) * step) / STEPS);
+    const { totals } = await view("settlements", { budget, since, until: new Date(time).toISOString(), limit: 1 }, asOf);
+    points.push({ time, total: totals[unit] ?? 0 });
+  }
+  return points;
+}
+
+/** The time of the oldest debit that can still count. @param {Budget} budget @param {number} now */
+function countsFrom({ window, resets, resets_at: end }, now) {
+  if (window) {
+    const parts = [...window.matchAll(/(\d+)(ms|[dhms])/g)];
+    return now + 1 - parts.reduce((sum, [, digits, unit]) => sum + Number(digits) * MILLISECONDS[unit], 0);
+  }
+  if (!end) return 0;
+  // Whatever its offset from UTC, two days before a month ends is still within it.
+  const within = new Date(Date.parse(end) - 2 * MILLISECONDS.d);
+  const days = resets === "day" ? 1 : new Date(Date.UTC(within.getUTCFullYear(), within.getUTCMonth() + 1, 0)).getUTCDate();
+  return Date.parse(end) - days * MILLISECONDS.d;
+}

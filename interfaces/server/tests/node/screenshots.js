@@ -1,0 +1,56 @@
+// Usage: node tests/node/screenshots.js FOLDER
+// Photographs each page: empty, busy and with 1,000 Goals; on a desktop and a phone; light and dark.
+// FOLDER/console.png is the picture in docs/images.
+
+import { join } from "node:path";
+
+import { launch, signIn } from "./browser.js";
+import { busyDay, thousandGoals } from "./ledgers.js";
+import { Site } from "./support.js";
+
+const SCREENS = { desktop: { viewport: { width: 1200, height: 780 } }, phone: { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true } };
+const LEDGERS = {
+  empty: [() => {}, []],
+  busy: [busyDay, ["goal=api-docs", "goal=billing", "goal=flaky-tests", "goal=checkout&as_of=60"]],
+  thousand: [thousandGoals, ["goal=goal-3"]],
+};
+
+const [folder, endings, browser] = [process.argv[2], [], await launch()];
+try {
+  for (const [ledger, [fill, places]] of Object.entries(LEDGERS)) {
+    const site = new Site({ after: (ending) => endings.push(ending) }, "--clock", "manual");
+    fill(site);
+    const { url } = await site.serve();
+    for (const [screen, options] of Object.entries(SCREENS)) {
+      const page = await browser.newPage({ ...options, timezoneId: "UTC" });
+      const shoot = async (name, fullPage = true) => {
+        for (const colorScheme of ["dark", "light"]) {
+          await page.emulateMedia({ colorScheme });
+          await page.screenshot({ path: join(folder, `${ledger}-${name}-${screen}-${colorScheme}.png`), fullPage });
+        }
+      };
+      await page.goto(url);
+      await page.getByLabel("Token").waitFor();
+      if (ledger === "empty") await shoot("sign-in");
+      await signIn(page, url, site.token("owner:me"));
+      await shoot("overview");
+      if (ledger === "busy") {
+        if (screen === "desktop") await page.screenshot({ path: join(folder, "console.png") });
+        await page.getByRole("button", { name: "Review" }).click();
+        await page.getByRole("dialog").waitFor();
+        await shoot("amendment", false);
+        await page.keyboard.press("Escape");
+      }
+      for (const place of places) {
+        const goal = new URLSearchParams(place).get("goal");
+        await page.goto(`${url}/#${place}`);
+        await page.getByRole("heading", { level: 1, name: goal }).waitFor();
+        await shoot(goal);
+      }
+      await page.close();
+    }
+  }
+} finally {
+  await browser.close();
+  await Promise.all(endings.map((ending) => ending()));
+}
