@@ -1,5 +1,7 @@
 //! A store that fails on demand, for testing the ledger itself. To test an orchestrator, use [`Ledger::in_memory`].
 
+pub mod fuzz;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 

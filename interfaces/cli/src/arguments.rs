@@ -5,7 +5,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::exit::{self, Exit};
 use crate::options::{Options, without_passwords};
 use crate::output::{self, Page};
-use crate::verbs::{apply, init, log, resume, schema, serve, status, token, transfer, why};
+use crate::verbs::{apply, init, log, resume, salvage, schema, serve, status, token, transfer, why};
 use crate::{derived, offline};
 
 const AFTER_HELP: &str = "\
@@ -44,6 +44,7 @@ enum Verb {
     Mcp(serve::Mcp),
     Export(transfer::Export),
     Restore(transfer::Restore),
+    Salvage(salvage::Salvage),
     #[command(flatten)]
     Offline(offline::Offline),
     Schema(schema::Schema),
@@ -86,6 +87,7 @@ fn dispatch(options: &Options, matches: &ArgMatches) -> anyhow::Result<Exit> {
         Verb::Mcp(verb) => verb.run(options),
         Verb::Export(verb) => verb.run(options),
         Verb::Restore(verb) => verb.run(options),
+        Verb::Salvage(verb) => verb.run(options),
         Verb::Offline(verb) => verb.run(options),
         Verb::Schema(verb) => verb.run(),
         Verb::Completions { shell } => {

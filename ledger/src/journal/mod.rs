@@ -8,6 +8,7 @@ mod lines;
 mod reader;
 mod rebuild;
 mod restore;
+mod salvage;
 mod spill;
 
 pub(crate) use chain::first_segment;
@@ -19,4 +20,5 @@ pub use reader::{Entries, Journal};
 pub use rebuild::Rebuild;
 pub(crate) use restore::load_export;
 pub use restore::restore;
+pub use salvage::{Salvaged, salvage};
 pub use spill::Spill;

@@ -91,7 +91,7 @@ fn out_of_turn() -> Error {
     Error::Owner { pid: None, problem: "gave an answer that does not fit the question".into() }
 }
 
-pub(super) fn send(mut stream: impl Write, value: &impl Encode) -> io::Result<()> {
+pub(crate) fn send(mut stream: impl Write, value: &impl Encode) -> io::Result<()> {
     let mut frame = vec![0; 4];
     codec::encode_into(value, &mut frame);
     let length = u32::try_from(frame.len() - 4).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))?;

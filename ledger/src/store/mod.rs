@@ -5,12 +5,15 @@ mod memory;
 pub(crate) mod pages;
 #[cfg_attr(not(feature = "postgres"), path = "postgres/absent.rs")]
 pub(crate) mod postgres;
+mod recent;
+mod remains;
 mod saved_head;
 mod sled;
 
 use std::time::SystemTime;
 
 pub(crate) use memory::MemoryStore;
+pub(crate) use remains::Remains;
 use turnledger_projections::prelude::{Seq, Time};
 
 pub(crate) use self::sled::SledStore;

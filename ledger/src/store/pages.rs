@@ -12,8 +12,8 @@ use turnledger_projections::prelude::{Hash, Seq};
 use crate::journal::{Head, Segment};
 use crate::{Error, Result};
 
-pub(crate) const MAGIC: &[u8; 4] = b"TLpg";
-const VALUE_BYTES: usize = 4000;
+const MAGIC: &[u8; 4] = b"TLpg";
+pub(crate) const VALUE_BYTES: usize = 4000;
 const HEADER_BYTES: usize = 20;
 const PIECE_BYTES: usize = VALUE_BYTES - HEADER_BYTES;
 
@@ -49,6 +49,11 @@ impl<'a> Piece<'a> {
         let left = page_bytes.checked_sub(number as usize * PIECE_BYTES).filter(|left| *left > 0 && first > 0)?;
         Some(Self { first, number, page_bytes, bytes: rest.get(..left.min(PIECE_BYTES))? })
     }
+}
+
+/// Whatever looks like a value among the bytes of a file, each with its offset.
+pub(crate) fn scan(bytes: &[u8]) -> impl Iterator<Item = (usize, Piece<'_>)> {
+    memchr::memmem::find_iter(bytes, MAGIC).filter_map(|offset| Some((offset, Piece::parse(&bytes[offset..])?)))
 }
 
 /// Puts together the page that starts at record `first`, given a way to get each of its values by number.

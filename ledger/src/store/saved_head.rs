@@ -30,6 +30,11 @@ impl SavedHead {
         ))
     }
 
+    /// What a folder's saved head says, read without creating or changing it.
+    pub(super) fn peek(folder: &Path) -> Option<Head> {
+        Self(File::open(folder.join(FILE)).ok()?).read()
+    }
+
     /// The saved head, unless the file is empty or torn. Then it says nothing.
     pub(super) fn read(&self) -> Option<Head> {
         let mut bytes = [0; 48];

@@ -6,7 +6,8 @@
 //! so each commit then syncs sled's file through a handle of our own.
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
@@ -15,11 +16,12 @@ use turnledger_projections::prelude::Seq;
 
 use super::Store;
 use super::pages::{self, PAGE_FRAME_BYTES, Piece};
+use super::recent::Recent;
 use super::saved_head::{self, SavedHead};
 use crate::journal::{Head, Segment};
 use crate::{Error, Result};
 
-const SUBFOLDER: &str = "journal";
+pub(super) const SUBFOLDER: &str = "journal";
 const SLOTS: u8 = 32;
 /// Empty keys after the slots. sled rewrites a whole leaf of 16 keys at a time, so no page may share one with a slot.
 const SPACERS: u8 = 17;
@@ -67,17 +69,29 @@ impl SledStore {
         })
     }
 
-    /// Opens a store, and refuses one that is behind its saved head. The caller holds the folder's lock.
+    /// Opens a store to write to it, and refuses one that has lost records. The caller holds the folder's lock.
     pub(crate) fn open(folder: &Path) -> Result<Self> {
+        let journal = folder.join(SUBFOLDER);
+        // A process that was killed may have left records unsynced, and sled's recovery builds on them.
+        File::open(journal_file(folder)?)?.sync_data()?;
+        let recent = Recent::read(&journal)?;
+        let opened = Self::open_copy(folder).and_then(|store| store.ensure_holds(&recent.records()).map(|()| store));
+        match &opened {
+            Ok(_) => recent.discard()?,
+            Err(Error::Damaged { .. }) => drop(recent.set_aside()),
+            Err(_) => {}
+        }
+        // sled has renamed its new snapshot into place, and will overwrite parts of the log that the old one needs.
+        opened.and_then(|store| Ok(File::open(journal)?.sync_all().map(|()| store)?))
+    }
+
+    /// Opens a store whose files need no care, and refuses one that is behind its saved head.
+    pub(crate) fn open_copy(folder: &Path) -> Result<Self> {
         guarded(|| {
-            if !folder.join(SUBFOLDER).join("db").is_file() {
-                return Err(Error::damaged(1, "the journal's file is missing"));
-            }
+            journal_file(folder)?;
             let store = Self::attach(folder)?;
             *store.tail.lock() = store.find_tail()?;
             store.ensure_reaches(store.saved_head.read())?;
-            // A process that was killed may have left records that are written and not yet synced.
-            store.sync()?;
             Ok(store)
         })
     }
@@ -148,6 +162,17 @@ impl SledStore {
         } else {
             Err(Error::damaged(saved.seq, "it is not the record that was written"))
         }
+    }
+
+    /// Reads each of these records, which are in order. Any past the head are of a commit that never finished.
+    fn ensure_holds(&self, records: &[Seq]) -> Result<()> {
+        let mut read = 0;
+        for &seq in records {
+            if seq > read {
+                read = self.read(seq)?.map_or(Seq::MAX, |page| page.head().seq);
+            }
+        }
+        Ok(())
     }
 
     /// The last page that starts at or before `seq`.
@@ -232,8 +257,16 @@ impl Store for SledStore {
 
 impl Drop for SledStore {
     fn drop(&mut self) {
-        let _ = guarded(|| Ok(drop(self.db.take())));
+        let _ = guarded(|| {
+            self.db = None;
+            Ok(())
+        });
     }
+}
+
+fn journal_file(folder: &Path) -> Result<PathBuf> {
+    let path = folder.join(SUBFOLDER).join("db");
+    if path.is_file() { Ok(path) } else { Err(Error::damaged(1, "the journal's file is missing")) }
 }
 
 /// sled's own lock can outlast the handle that held it by a moment.
@@ -251,7 +284,14 @@ fn open_when_unlocked(config: &sled::Config) -> Result<sled::Db> {
 
 fn failed(error: sled::Error) -> Error {
     match error {
-        sled::Error::Io(error) if error.raw_os_error().is_some() => error.into(),
+        sled::Error::Io(error) => match error.kind() {
+            ErrorKind::UnexpectedEof | ErrorKind::InvalidData => Error::damaged(None, error),
+            // A write that fails on one of sled's threads comes back as its kind and a debugging dump.
+            kind @ (ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge) => {
+                std::io::Error::from(kind).into()
+            }
+            _ => error.into(),
+        },
         other => Error::damaged(None, other),
     }
 }

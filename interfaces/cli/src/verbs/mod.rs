@@ -6,6 +6,7 @@ pub(crate) mod init;
 pub(crate) mod log;
 mod reference;
 pub(crate) mod resume;
+pub(crate) mod salvage;
 pub(crate) mod schema;
 pub(crate) mod serve;
 pub(crate) mod status;

@@ -8,6 +8,7 @@ mod exec;
 mod manual;
 mod offline;
 mod processes;
+mod salvage;
 mod sessions;
 mod support;
 mod terminal;

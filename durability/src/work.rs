@@ -1,0 +1,138 @@
+//! Inside a worker: an orchestrator that pays for Turns as fast as it can, and says what it is doing.
+
+use std::io;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
+use serde::{Deserialize, Serialize};
+use turnledger::prelude::*;
+use turnledger_simulator::Dice;
+
+pub(crate) const TOKENS_PER_TURN: u64 = 7;
+pub(crate) const BATCH_RECORDS: u64 = 20_000;
+
+#[derive(Args)]
+pub(crate) struct Work {
+    folder: PathBuf,
+    load: Load,
+    /// Names its agent, and seeds its choices.
+    id: u64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Load {
+    /// Makes the ledger if need be, commits once and leaves.
+    Once,
+    /// A record to each commit.
+    Lone,
+    /// Mostly that, with some commits of hundreds and some records of many pages.
+    Mixed,
+    /// Commits of 20,000.
+    Batches,
+    /// Opens, commits enough for a snapshot and closes, again and again.
+    Sessions,
+}
+
+/// One line of a worker's output.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Report {
+    Opening,
+    Opened,
+    Sending(u64),
+    /// The last receipt of a commit, whose hash stands for every record up to it, and how many there were.
+    Acknowledged { seq: Seq, hash: Hash, records: u64 },
+    /// What the ledger says has been spent in all.
+    Tokens(u128),
+    Closing,
+    /// It met [`Error::Storage`], and ends.
+    StorageFailed(String),
+}
+
+impl Report {
+    fn tell(self) -> Result<()> {
+        println!("{}", serde_json::to_string(&self)?);
+        Ok(())
+    }
+}
+
+impl Work {
+    /// Works until its input is closed.
+    pub(crate) fn run(self) -> Result<()> {
+        let input = std::thread::spawn(|| io::copy(&mut io::stdin(), &mut io::sink()));
+        match self.sessions(|| input.is_finished()).map_err(anyhow::Error::downcast) {
+            Ok(()) => Ok(()),
+            Err(Ok(Error::Storage(problem))) => Report::StorageFailed(problem).tell(),
+            Err(Ok(error)) => Err(error.into()),
+            Err(Err(error)) => Err(error),
+        }
+    }
+
+    fn sessions(&self, must_stop: impl Fn() -> bool) -> Result<()> {
+        let (dice, mut commands) = (Dice::new(self.id), paid_turns(self.id));
+        loop {
+            Report::Opening.tell()?;
+            let ledger = if self.load == Load::Once { set_up(&self.folder)? } else { Ledger::open(&self.folder)? };
+            let ledger = ledger.acting_as(agent(self.id));
+            Report::Opened.tell()?;
+            self.commit(&ledger, &dice, &mut commands)?;
+            while !matches!(self.load, Load::Once | Load::Sessions) && !must_stop() {
+                self.commit(&ledger, &dice, &mut commands)?;
+            }
+            if self.load == Load::Once {
+                Report::Tokens(ledger.view(SettlementsView::new())?.totals.of("tokens")).tell()?;
+            }
+            Report::Closing.tell()?;
+            if self.load != Load::Sessions || must_stop() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// No command has a key, so one that ran twice would come back replayed or refused.
+    fn commit(&self, ledger: &Ledger, dice: &Dice, commands: &mut impl Iterator<Item = Command>) -> Result<()> {
+        let size = match self.load {
+            Load::Once => 2,
+            Load::Mixed if dice.chance(10) => 2 + dice.below(300),
+            Load::Lone | Load::Mixed => 1,
+            Load::Batches => BATCH_RECORDS,
+            Load::Sessions => 400,
+        };
+        let mut batch: Vec<_> = commands.take(size as usize).collect();
+        if self.load == Load::Mixed && dice.chance(3) {
+            batch.push(long_todo(dice.roll(), 1 + dice.below(65_536) as usize));
+        }
+        let records = batch.len() as u64;
+        Report::Sending(records).tell()?;
+        let receipts = ledger.batch(batch)?;
+        for receipt in &receipts {
+            ensure!(receipt.result.is_ok() && !receipt.replayed, "a new command got {receipt:?}");
+        }
+        receipts.last().map_or(Ok(()), |last| Report::Acknowledged { seq: last.seq, hash: last.hash, records }.tell())
+    }
+}
+
+/// Opens the ledger, with a Goal `g` and a budget that never runs out.
+pub(crate) fn set_up(folder: &std::path::Path) -> Result<Ledger> {
+    let ledger = Ledger::init(folder)?.acting_as("owner:o");
+    ledger.send(BudgetSet::new("b", "tokens", 1_u64 << 40).key("budget"))?.accepted()?;
+    ledger.send(GoalOpen::new("g", "Outlast the machine").budgets(["b"]).key("goal"))?.accepted()?;
+    Ok(ledger)
+}
+
+pub(crate) fn agent(id: u64) -> Actor {
+    Actor::from(&*format!("agent:w{id}"))
+}
+
+/// An admission and its writeback, for ever.
+pub(crate) fn paid_turns(id: u64) -> impl Iterator<Item = Command> {
+    (0_u64..).flat_map(move |number| {
+        let turn = format!("w{id}-{number}");
+        let admit = TurnAdmit::new("g").turn(&*turn).reserve([("tokens", 10)]);
+        [admit.into(), TurnWriteback::new("g", &*turn, TurnOutcome::Progress).usage([("tokens", TOKENS_PER_TURN)]).into()]
+    })
+}
+
+pub(crate) fn long_todo(number: u64, bytes: usize) -> Command {
+    TodoAdd::new("g", format!("long-{number}"), "x".repeat(bytes)).into()
+}

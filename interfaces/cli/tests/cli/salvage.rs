@@ -1,0 +1,173 @@
+//! Damaged folders, read-only and full disks, and `salvage`.
+
+use std::fs;
+use std::io::Write;
+
+use serde_json::{Value, json};
+
+use crate::support::{Ran, Site};
+
+/// Lists every name in the ledger's folder, and a checksum of every file.
+const FINGERPRINT: &str = "find .turnledger | sort; find .turnledger -type f -exec cksum {} + | sort";
+
+/// A ledger of 42 records, whose export is `all.jsonl`. The record with `seq` N + 2 opens Goal `gN`.
+fn used() -> Site {
+    let site = Site::manual();
+    let open = |n| json!({ "op": "goal.open", "goal": format!("g{n}"), "objective": format!("Objective <{n}>") });
+    site.write("commands", (1..=40).map(|n| format!("{}\n", open(n))).collect::<String>());
+    site.ok(r#"head -n 20 commands | turnledger apply; cp -r .turnledger half
+        tail -n 20 commands | while read -r line; do turnledger apply <<<"$line"; done
+        turnledger export -o all.jsonl"#);
+    site
+}
+
+/// Flips a bit in the first `copies` places where sled has written the text.
+fn damage(site: &Site, text: &str, copies: usize) {
+    let mut bytes = fs::read(site.path(".turnledger/journal/db")).unwrap();
+    let places: Vec<_> = (0..bytes.len()).filter(|at| bytes[*at..].starts_with(text.as_bytes())).take(copies).collect();
+    places.into_iter().for_each(|at| bytes[at] ^= 1);
+    site.write(".turnledger/journal/db", bytes);
+}
+
+fn salvaged(site: &Site, options: &str) -> (i32, Value, Value) {
+    let before = site.ok(FINGERPRINT);
+    let Ran { status, stdout, .. } = site.run(&format!("turnledger --json {options} salvage new"));
+    assert_eq!(site.ok(FINGERPRINT), before);
+    let result: Value = serde_json::from_str(&stdout).unwrap();
+    let kept = &result["records"];
+    let first_lines = site.ok(&format!("head -n {kept} all.jsonl"));
+    assert_eq!(site.ok("turnledger --ledger new export | sed '$d'"), first_lines);
+    site.ok("turnledger --ledger new tick; turnledger --ledger new replay");
+    (status, kept.clone(), result["lost"].clone())
+}
+
+#[test]
+fn a_damaged_ledger_is_refused_and_salvage_says_what_is_lost() {
+    let site = used();
+    damage(&site, "Objective <30>", usize::MAX);
+    let refused = site.run("turnledger status");
+    assert!(refused.status == 3 && refused.stderr.contains("the ledger is damaged"), "{refused:?}");
+    assert_eq!(salvaged(&site, ""), (1, json!(31), json!(11)));
+    insta::assert_snapshot!(site.transcript("turnledger salvage"), @"");
+}
+
+#[test]
+fn a_second_copy_of_a_page_is_found_even_after_sled_has_tried_to_open_it() {
+    let site = used();
+    damage(&site, "Objective <2>", 1);
+    for _ in 0..2 {
+        assert_eq!(site.run("turnledger tick").status, 3);
+    }
+    assert_eq!(salvaged(&site, ""), (0, json!(42), json!(0)));
+}
+
+#[test]
+fn a_journal_that_is_behind_its_saved_head_is_refused() {
+    let site = used();
+    site.ok("rm -r .turnledger/journal; cp -r half/journal .turnledger");
+    for verb in ["status", "verify", "export"] {
+        let ran = site.run(&format!("turnledger {verb}"));
+        assert!(ran.status == 3 && ran.stderr.contains("ends at record 22, and it once reached 42"), "{ran:?}");
+    }
+    assert_eq!(salvaged(&site, ""), (1, json!(22), json!(20)));
+}
+
+#[test]
+fn the_log_alone_is_enough_but_cannot_say_where_it_ended() {
+    let site = used();
+    site.ok("find .turnledger -type f ! -name db -delete");
+    assert_eq!(salvaged(&site, ""), (0, json!(42), json!(0)));
+    assert!(site.ok("turnledger salvage").contains("more may be missing"));
+}
+
+#[test]
+fn an_export_is_salvaged_up_to_its_first_bad_line() {
+    let site = used();
+    site.ok("sed 's/Objective <30>/Objective <31>/' all.jsonl > edited; head -n 11 all.jsonl | sed '$s/.$//' > cut");
+    assert_eq!(salvaged(&site, "--ledger edited"), (1, json!(31), json!(11)));
+    site.ok("rm -r new");
+    assert_eq!(salvaged(&site, "--ledger cut"), (0, json!(10), json!(0)));
+}
+
+#[test]
+fn salvage_writes_only_a_new_ledger_and_only_from_one_that_nobody_has_open() {
+    let site = used();
+    let before = site.ok(FINGERPRINT);
+    site.ok("ln -s .turnledger link; mkdir empty");
+    for words in [
+        "salvage .turnledger/new",
+        "salvage link/a/b",
+        "salvage absent/../.turnledger/new",
+        "salvage half",
+        "--ledger absent salvage",
+        "--ledger empty salvage",
+    ] {
+        assert_eq!(site.run(&format!("turnledger {words}")).status, 2, "{words}");
+    }
+    assert_eq!(site.ok(FINGERPRINT), before);
+    let in_use = site.run(
+        r#"coproc turnledger apply
+        echo '{"view":"goals"}' >&"${COPROC[1]}"; read -r <&"${COPROC[0]}"; turnledger salvage"#,
+    );
+    assert!(in_use.status == 3 && in_use.stderr.contains("must be stopped first"), "{in_use:?}");
+    assert_eq!(site.ok("ls -A | grep -c -- -salvaged || true"), "0\n");
+}
+
+#[test]
+fn verify_replay_and_export_change_no_byte() {
+    let site = used();
+    let unchanged = |status| {
+        let before = site.ok(FINGERPRINT);
+        for verb in ["verify", "replay", "export"] {
+            assert_eq!(site.run(&format!("turnledger {verb}")).status, status, "{verb}");
+        }
+        assert_eq!(site.ok(FINGERPRINT), before);
+    };
+    unchanged(0);
+    damage(&site, "Objective <30>", usize::MAX);
+    unchanged(3);
+}
+
+/// Runs a script with mounts of its own, which go when it ends. `None` if that is not allowed here.
+fn with_mounts(site: &Site, script: &str) -> Option<String> {
+    if site.run("unshare --mount mount -t tmpfs none tmp").status != 0 {
+        let reason = "mounting needs Linux and root";
+        assert!(std::env::var_os("TURNLEDGER_NO_SKIP").is_none(), "{reason}");
+        // The test harness would swallow `eprintln!`.
+        writeln!(std::io::stderr(), "skipped: {reason}").unwrap();
+        return None;
+    }
+    site.write("script", script);
+    Some(site.ok("timeout 300 unshare --mount bash -e script"))
+}
+
+#[test]
+fn verify_replay_export_and_salvage_work_on_a_read_only_mount() {
+    let site = used();
+    let script = "mount --bind -o ro .turnledger .turnledger
+        if touch .turnledger/x; then exit 1; fi
+        { turnledger verify; turnledger replay; turnledger salvage; } >/dev/null
+        turnledger export";
+    if let Some(export) = with_mounts(&site, script) {
+        assert_eq!(export, site.read("all.jsonl"));
+    }
+}
+
+#[test]
+fn on_a_full_disk_a_command_exits_with_3_and_with_room_the_ledger_is_whole() {
+    let site = Site::empty();
+    let script = r#"mkdir disk; mount -t tmpfs -o size=4m none disk; export TURNLEDGER=disk/ledger
+        turnledger init >/dev/null
+        head -c 1500000 /dev/zero > disk/ballast
+        text=$(printf '%60000s' | tr ' ' x)
+        until status=$?; [ $status != 0 ]; do
+            turnledger --json goal open --goal "g$((++n))" --objective "$text" >last && cat last >>receipts
+        done
+        echo $status; cat last
+        rm disk/ballast
+        turnledger tick >/dev/null; turnledger replay >/dev/null; turnledger export >all.jsonl"#;
+    let Some(said) = with_mounts(&site, script) else { return };
+    assert!(said.starts_with("3\n") && said.contains("storage failed") && !said.contains("damaged"), "{said}");
+    let (receipts, export) = (crate::support::json_lines(&site.read("receipts")), site.read("all.jsonl"));
+    assert!(!receipts.is_empty() && receipts.iter().all(|it| export.contains(it["hash"].as_str().unwrap())));
+}
