@@ -1,5 +1,6 @@
 //! One flipped bit in a store. Every way of reading it must give the right history or a typed error.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -35,7 +36,7 @@ pub(crate) fn run(site: &Path, count: u64, dice: &Dice) -> Result<Tally> {
         ensure!(Command::new("cp").arg("-a").args([&sound, &damaged]).status()?.success(), "cannot copy a store");
         let place = flip_a_bit(&damaged, dice)?;
         let outcomes = examine_apart(site).with_context(|| format!("after flipping {place}"))?;
-        outcomes.lines().chain(["stores"]).for_each(|outcome| tally.add(outcome, 1));
+        BTreeSet::from_iter(outcomes.lines().chain(["stores"])).into_iter().for_each(|outcome| tally.add(outcome, 1));
         fs::remove_dir_all(site.join("flipped"))?;
     }
     Ok(tally)
@@ -96,6 +97,7 @@ fn examine_apart(site: &Path) -> Result<String> {
 
 /// Verifies, salvages, opens and salvages again, and prints a line for each outcome.
 pub(crate) fn examine(site: &Path) -> Result<()> {
+    crate::on_sled_panic(|| println!("sled panicked, and the ledger caught it"));
     let truth: Truth = serde_json::from_slice(&fs::read(site.join("truth"))?)?;
     let folder = &site.join("flipped/ledger");
     let verified = typed(truth.verify(folder))?;

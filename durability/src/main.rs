@@ -90,6 +90,15 @@ fn main() -> Result<()> {
     }
 }
 
+/// sled panics on some damaged files, and on closing a disk that has failed. The ledger must catch those, so they are
+/// only noted. One that it does not catch still ends the process.
+fn on_sled_panic(note: fn()) {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if panic.location().is_some_and(|place| place.file().contains("sled-0.")) { note() } else { usual(panic) }
+    }));
+}
+
 /// Runs a trial in a temporary folder, which is kept if it fails.
 fn in_a_new_site(trial: impl FnOnce(&Path) -> Result<Tally>) -> Result<()> {
     let site = tempfile::Builder::new().prefix("turnledger-trial-").tempdir()?;

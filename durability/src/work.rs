@@ -41,7 +41,11 @@ pub(crate) enum Report {
     Opened,
     Sending(u64),
     /// The last receipt of a commit, whose hash stands for every record up to it, and how many there were.
-    Acknowledged { seq: Seq, hash: Hash, records: u64 },
+    Acknowledged {
+        seq: Seq,
+        hash: Hash,
+        records: u64,
+    },
     /// What the ledger says has been spent in all.
     Tokens(u128),
     Closing,
@@ -59,6 +63,7 @@ impl Report {
 impl Work {
     /// Works until its input is closed.
     pub(crate) fn run(self) -> Result<()> {
+        crate::on_sled_panic(|| ());
         let input = std::thread::spawn(|| io::copy(&mut io::stdin(), &mut io::sink()));
         match self.sessions(|| input.is_finished()).map_err(anyhow::Error::downcast) {
             Ok(()) => Ok(()),
@@ -129,7 +134,10 @@ pub(crate) fn paid_turns(id: u64) -> impl Iterator<Item = Command> {
     (0_u64..).flat_map(move |number| {
         let turn = format!("w{id}-{number}");
         let admit = TurnAdmit::new("g").turn(&*turn).reserve([("tokens", 10)]);
-        [admit.into(), TurnWriteback::new("g", &*turn, TurnOutcome::Progress).usage([("tokens", TOKENS_PER_TURN)]).into()]
+        [
+            admit.into(),
+            TurnWriteback::new("g", &*turn, TurnOutcome::Progress).usage([("tokens", TOKENS_PER_TURN)]).into(),
+        ]
     })
 }
 

@@ -164,7 +164,8 @@ impl<'a, P: FnMut(Seq)> Chain<'a, P> {
             branch.push_frame(&frame);
             branch
         };
-        let mut grown: Vec<_> = steps.into_iter().map(|(at, frame)| extended(self.branches[at].clone(), frame)).collect();
+        let mut grown: Vec<_> =
+            steps.into_iter().map(|(at, frame)| extended(self.branches[at].clone(), frame)).collect();
         grown.push(extended(self.branches.swap_remove(branch), frame));
         self.branches = grown;
         if let [only] = &mut self.branches[..]
@@ -178,13 +179,15 @@ impl<'a, P: FnMut(Seq)> Chain<'a, P> {
 
     fn finish(mut self) -> Result<Salvaged> {
         while self.grow()? {}
-        let written = self.copies.iter().map(last_sound).chain(self.end.map(|end| end.seq)).fold(self.furthest, Seq::max);
+        let written =
+            self.copies.iter().map(last_sound).chain(self.end.map(|end| end.seq)).fold(self.furthest, Seq::max);
         let written = written.max(self.seq());
         // Where branches are equally long, nothing says which was the journal.
         let first = &self.branches[0];
         let mut agreed = Segment::after(first.before());
         let mut others: Vec<_> = self.branches[1..].iter().map(Segment::frames).collect();
-        let is_shared = |frame: &Frame<'_>| others.iter_mut().all(|it| it.next().is_some_and(|it| it.hash == frame.hash));
+        let is_shared =
+            |frame: &Frame<'_>| others.iter_mut().all(|it| it.next().is_some_and(|it| it.hash == frame.hash));
         first.frames().take_while(is_shared).for_each(|frame| agreed.push_frame(&frame));
         if !agreed.is_empty() {
             self.store.commit(&agreed)?;
@@ -199,7 +202,12 @@ impl<'a, P: FnMut(Seq)> Chain<'a, P> {
         {
             return Err(Error::NewerFormat(created.format));
         }
-        Ok(Salvaged { kept, until: entry(kept.seq)?.record.at, lost: written - kept.seq, is_end_known: self.end.is_some() })
+        Ok(Salvaged {
+            kept,
+            until: entry(kept.seq)?.record.at,
+            lost: written - kept.seq,
+            is_end_known: self.end.is_some(),
+        })
     }
 }
 
@@ -216,7 +224,8 @@ mod tests {
     fn history(times: &[i64]) -> Segment {
         let mut segment = Segment::default();
         for (seq, time) in (1..).zip(times) {
-            segment.push(&Record { seq, ..Record::first(LedgerId::default(), Clock::System, Time::from_millis(*time)) });
+            segment
+                .push(&Record { seq, ..Record::first(LedgerId::default(), Clock::System, Time::from_millis(*time)) });
         }
         segment
     }

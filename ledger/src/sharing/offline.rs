@@ -47,7 +47,11 @@ impl WayIn {
             let (scratch, cache) = (scratch()?, Cache::open(&folder.join(CACHE)));
             SledStore::copy(folder.path(), scratch.path())?;
             drop(lock);
-            Ok(Some(Self::Copy(Box::new(Copy { store: SledStore::open_copy(scratch.path())?, cache, _scratch: scratch }))))
+            Ok(Some(Self::Copy(Box::new(Copy {
+                store: SledStore::open_copy(scratch.path())?,
+                cache,
+                _scratch: scratch,
+            }))))
         })
     }
 }

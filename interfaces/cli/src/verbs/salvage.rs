@@ -26,12 +26,13 @@ impl Salvage {
         let salvaged = journal::salvage(damaged, &folder, |seq| _ = (seq % 1024 == 0).then(|| bar.set_position(seq)))?;
         drop(bar);
         let (Salvaged { kept, until, lost, is_end_known, .. }, folder) = (salvaged, folder.to_string_lossy());
+        let is_whole = lost == 0 && is_end_known;
         let result = json!({
-            "ok": lost == 0, "folder": folder, "records": kept.seq, "head": kept.hash, "until": until,
+            "ok": is_whole, "folder": folder, "records": kept.seq, "head": kept.hash, "until": until,
             "lost": lost, "end_known": is_end_known,
         });
         options.answer(&result, |page| describe(page, &salvaged, &folder))?;
-        Ok(if lost == 0 { Exit::Done } else { Exit::Refused })
+        Ok(if is_whole { Exit::Done } else { Exit::Refused })
     }
 }
 
@@ -56,5 +57,5 @@ fn describe(page: &mut Page, Salvaged { kept, until, lost, is_end_known, .. }: &
         page.labelled(WARNING, "note:", "Nothing is left that says where the journal ended, so more may be missing.");
     }
     let status = CommandLine::new().word("turnledger").flag("ledger", folder).word("status");
-    page.hint("The damaged one is unchanged. Look at the new one before you put it in its place:", &status);
+    page.hint("The damaged one is unchanged. Check the new one before it takes over:", &status);
 }

@@ -48,7 +48,8 @@ fn a_damaged_ledger_is_refused_and_salvage_says_what_is_lost() {
     let refused = site.run("turnledger status");
     assert!(refused.status == 3 && refused.stderr.contains("the ledger is damaged"), "{refused:?}");
     assert_eq!(salvaged(&site, ""), (1, json!(31), json!(11)));
-    insta::assert_snapshot!(site.transcript("turnledger salvage"), @"");
+    let said = site.run("turnledger salvage").stdout;
+    assert!(said.contains("kept: 31 records") && said.contains("lost: At least 11 records, from record 32."), "{said}");
 }
 
 #[test]
@@ -76,8 +77,8 @@ fn a_journal_that_is_behind_its_saved_head_is_refused() {
 fn the_log_alone_is_enough_but_cannot_say_where_it_ended() {
     let site = used();
     site.ok("find .turnledger -type f ! -name db -delete");
-    assert_eq!(salvaged(&site, ""), (0, json!(42), json!(0)));
-    assert!(site.ok("turnledger salvage").contains("more may be missing"));
+    assert_eq!(salvaged(&site, ""), (1, json!(42), json!(0)));
+    assert!(site.run("turnledger salvage").stdout.contains("more may be missing"));
 }
 
 #[test]
@@ -86,7 +87,7 @@ fn an_export_is_salvaged_up_to_its_first_bad_line() {
     site.ok("sed 's/Objective <30>/Objective <31>/' all.jsonl > edited; head -n 11 all.jsonl | sed '$s/.$//' > cut");
     assert_eq!(salvaged(&site, "--ledger edited"), (1, json!(31), json!(11)));
     site.ok("rm -r new");
-    assert_eq!(salvaged(&site, "--ledger cut"), (0, json!(10), json!(0)));
+    assert_eq!(salvaged(&site, "--ledger cut"), (1, json!(10), json!(0)));
 }
 
 #[test]
@@ -107,7 +108,7 @@ fn salvage_writes_only_a_new_ledger_and_only_from_one_that_nobody_has_open() {
     assert_eq!(site.ok(FINGERPRINT), before);
     let in_use = site.run(
         r#"coproc turnledger apply
-        echo '{"view":"goals"}' >&"${COPROC[1]}"; read -r <&"${COPROC[0]}"; turnledger salvage"#,
+        echo '{"view":"goals"}' >&"${COPROC[1]}"; read -r <&"${COPROC[0]}"; turnledger salvage || exit"#,
     );
     assert!(in_use.status == 3 && in_use.stderr.contains("must be stopped first"), "{in_use:?}");
     assert_eq!(site.ok("ls -A | grep -c -- -salvaged || true"), "0\n");
