@@ -72,7 +72,10 @@ pub enum Error {
         problem: String,
     },
     /// This process was forked from one that had a ledger open, and sled does not survive that.
-    #[error("a ledger cannot be used across fork: open it after forking, or start the child with spawn")]
+    #[error(
+        "a forked process cannot use its parent's handle, nor own a ledger if its parent has: \
+         open the ledger again while another process keeps it open, or start the child with spawn"
+    )]
     Forked,
 }
 

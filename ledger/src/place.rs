@@ -72,7 +72,10 @@ fn public_part(url: &str) -> Option<String> {
     let (scheme, rest) = url.split_once("://").filter(|(scheme, _)| !scheme.contains("password="))?;
     let (login, address) = rest.rsplit_once('@').unwrap_or(("", rest));
     let (address, query) = address.split_once('?').unwrap_or((address, ""));
-    if login.contains(['/', '?']) || address.contains("password=") {
+    // With its host left out, a password stands where a port would.
+    let servers = address.split('/').next()?.split(',').filter(|server| !server.ends_with(']'));
+    let has_odd_port = servers.filter_map(|it| it.rsplit_once(':')).any(|(_, port)| port.contains(|it: char| !it.is_ascii_digit()));
+    if has_odd_port || login.contains(['/', '?']) || address.contains("password=") {
         return None;
     }
     let user = login.split(':').next().filter(|user| !user.is_empty()).map(|user| format!("{user}@"));

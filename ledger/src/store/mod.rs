@@ -1,6 +1,8 @@
 //! Where records are kept. The engine knows only this trait, only `sled.rs` names sled, and only
 //! `postgres` speaks SQL.
 
+#[cfg(test)]
+mod contract;
 mod memory;
 pub(crate) mod pages;
 #[cfg_attr(not(feature = "postgres"), path = "postgres/absent.rs")]

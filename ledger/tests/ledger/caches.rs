@@ -11,11 +11,11 @@ use crate::common::{files_under, paid_turn, with_a_budget};
 
 /// A history with several snapshots and merged runs, in which an old Turn is corrected again and again.
 /// It gives that Turn's tokens and the totals as they stood after some of the records.
-fn long_history(disk: &Disk) -> Result<Vec<(Seq, u64, u128)>> {
-    drop(with_a_budget(disk.open(Eviction::Usual)?, 1 << 40)?);
+pub(crate) fn long_history(open: impl Fn() -> Result<Ledger, Error>) -> Result<Vec<(Seq, u64, u128)>> {
+    drop(with_a_budget(open()?, 1 << 40)?);
     let mut moments = Vec::new();
     for round in 0..18 {
-        let ledger = disk.open(Eviction::Usual)?.acting_as("owner:o");
+        let ledger = open()?.acting_as("owner:o");
         ledger.batch((0..100).flat_map(|turn| paid_turn(&format!("t{round}.{turn}"))))?;
         let filler = (0..16).map(|todo| TodoAdd::new("g", format!("w{round}.{todo}"), "x ".repeat(30_000)));
         ledger.batch(filler)?;
@@ -26,7 +26,7 @@ fn long_history(disk: &Disk) -> Result<Vec<(Seq, u64, u128)>> {
     Ok(moments)
 }
 
-fn check(ledger: &Ledger, moments: &[(Seq, u64, u128)]) -> Result<()> {
+pub(crate) fn check(ledger: &Ledger, moments: &[(Seq, u64, u128)]) -> Result<()> {
     for (seq, tokens, total) in moments {
         assert_eq!(ledger.view(TurnView::new("g", "t0.0").as_of(*seq))?.debits.of("tokens"), *tokens);
         assert_eq!(ledger.view(SettlementsView::new().as_of(*seq))?.totals.of("tokens"), *total);
@@ -39,7 +39,7 @@ fn check(ledger: &Ledger, moments: &[(Seq, u64, u128)]) -> Result<()> {
 #[test]
 fn the_past_is_answered_from_older_snapshots_and_the_latest_equals_a_replay() -> Result<()> {
     let disk = Disk::new(Clock::Manual)?;
-    let moments = long_history(&disk)?;
+    let moments = long_history(|| disk.open(Eviction::Usual))?;
     let snapshots =
         files_under(&disk.cache_folder())?.into_iter().filter(|file| file.to_string_lossy().contains("snapshot-"));
     assert!(snapshots.count() >= 3);

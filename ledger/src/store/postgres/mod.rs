@@ -54,6 +54,11 @@ pub(crate) fn read_only(url: &str) -> Result<Arc<dyn Source>> {
     Ok(Arc::new(Database { engine: (), store: Arc::new(PostgresStore::open(Settings::parse(url, Access::Read)?)?) }))
 }
 
+#[cfg(test)]
+pub(super) fn store(url: &str) -> Result<impl Store + use<>> {
+    PostgresStore::open(Settings::parse(url, Access::Write)?)
+}
+
 fn shared_cache(store: &PostgresStore) -> Result<Cache> {
     Ok(Cache::shared(Arc::new(CacheTable { pool: store.pool.clone(), ledger: store.ledger }))?)
 }

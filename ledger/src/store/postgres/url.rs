@@ -96,6 +96,9 @@ fn parameters_of(url: &str) -> Result<Parameters> {
     }
     let (user, password) = login.split_once(':').unwrap_or((login, ""));
     let (address, query) = address.split_once('?').unwrap_or((address, ""));
+    if address.contains("password=") {
+        return Err(bad("parameters go after a ?"));
+    }
     let (servers, database) = address.split_once('/').unwrap_or((address, ""));
     let (hosts, ports): (Vec<_>, Vec<_>) = servers.split(',').map(host_and_port).collect::<Result<_>>()?;
     let (hosts, ports) = (hosts.join(","), ports.join(","));

@@ -13,5 +13,11 @@ macro_rules! need {
     };
 }
 
+mod access;
+mod faults;
 mod hosts;
+mod proxy;
+mod race;
 mod server;
+mod snapshots;
+mod urls;
