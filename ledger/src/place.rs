@@ -15,7 +15,7 @@ use crate::sharing::{self, SharedFolder};
 use crate::store::{Store, postgres};
 
 /// What a URL's query may hold, besides a password.
-pub(crate) const PARAMETERS: [&str; 22] = [
+pub(crate) const PARAMETERS: [&str; 21] = [
     "ledger",
     "stall_timeout",
     "retry_timeout",
@@ -31,7 +31,6 @@ pub(crate) const PARAMETERS: [&str; 22] = [
     "keepalives_idle",
     "keepalives_interval",
     "target_session_attrs",
-    "load_balance_hosts",
     "channel_binding",
     "sslmode",
     "sslnegotiation",
@@ -74,7 +73,8 @@ fn public_part(url: &str) -> Option<String> {
     let (address, query) = address.split_once('?').unwrap_or((address, ""));
     // With its host left out, a password stands where a port would.
     let servers = address.split('/').next()?.split(',').filter(|server| !server.ends_with(']'));
-    let has_odd_port = servers.filter_map(|it| it.rsplit_once(':')).any(|(_, port)| port.contains(|it: char| !it.is_ascii_digit()));
+    let has_odd_port =
+        servers.filter_map(|it| it.rsplit_once(':')).any(|(_, port)| port.contains(|it: char| !it.is_ascii_digit()));
     if has_odd_port || login.contains(['/', '?']) || address.contains("password=") {
         return None;
     }

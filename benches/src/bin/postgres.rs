@@ -41,7 +41,8 @@ fn main() -> Result<()> {
     if let [name, first, count] = &env::args().skip(1).collect::<Vec<_>>()[..] {
         return host(&format!("{server}?ledger={name}"), first.parse()?, count.parse()?);
     }
-    let round = |_| Ok([plain(&server, CALLERS)?, plain(&server, 4)?, ours(&server, 1)?, ours(&server, 2)?, ours(&server, 4)?]);
+    let round =
+        |_| Ok([plain(&server, CALLERS)?, plain(&server, 4)?, ours(&server, 1)?, ours(&server, 2)?, ours(&server, 4)?]);
     let rounds = (0..ROUNDS).map(round).collect::<Result<Vec<_>>>()?;
     println!("| 64 callers, one budget | Commands a second | Against the faster plain ledger |\n|---|---|---|");
     let names = ["Plain, 64 connections", "Plain, a pool of 4", "1 process", "2 processes", "4 processes"];
@@ -78,7 +79,8 @@ fn plain(server: &str, connections: usize) -> Result<f64> {
     owner.execute("INSERT INTO budgets VALUES ('shared', $1, 0, 0)", &[&(LIMIT as i64)])?;
     let caller = |_| {
         let mut client = Client::connect(&format!("{server}?options=-csearch_path={schema}"), NoTls)?;
-        let (admit, settle) = (client.prepare("SELECT admit($1, $2, $3)")?, client.prepare("SELECT settle($1, $2, $3)")?);
+        let (admit, settle) =
+            (client.prepare("SELECT admit($1, $2, $3)")?, client.prepare("SELECT settle($1, $2, $3)")?);
         Ok(move |agent: &str, turn: &str| {
             client.execute(&admit, &[&turn, &agent, &(RESERVED as i64)])?;
             client.execute(&settle, &[&turn, &agent, &(USED as i64)])?;
@@ -111,7 +113,10 @@ fn ours(server: &str, processes: usize) -> Result<f64> {
     let seconds = start.elapsed().as_secs_f64();
     hosts.iter_mut().try_for_each(|host| host.wait().map(drop))?;
     let (budget, records) = (owner.view(BudgetView::new("shared"))?, owner.head()?.seq);
-    ensure!((budget.spent, budget.reserved, records) == ((turns * USED).into(), 0, 3 + 2 * turns), "our totals are wrong");
+    ensure!(
+        (budget.spent, budget.reserved, records) == ((turns * USED).into(), 0, 3 + 2 * turns),
+        "our totals are wrong"
+    );
     Ok(2.0 * turns as f64 / seconds)
 }
 
@@ -126,7 +131,9 @@ fn host(place: &str, first: usize, count: usize) -> Result<()> {
     io::read_to_string(io::stdin())?;
     let pay = |agent: &str, turn: &str| {
         ledger.send(TurnAdmit::new("g").turn(turn).reserve([("tokens", RESERVED)]).by(agent))?.accepted()?;
-        ledger.send(TurnWriteback::new("g", turn, TurnOutcome::Progress).usage([("tokens", USED)]).by(agent))?.accepted()?;
+        ledger
+            .send(TurnWriteback::new("g", turn, TurnOutcome::Progress).usage([("tokens", USED)]).by(agent))?
+            .accepted()?;
         Ok(())
     };
     Ok(writeln!(io::stdout(), "{}", race(vec![pay; count], first)?)?)

@@ -63,6 +63,8 @@ impl Manifest {
 
 #[derive(Clone, Encode, Decode)]
 struct Snapshot {
+    /// Random, so that a snapshot which is taken again is never mistaken for a damaged copy of it.
+    id: u64,
     head: Head,
     bytes: u64,
     checksum: u64,
@@ -72,7 +74,7 @@ struct Snapshot {
 
 impl Snapshot {
     fn name(&self) -> String {
-        format!("snapshot-{}-{:016x}", self.head.seq, self.checksum)
+        format!("snapshot-{}-{:016x}", self.head.seq, self.id)
     }
 
     /// Snapshots are spaced in proportion to their size, so that they cost a fixed share of the writing.
@@ -151,7 +153,8 @@ impl Cache {
         // A snapshot that covers little was taken at a close, and the next one takes its place.
         let replaced = snapshots.pop_if(|latest| latest.covers < latest.stride());
         let covers = uncovered + replaced.map_or(0, |replaced| replaced.covers);
-        let snapshot = Snapshot { head, bytes: bytes.len() as u64, checksum: xxh3_64(&bytes), covers };
+        let id = u64::from_le_bytes(crate::store::random().map_err(unreadable)?);
+        let snapshot = Snapshot { id, head, bytes: bytes.len() as u64, checksum: xxh3_64(&bytes), covers };
         fs::write(folder.join(snapshot.name()), bytes).map_err(unreadable)?;
         snapshots.push(snapshot);
         self.files.write_manifest(&snapshots)?;

@@ -2,14 +2,22 @@
 
 use std::io::Write;
 
+use turnledger_projections::prelude::*;
+
 use super::{MemoryStore, SledStore, Store, postgres, random};
 use crate::Result;
 use crate::journal::{Head, Segment};
 
-/// The lengths of the records of each commit: lone ones, groups, and some that are longer than any page.
+/// The lengths of the texts in the records of each commit: lone ones, groups, and some that are longer than any page.
 fn commits() -> Vec<Vec<usize>> {
     let lone = (0..70).map(|number| vec![number * 7]);
     lone.chain([vec![0; 700], vec![100, 70_000, 100], vec![150; 3000], vec![7850, 3950, 1]]).collect()
+}
+
+fn record(seq: Seq, length: usize) -> Record {
+    let command = GoalOpen::new("g", "x".repeat(length)).into();
+    let submission = Some(Submission { by: "owner:o".into(), key: None, request: None, command });
+    Record { seq, at: Time::EPOCH, rules: 1, submission, outcome: Outcome::Accepted { events: vec![], result: None } }
 }
 
 /// Commits them to a store that has one record, and gives every record that was added.
@@ -21,7 +29,7 @@ fn fill(store: &dyn Store) -> Result<Segment> {
         store.begin()?;
         assert_eq!(store.head(), all.head());
         let mut records = Segment::after(store.head());
-        lengths.into_iter().for_each(|length| _ = records.push(&vec![length as u8; length]));
+        lengths.into_iter().for_each(|length| _ = records.push(&record(records.head().seq + 1, length)));
         store.commit(&records)?;
         assert_eq!(store.head(), records.head());
         all.append(&records)?;
@@ -46,7 +54,7 @@ fn holds(store: &dyn Store, all: &Segment) -> Result<()> {
 
 fn begin_a_chain(store: &dyn Store) -> Result<()> {
     assert_eq!(store.head(), Head::default());
-    store.commit(&crate::journal::first_segment(crate::prelude::Clock::System, store.begin()?)?)
+    store.commit(&crate::journal::first_segment(Clock::System, store.begin()?)?)
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod definitions;
 mod exec;
 mod manual;
 mod offline;
+mod postgres;
 mod processes;
 mod salvage;
 mod sessions;

@@ -13,8 +13,10 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_postgres::config::SslMode;
 use tokio_postgres::error::SqlState;
+use tokio_postgres::tls::MakeTlsConnect;
 use tokio_postgres::types::{ToSql, Type};
-use tokio_postgres::{AsyncMessage, Client, Row, SimpleQueryMessage, SimpleQueryRow};
+use tokio_postgres::{AsyncMessage, Client, Config, Row, SimpleQueryMessage, SimpleQueryRow, Socket};
+use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::url::Settings;
 
@@ -34,6 +36,13 @@ pub(super) type Attempt<T> = Result<T, Failure>;
 impl Failure {
     pub(super) fn new(message: impl ToString) -> Self {
         Self { message: message.to_string(), code: None, is_handshake: false }
+    }
+
+    /// This failure, of another `way` that was tried after an `earlier` one.
+    fn after(self, earlier: Option<Self>, way: &str) -> Self {
+        let Some(earlier) = earlier else { return self };
+        let message = format!("{}; {way}: {}", earlier.message, self.message);
+        Self { message, ..if earlier.may_pass() { earlier } else { self } }
     }
 
     /// Whether a restart, a failover or another try may mend it.
@@ -70,20 +79,12 @@ impl Connection {
     pub(super) fn listening(settings: &Settings, notified: impl Fn() + Send + 'static) -> Attempt<Self> {
         let runtime = Builder::new_current_thread().enable_all().build().map_err(Failure::new)?;
         let runner = Runner { runtime: Some(runtime), patience: settings.retry_timeout };
-        let connect = |mode: SslMode| {
-            runner.call(
-                async move { settings.config.clone().ssl_mode(mode).connect(settings.tls.connector.clone()).await },
-            )
-        };
-        let is_refused =
-            |it: &Failure| it.is_handshake || it.code == Some(SqlState::INVALID_AUTHORIZATION_SPECIFICATION);
-        let (client, mut socket) = match (connect(settings.tls.mode), settings.tls.fallback) {
-            (Err(first), Some(fallback)) if is_refused(&first) => connect(fallback).map_err(|second| Failure {
-                message: format!("{}; and the other way as to TLS: {}", first.message, second.message),
-                ..second
-            })?,
-            (connected, _) => connected?,
-        };
+        let mut failure: Option<Failure> = None;
+        let connected = settings.servers.iter().find_map(|server| {
+            let note = |latest: Failure| failure = Some(latest.after(failure.take(), "the next host"));
+            connect(&runner, settings, server).map_err(note).ok()
+        });
+        let (client, mut socket) = connected.ok_or_else(|| failure.unwrap_or_else(|| Failure::new("no host")))?;
         let talker = runner.runtime().spawn(async move {
             while let Some(Ok(message)) = poll_fn(|context| socket.poll_message(context)).await {
                 if let AsyncMessage::Notification(_) = message {
@@ -115,6 +116,22 @@ impl Connection {
     }
 }
 
+type Wire = tokio_postgres::Connection<Socket, <MakeRustlsConnect as MakeTlsConnect<Socket>>::Stream>;
+
+fn connect(runner: &Runner, settings: &Settings, server: &Config) -> Attempt<(Client, Wire)> {
+    let Settings { tls, connect_timeout, .. } = settings;
+    let with =
+        |mode| runner.call_within(*connect_timeout, server.clone().ssl_mode(mode).connect(tls.connector.clone()));
+    let is_refused = |it: &Failure| it.is_handshake || it.code == Some(SqlState::INVALID_AUTHORIZATION_SPECIFICATION);
+    match (with(tls.mode), tls.fallback) {
+        (Err(first), Some(mode)) if is_refused(&first) => {
+            let way = if mode == SslMode::Disable { "without TLS" } else { "with TLS" };
+            with(mode).map_err(|second| second.after(Some(first), way))
+        }
+        (connected, _) => connected,
+    }
+}
+
 impl Drop for Connection {
     fn drop(&mut self) {
         if let Some((client, talker)) = self.session.take() {
@@ -137,8 +154,16 @@ impl Runner {
     }
 
     fn call<T: Send>(&self, call: impl Future<Output = Result<T, tokio_postgres::Error>> + Send) -> Attempt<T> {
-        let silence = || Failure::new(format_args!("no answer within {} s", self.patience.as_secs()));
-        Ok(self.run(self.patience, call).ok_or_else(silence)??)
+        self.call_within(self.patience, call)
+    }
+
+    fn call_within<T: Send>(
+        &self,
+        limit: Duration,
+        call: impl Future<Output = Result<T, tokio_postgres::Error>> + Send,
+    ) -> Attempt<T> {
+        let silence = || Failure::new(format_args!("no answer within {} s", limit.as_secs()));
+        Ok(self.run(limit, call).ok_or_else(silence)??)
     }
 
     fn run<T: Send>(&self, limit: Duration, work: impl Future<Output = T> + Send) -> Option<T> {

@@ -29,7 +29,7 @@ const VARIABLES: [(&str, &str); 9] = [
 const DEFAULTS: [(&str, &str); 8] = [
     ("host", SOCKET_FOLDER),
     ("application_name", "turnledger"),
-    ("connect_timeout", "5"),
+    ("connect_timeout", "10"),
     ("keepalives_idle", "15"),
     ("keepalives_interval", "5"),
     ("ledger", "default"),
@@ -54,7 +54,10 @@ pub(super) struct Settings {
     pub(super) stall_timeout: Duration,
     /// How long to wait for an answer, and how long to go on trying after a failure.
     pub(super) retry_timeout: Duration,
-    pub(super) config: Config,
+    /// How long each server has to let a connection in.
+    pub(super) connect_timeout: Duration,
+    /// In the order in which to try them.
+    pub(super) servers: Vec<Config>,
     pub(super) tls: Tls,
 }
 
@@ -77,8 +80,9 @@ impl Settings {
             ledger,
             stall_timeout: take_seconds(&mut parameters, "stall_timeout")?,
             retry_timeout: take_seconds(&mut parameters, "retry_timeout")?,
+            connect_timeout: take_seconds(&mut parameters, "connect_timeout")?,
             tls: Tls::take_from(&mut parameters)?,
-            config: config_of(&parameters)?,
+            servers: servers_of(&parameters)?,
         })
     }
 }
@@ -141,6 +145,24 @@ fn decoded(text: &str) -> Result<String> {
 fn take_seconds(parameters: &mut Parameters, name: &str) -> Result<Duration> {
     let seconds = parameters.remove(name).and_then(|text| text.parse().ok()).filter(|it| (1..=3600).contains(it));
     seconds.map(Duration::from_secs).ok_or_else(|| bad(format!("{name} must be 1 to 3600 seconds")))
+}
+
+/// The client would go through the hosts by itself, but it would never get past one that accepts and then hangs.
+fn servers_of(parameters: &Parameters) -> Result<Vec<Config>> {
+    let list = |name| parameters.get(name).map(|list| list.split(',').collect::<Vec<_>>()).unwrap_or_default();
+    let hosts = list("host").len();
+    let server = |number: usize| {
+        let mut own = parameters.clone();
+        for name in ["host", "hostaddr", "port"] {
+            match &list(name)[..] {
+                [] | [_] => {}
+                each if each.len() == hosts => _ = own.insert(name.into(), each[number].into()),
+                _ => return Err(bad(format!("{name} must be given once, or once for each host"))),
+            }
+        }
+        config_of(&own)
+    };
+    (0..hosts).map(server).collect()
 }
 
 fn config_of(parameters: &Parameters) -> Result<Config> {

@@ -1,6 +1,9 @@
 //! One fault at a time, each at a known moment.
 
+use std::net::TcpListener;
+
 use anyhow::Result;
+use turnledger::journal::Journal;
 use turnledger::prelude::*;
 
 use super::proxy::{Cut, Proxy};
@@ -69,6 +72,23 @@ fn a_handle_outlasts_an_outage_that_its_calls_do_not() -> Result<()> {
 }
 
 #[test]
+fn a_host_follows_a_failover_past_a_server_that_hangs() -> Result<()> {
+    let primary = need!(Server::own());
+    let paid = with_a_budget(Ledger::init(&primary.url)?, 100)?.batch(paid_turn("t1"))?;
+    let (standby, hanging) = (primary.standby()?, TcpListener::bind("127.0.0.1:0")?);
+    assert_eq!(Journal::open(&standby.url)?.head()?.hash, paid[1].hash);
+    assert!(Ledger::open(&standby.url).unwrap_err().to_string().contains("does not allow writes"));
+
+    let hosts = format!("{},{},{}", primary.address(), hanging.local_addr()?, standby.address());
+    let host = Ledger::open(primary.url.replace(primary.address(), &hosts) + "?connect_timeout=3")?;
+    drop(primary);
+    standby.sql("SELECT pg_promote()")?;
+    assert_eq!(host.send(admit())?.seq, paid[1].seq + 1);
+    assert_eq!(Ledger::open(&standby.url)?.view(BudgetView::new("b"))?.available, 83);
+    Ok(())
+}
+
+#[test]
 fn a_host_stops_when_the_database_has_lost_a_record_that_it_saw() -> Result<()> {
     let server = need!(Server::shared());
     let place = server.place();
@@ -91,7 +111,8 @@ fn a_host_stops_when_the_database_has_lost_a_record_that_it_saw() -> Result<()> 
 #[test]
 fn a_page_that_was_changed_or_deleted_is_damage() -> Result<()> {
     let server = need!(Server::shared());
-    let changes = ["frames = set_bit(frames, 99, 1 - get_bit(frames, 99))", "frames = ''", "previous = ''", "first = -1"];
+    let changes =
+        ["frames = set_bit(frames, 99, 1 - get_bit(frames, 99))", "frames = ''", "previous = ''", "first = -1"];
     let updates = changes.map(|change| format!("UPDATE turnledger.pages SET {change}"));
     for statement in updates.into_iter().chain(["DELETE FROM turnledger.pages".into()]) {
         let place = server.place();

@@ -6,7 +6,7 @@ use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, Weak};
 use std::thread;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::server::Server;
 
@@ -36,7 +36,7 @@ pub(super) struct Proxy {
 
 impl Proxy {
     pub(super) fn before(server: &Server) -> Result<Self> {
-        let address = server.url.split(['@', '/']).nth(3).context("the URL has no address")?.to_owned();
+        let address = server.address().to_owned();
         let (listener, plans) = (TcpListener::bind("127.0.0.1:0")?, Arc::default());
         let url = server.url.replace(&address, &listener.local_addr()?.to_string());
         let weak = Arc::downgrade(&plans);

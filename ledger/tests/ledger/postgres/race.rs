@@ -171,7 +171,10 @@ fn audit(ledger: &Ledger, last_limit: u64) -> Result<BTreeMap<String, BTreeMap<S
             _ => {}
         }
         assert!(granted <= limit, "overspent at record {seq}");
-        record.submission.into_iter().for_each(|it| _ = written.entry(it.by.to_string()).or_default().insert(seq, hash));
+        record
+            .submission
+            .into_iter()
+            .for_each(|it| _ = written.entry(it.by.to_string()).or_default().insert(seq, hash));
     }
     let budget = ledger.view(BudgetView::new("b"))?;
     assert_eq!((granted, budget.spent + budget.reserved), (last_limit, last_limit.into()));

@@ -52,6 +52,24 @@ impl Server {
         script("start", self.folder()).and(result)
     }
 
+    /// Its host and port.
+    pub(super) fn address(&self) -> &str {
+        self.url.split(['@', '/']).nth(3).unwrap_or_default()
+    }
+
+    /// A copy of it as it is now, like a standby that from here on gets nothing.
+    pub(super) fn standby(&self) -> Result<Self> {
+        let mut standby = Self::own().map_err(anyhow::Error::msg)?;
+        let (from, to) = (self.folder().join("data"), standby.folder().join("data"));
+        standby.restart(|| {
+            std::fs::remove_dir_all(&to)?;
+            ensure!(self.restart(|| Ok(Command::new("cp").arg("-a").args([&from, &to]).status()?))?.success());
+            Ok(std::fs::write(to.join("standby.signal"), "")?)
+        })?;
+        standby.url = self.url.replace(self.address(), standby.address());
+        Ok(standby)
+    }
+
     /// The URL of a ledger that does not exist yet. It ends with the ledger's name.
     pub(super) fn place(&self) -> String {
         format!("{}{}ledger={}", self.url, if self.url.contains('?') { '&' } else { '?' }, unique_name())

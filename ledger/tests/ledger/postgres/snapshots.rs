@@ -39,7 +39,8 @@ fn hosts_that_come_and_go_build_on_one_set_of_snapshots() -> Result<()> {
     check(&sleeper, &moments)?;
     assert!(sleeper.batch(paid_turn("t7"))?.iter().all(|receipt| receipt.replayed));
     assert_eq!(replay_to_the_snapshot(&place)?, sleeper.head()?.seq);
-    let runs = format!("SELECT DISTINCT name FROM turnledger.caches WHERE {} AND name ~ '^run'", Server::rows_of(&place));
+    let runs =
+        format!("SELECT DISTINCT name FROM turnledger.caches WHERE {} AND name ~ '^run'", Server::rows_of(&place));
     assert!(server.sql(&runs)?.len() < 12, "19 runs were written, and those that were merged should go");
     Ok(())
 }

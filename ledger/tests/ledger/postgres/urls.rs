@@ -33,7 +33,9 @@ fn a_wrong_url_is_refused_before_anything_is_tried_and_shows_no_part_of_a_passwo
     ];
     for (url, hint) in cases {
         let url = url.replace("HOST", &listener.local_addr()?.to_string());
-        for error in [Ledger::init(&url).unwrap_err(), Ledger::open(&url).unwrap_err(), Journal::open(&url).unwrap_err()] {
+        for error in
+            [Ledger::init(&url).unwrap_err(), Ledger::open(&url).unwrap_err(), Journal::open(&url).unwrap_err()]
+        {
             assert!(matches!(&error, Error::BadPlace(problem) if problem.contains(hint)), "{url}: {error}");
             assert!(!format!("{error:?} {:?}", without_password(&url)).contains("hunter"), "{url}: {error}");
         }
@@ -47,7 +49,7 @@ fn a_wrong_url_is_refused_before_anything_is_tried_and_shows_no_part_of_a_passwo
 fn a_server_that_never_answers_is_given_up_on() -> Result<()> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let address = listener.local_addr()?;
-    let error = Ledger::open(format!("postgres://app:hunter@{address}/db?retry_timeout=1")).unwrap_err();
-    assert_eq!(error, Error::Storage(format!("postgres://app@{address}/db?retry_timeout=1: no answer within 1 s")));
+    let error = Ledger::open(format!("postgres://app:hunter@{address}/db?connect_timeout=1")).unwrap_err();
+    assert_eq!(error, Error::Storage(format!("postgres://app@{address}/db?connect_timeout=1: no answer within 1 s")));
     Ok(())
 }
