@@ -13,7 +13,7 @@ use turnledger_projections::prelude::*;
 use super::{ExportLine, ExportReader, Frame, Head, Segment};
 use crate::folder::Folder;
 use crate::store::{COMMIT_BYTES, Remains, Store};
-use crate::{Error, Result};
+use crate::{Error, Result, place};
 
 /// What [`salvage`] kept, and what it knows to be lost.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,6 +47,9 @@ pub struct Salvaged {
 /// ```
 pub fn salvage(damaged: impl AsRef<Path>, folder: impl AsRef<Path>, progress: impl FnMut(Seq)) -> Result<Salvaged> {
     let (damaged, folder) = (damaged.as_ref(), folder.as_ref());
+    if place::is_url(damaged) || place::is_url(folder) {
+        return Err(Invalid::new("salvage reads a folder or an export and writes a folder, never a database").into());
+    }
     if damaged.is_file() {
         return Folder::create(folder, |store| from_export(damaged, Chain::new(store, None, progress)));
     }

@@ -48,10 +48,13 @@ pub(crate) enum Response {
 pub(crate) type Answered = (Result<Response>, Seq);
 
 impl Call {
-    pub(super) fn serve(self, queue: &Queue) -> Result<Response> {
+    pub(crate) fn serve(self, queue: &Queue) -> Result<Response> {
         let backend = queue.backend();
         Ok(match self {
-            Self::Execute(requests) => Response::Replies(queue.execute(requests)?),
+            Self::Execute(requests) => {
+                requests.iter().try_for_each(ensure_valid)?;
+                Response::Replies(queue.execute(requests)?)
+            }
             Self::Head => Response::Head(backend.head()?),
             Self::WaitPast(seq, timeout) => Response::Head(backend.wait_past(seq, timeout)?),
             Self::SnapshotDigest => Response::Digest(backend.snapshot_digest()?),
@@ -87,6 +90,15 @@ impl Response {
     }
 }
 
+/// A guest prepares what it sends, but a frame can hold anything, and what is recorded must export and replay for ever.
+fn ensure_valid(request: &Request) -> Result<(), Invalid> {
+    let (Request::Command(Order { at: time, .. }) | Request::View(Query { now: time, .. })) = request;
+    if time.is_some_and(|time| !(Time::MIN..=Time::MAX).contains(&time)) {
+        return Err(Invalid::at("at", "is out of the range of times"));
+    }
+    request.clone().prepare()
+}
+
 fn out_of_turn() -> Error {
     Error::Owner { pid: None, problem: "gave an answer that does not fit the question".into() }
 }
@@ -109,4 +121,21 @@ pub(crate) fn receive<T: Decode<Strings>>(mut stream: impl Read) -> io::Result<T
         return Err(io::ErrorKind::UnexpectedEof.into());
     }
     codec::decode(&bytes).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Ledger;
+
+    #[test]
+    fn a_frame_cannot_record_what_no_caller_could() {
+        let ledger = Ledger::in_memory();
+        let far: Time = codec::decode(&codec::encode(&i64::MAX)).unwrap();
+        for command in [GoalOpen::new("g", "Ship it").by("owner:o").at(far), GoalOpen::new("", "").by("owner:o")] {
+            let served = Call::Execute(vec![command.into_request(None).unwrap()]).serve(ledger.queue().unwrap());
+            assert!(matches!(served, Err(Error::Invalid(_))));
+        }
+        assert_eq!(ledger.head().unwrap().seq, 1);
+    }
 }

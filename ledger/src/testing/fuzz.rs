@@ -14,7 +14,7 @@ use crate::journal::{ExportLine, ExportReader, Lines, Rebuild, Segment, chain, l
 use crate::sharing::wire::{self, Answered, Call};
 use crate::store::pages::{self, PAGE_FRAME_BYTES, Piece};
 use crate::store::{MemoryStore, Store};
-use crate::{Ledger, Result};
+use crate::{Error, Ledger, Result};
 
 /// A stored record.
 pub fn records(input: &[u8]) {
@@ -66,7 +66,11 @@ pub fn exports(input: &[u8]) {
 /// Requests as JSON Lines, which are run against a ledger.
 pub fn commands(input: &[u8]) {
     let lines = Lines::new(input, Request::MAX_BYTES).filter_map(|line| line.ok()?.1.ok());
-    run(lines.filter_map(|line| Request::from_json(&line, None).ok()).collect());
+    let requests: Vec<_> = lines.filter_map(|line| Request::from_json(&line, None).ok()).collect();
+    let (ledger, count) = (Ledger::in_memory(), requests.len());
+    let replies = ledger.apply(requests).expect("no request makes a ledger fail");
+    assert_eq!(replies.len(), count);
+    assert_sound(&ledger, &replies);
 }
 
 /// A frame on the socket, read as a guest's call and as an owner's answer.
@@ -76,18 +80,20 @@ pub fn frames(input: &[u8]) {
     }
     if let Ok(call) = wire::receive::<Call>(input) {
         assert_round_trip(&call);
-        if let Call::Execute(requests) = call {
-            run(requests);
+        let ledger = Ledger::in_memory();
+        if !matches!(call, Call::WaitPast(..)) {
+            match call.serve(ledger.queue().expect("this process opened it")) {
+                Ok(wire::Response::Replies(replies)) => assert_sound(&ledger, &replies),
+                Ok(_) | Err(Error::Invalid(_)) => {}
+                Err(error) => panic!("a call made the ledger fail: {error}"),
+            }
         }
     }
 }
 
-/// Every request gets a reply, and every record that results replays exactly and survives an export.
-fn run(requests: Vec<Request>) {
-    let (ledger, count) = (Ledger::in_memory(), requests.len());
-    let replies = ledger.apply(requests).expect("no request makes a ledger fail");
-    assert_eq!(replies.len(), count);
-    serde_json::to_string(&replies).expect("every reply can be shown");
+/// Every reply can be shown, and every record replays exactly and survives an export.
+fn assert_sound(ledger: &Ledger, replies: &[Reply]) {
+    serde_json::to_string(replies).expect("every reply can be shown");
     let (journal, mut export) = (ledger.journal(), Vec::new());
     let mut rebuild = Rebuild::beside(&journal).expect("it starts in memory");
     for entry in journal.entries(1) {

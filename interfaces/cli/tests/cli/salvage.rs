@@ -100,6 +100,7 @@ fn salvage_writes_only_a_new_ledger_and_only_from_one_that_nobody_has_open() {
         "salvage link/a/b",
         "salvage absent/../.turnledger/new",
         "salvage half",
+        "salvage postgres://localhost/agents",
         "--ledger absent salvage",
         "--ledger empty salvage",
     ] {
