@@ -12,6 +12,8 @@ const STORED = "turnledger-token";
 /** The most views that a batch may hold, and the most records that one request may ask for. */
 const [BATCH, RECORDS] = [32, 100];
 
+const NO_ANSWER = { code: "unavailable", message: "The server does not answer.", next: "Trying again is safe." };
+
 export class Refused extends Error {
   /** @param {Refusal} refusal */
   constructor({ code, message, next }) {
@@ -49,8 +51,8 @@ export function signOut() {
 
 /** @param {string} path @param {RequestInit} init @returns {Promise<any>} */
 async function call(path, init = {}, secret = token()) {
-  const response = await fetch(path, { ...init, headers: { authorization: `Bearer ${secret}` } });
-  const reply = await response.json();
+  const asked = fetch(path, { ...init, headers: { authorization: `Bearer ${secret}` } });
+  const reply = await asked.then((response) => response.json()).catch(() => ({ refusal: NO_ANSWER }));
   if (reply.refusal) throw new Refused(reply.refusal);
   return reply;
 }

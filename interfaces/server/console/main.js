@@ -23,8 +23,10 @@ function draw(...children) {
 
 /** @param {number} milliseconds @param {AbortSignal} signal */
 function pause(milliseconds, signal) {
-  const over = AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(milliseconds))]);
-  return new Promise((resolve) => (over.aborted ? resolve(null) : over.addEventListener("abort", resolve)));
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, signal.aborted ? 0 : milliseconds);
+    signal.addEventListener("abort", () => resolve(clearTimeout(timer)));
+  });
 }
 
 /** @param {Scene} scene */
@@ -48,6 +50,7 @@ async function follow(actor) {
     const scene = { ...place, actor, head, mayAct: actor.startsWith("owner:") && place.asOf === null };
     const [main, [record]] = [await page(scene), await api.records([Math.min(place.asOf ?? head, head)])];
     draw(header(scene), main, scrubber(head, record));
+    delete app.dataset.stale;
     document.title = `${place.goal ?? "Overview"} · Turnledger`;
     if (place.goal !== shownGoal) {
       scrollTo(0, 0);
@@ -76,7 +79,7 @@ async function run() {
     if (!api.hasToken()) await new Promise((signedIn) => draw(signInPage(problem, signedIn)));
     try {
       const actor = await api.whoami();
-      delete app.dataset.stale;
+      problem = "";
       await follow(actor);
     } catch (error) {
       if (error instanceof api.Refused && error.code === "unauthorized") {
@@ -86,8 +89,8 @@ async function run() {
         api.signOut();
         continue;
       }
-      const cause = error instanceof api.Refused ? error.message : "The server does not answer.";
-      app.dataset.stale = `${cause} This page may be out of date. Trying again…`;
+      if (!(error instanceof api.Refused)) reportError(error);
+      app.dataset.stale = `${/** @type {Error} */ (error).message} This page may be out of date. Trying again…`;
       await new Promise((resolve) => setTimeout(resolve, 2000));
     }
   }

@@ -3,11 +3,15 @@
 
 /** @typedef {{ goal: string | null, asOf: number | null }} Place */
 
+/** Where the slider is while it moves. Browsers ignore an address that changes too often. @type {{ asOf: number | null } | null} */
+let moving = null;
+let settling = 0;
+
 /** @returns {Place} */
 export function here() {
   const fields = new URLSearchParams(location.hash.slice(1));
   const asOf = Number(fields.get("as_of"));
-  return { goal: fields.get("goal"), asOf: Number.isSafeInteger(asOf) && asOf > 0 ? asOf : null };
+  return { goal: fields.get("goal"), asOf: Number.isSafeInteger(asOf) && asOf > 0 ? asOf : null, ...moving };
 }
 
 /** The address of this place with some of it changed. @param {Partial<Place>} change */
@@ -23,8 +27,16 @@ export function refresh() {
 
 /** Goes to another `seq` with no new entry in the browser's history. @param {number | null} asOf */
 export function travel(asOf) {
-  location.replace(address({ asOf }));
+  moving = { asOf };
+  clearTimeout(settling);
+  settling = setTimeout(() => {
+    if (moving) history.replaceState(null, "", address({}));
+    moving = null;
+  }, 300);
+  refresh();
 }
+
+addEventListener("hashchange", () => (moving = null));
 
 /** Choices made on this page, such as a filter. @type {Map<string, string | number | boolean>} */
 const choices = new Map();

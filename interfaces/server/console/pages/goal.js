@@ -48,31 +48,28 @@ export async function goalPage(scene, goal) {
 }
 
 /** A button is there only if the ledger says, in a view or a preview, that it would accept the command. @param {Card} card */
-async function controls({ goal, holds, next }) {
+async function controls({ goal, status, next }) {
   const previews = [pausing(goal), { op: "goal.stop", goal }].map((command) => ({ ...command, preview: true }));
   const [offer, mayPause, mayStop] = await batch([{ view: "resume", goal }, ...previews]);
   return [
     goOnButton(offer.result),
     next.command?.op === "budget.set" && button("Raise limit", () => setLimit(String(next.command?.budget)), "primary"),
-    mayPause.ok && !holds.includes("user") && button("Pause", () => pause(goal)),
+    mayPause.ok && status !== "paused" && button("Pause", () => pause(goal)),
     mayStop.ok && button("Stop", () => stop(goal)),
   ];
 }
 
-/** The gates, amendments and actions of a Goal. @param {Card} card @param {Scene} scene @returns {Promise<Need[]>} */
+/** The gates, broken waits, actions and amendments of a Goal. @param {Card} card @param {Scene} scene @returns {Promise<Need[]>} */
 async function needsOf({ goal, todos, todos_more: unlisted, proposals, status }, { asOf }) {
-  if (unlisted > 0) {
-    const { needs_owner: all } = await view("agenda", {}, asOf);
-    return all.filter((need) => need.goal === goal && !["hold", "run", "budget"].includes(need.kind));
-  }
+  const all = unlisted > 0 ? (await view("todos", { goal, limit: 10_000 }, asOf)).todos : todos;
   /** @type {(kind: Need["kind"], test: (todo: Card["todos"][number]) => boolean) => Need[]} */
-  const of = (kind, test) => todos.filter(test).map(({ todo, text }) => ({ goal, kind, id: todo, text }));
-  const isOpen = status !== "completed" && status !== "stopped";
+  const of = (kind, test) =>
+    status === "completed" || status === "stopped" ? [] : all.filter(test).map(({ todo, text }) => ({ goal, kind, id: todo, text }));
   return [
-    ...of("gate", (todo) => isOpen && todo.class === "user_gate" && todo.status === "open"),
-    ...of("broken_wait", (todo) => isOpen && todo.wait === "broken"),
+    ...of("gate", (todo) => todo.class === "user_gate" && todo.status === "open"),
+    ...of("broken_wait", (todo) => todo.wait === "broken"),
     ...proposals.map((id) => /** @type {Need} */ ({ goal, kind: "proposal", id, text: `Amendment ${id} awaits consent.` })),
-    ...of("notice", (todo) => isOpen && todo.class === "user_action" && todo.status === "open"),
+    ...of("notice", (todo) => todo.class === "user_action" && todo.status === "open"),
   ];
 }
 

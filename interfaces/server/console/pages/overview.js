@@ -3,7 +3,7 @@
 import { view } from "../api.js";
 import { h } from "../dom.js";
 import { budgetsPanel, fullness } from "../parts/budgets.js";
-import { goalLink, more, nothing, panel, pill, shown } from "../parts/frame.js";
+import { chip, goalLink, more, nothing, panel, pill, shown } from "../parts/frame.js";
 import { needsPanel } from "../parts/needs.js";
 import { choose, chosen } from "../place.js";
 import { amounts, capitalised, number } from "../words.js";
@@ -51,13 +51,10 @@ async function goalsPanel({ asOf }) {
   const found = goals.filter((it) => `${it.goal} ${it.objective}`.toLowerCase().includes(search.trim().toLowerCase()));
   const having = (/** @type {string} */ name) => found.filter(({ status }) => name === status || name === (OPEN.includes(status) ? "open" : "closed"));
   const chips = ["open", ...OPEN.filter((name) => name === filter || having(name).length), "closed"].map((name) =>
-    h("button.chip", { "data-key": name, "aria-pressed": String(name === filter), onclick: () => choose("status", name) },
-      capitalised(name),
-      (name !== "closed" || name === filter) && h("span.faint", {}, ` ${number(having(name).length)}`),
-    ),
+    chip("status", name, name === filter, capitalised(name), name !== "closed" || name === filter ? having(name).length : undefined),
   );
   const [matching, oninput] = [having(filter), (/** @type {{ target: HTMLInputElement }} */ event) => choose("search", event.target.value)];
-  const listed = matching.slice(0, shown("goals", 25));
+  const listed = matching.toReversed().slice(0, shown("goals", 25));
   return panel("Goals", h("input", { type: "search", placeholder: "Find a Goal", "aria-label": "Find a Goal", value: search, oninput }),
     h("div.chips", { "data-key": "chips" }, chips),
     listed.length ? h("ul.rows", {}, listed.map(row)) : goals.length || filter !== "open" ? nothing("No Goal matches.") : firstSteps(),
@@ -76,5 +73,5 @@ function row({ goal, objective, status, unfinished, delivered, totals }) {
 }
 
 function firstSteps() {
-  return h("div.nothing", {}, h("p", {}, "No Goal is open. Open one, and it appears here:"), h("pre", { tabindex: 0 }, FIRST_STEPS));
+  return h("div.nothing", {}, h("p", {}, "No Goal is open. Open one, and it appears here:"), h("pre.commands", { tabindex: 0 }, FIRST_STEPS));
 }

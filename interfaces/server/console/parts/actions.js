@@ -1,6 +1,6 @@
 // What an owner can do. Each reads what it is about afresh, and shows that before it sends anything.
 
-import { view } from "../api.js";
+import { Refused, view } from "../api.js";
 import { h } from "../dom.js";
 import { amount, count, moment, spoken } from "../words.js";
 import { sideBySide } from "./amendment.js";
@@ -57,7 +57,12 @@ async function resume({ goal, how }, command) {
     next.then && h("p.text", {}, h("b", {}, "First: "), next.text),
   ];
   const label = how === "recheck" ? "Recheck" : "Resume";
-  ask(`${label} ${goal}?`, body, { label, command: () => command });
+  async function unlessHeldAnew() {
+    const latest = await view("card", { goal });
+    if (JSON.stringify([latest.holds, latest.hold_reasons]) === JSON.stringify([holds, reasons])) return command;
+    throw new Refused({ code: "conflict", message: "Its holds have changed since you opened this.", next: "Cancel, and look again." });
+  }
+  ask(`${label} ${goal}?`, body, { label, command: unlessHeldAnew });
 }
 
 /** @param {string} goal @param {Command} command */

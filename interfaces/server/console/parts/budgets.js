@@ -60,7 +60,9 @@ function chart({ budget, unit, limit, spent }, points, now) {
   const [start, top] = [points[0].time, Math.max(limit, spent, 1)];
   const x = (/** @type {number} */ time) => (now > start ? ((100 * (time - start)) / (now - start)).toFixed(2) : 0);
   const y = (/** @type {number} */ total) => (100 - (100 * Math.min(total, top)) / top).toFixed(2);
-  const steps = `M0 100${points.map(({ time, total }) => `H${x(time)}V${y(total)}`).join("")}H100V${y(spent)}`;
+  // A debit is a step up. Between samples there were many, so those are joined by a slope.
+  const to = (/** @type {Point} */ { time, total }) => (points[0].isSample ? `L${x(time)} ${y(total)}` : `H${x(time)}V${y(total)}`);
+  const steps = `M0 100${points.map(to).join("")}${to({ time: now, total: spent })}H100`;
   const label = `${budget} has spent ${amount(spent, unit)} since ${moment(start)}, against a limit of ${amount(limit, unit)}`;
   return h("figure.chart", {},
     h("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": label },

@@ -7,7 +7,7 @@ import { refresh } from "../place.js";
 
 /** @import { Command } from "../api.js" */
 /** @import { Child } from "../dom.js" */
-/** @typedef {{ label: string, tone?: "primary" | "danger", command: (form: FormData) => Command }} Choice */
+/** @typedef {{ label: string, tone?: "primary" | "danger", command: (form: FormData) => Command | Promise<Command> }} Choice */
 
 let noticeTimer = 0;
 
@@ -21,7 +21,7 @@ export function notify(text) {
 
 /** @param {unknown} error */
 export function explain(error) {
-  return error instanceof Refused ? `${error.message} ${error.next}` : "The server did not answer. Trying again is safe.";
+  return error instanceof Refused ? `${error.message} ${error.next}` : String(error);
 }
 
 /** @param {string} title @param {Child} body @param {...Choice} choices */
@@ -38,7 +38,7 @@ export function ask(title, body, ...choices) {
     event.preventDefault();
     const { label, command } = choices[Number(event.submitter.value)];
     try {
-      const { seq } = await send({ ...command(new FormData(event.target)), key });
+      const { seq } = await send({ ...(await command(new FormData(event.target))), key });
       dialog.close();
       notify(`${label}: done, as record #${seq}.`);
     } catch (error) {

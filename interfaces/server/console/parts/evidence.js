@@ -22,7 +22,7 @@ export function factsPanel(card) {
       ACTIVITY[card.execution],
       ...card.turns.map((it) => `Turn ${it.turn} of ${it.agent}: active ${distance(it.active_at, now)}, expires ${distance(it.deadline, now)}`),
     ],
-    Spent: [amounts(card.totals) || "Nothing", `${count(card.delivered, "Turn")} made progress`],
+    Spent: [amounts(card.totals) || "Nothing", card.delivered > 0 && `${count(card.delivered, "Turn")} made progress`],
     Run: run && [
       `${run.run} in ${run.workspace} ${run.reason ? `stopped (${spoken(run.reason)})` : run.stale ? "has gone stale" : "is going"}`,
       `${run.steps_used} of ${count(run.steps, "step")} used · merge policy: ${run.merge_policy}`,

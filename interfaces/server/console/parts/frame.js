@@ -64,6 +64,12 @@ export function goalLink(goal) {
   return h("a.id", { href: address({ goal }) }, goal);
 }
 
+/** One of a row of filters. @param {string} filter @param {string} value @param {boolean} isOn @param {string} label @param {number} [matches] */
+export function chip(filter, value, isOn, label, matches) {
+  const attributes = { "data-key": value, "aria-pressed": String(isOn), onclick: () => choose(filter, value) };
+  return h("button.chip", attributes, label, matches !== undefined && h("span.faint", {}, ` ${number(matches)}`));
+}
+
 /** @param {Child} text */
 export function nothing(text) {
   return h("p.nothing", {}, text);

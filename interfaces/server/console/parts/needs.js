@@ -2,24 +2,32 @@
 
 import { batch } from "../api.js";
 import { h } from "../dom.js";
+import { chosen } from "../place.js";
 import { count, number, spoken } from "../words.js";
 import { button, complete, goOnButton, reject, reopen, review, setLimit } from "./actions.js";
-import { goalLink, more, nothing, panel, pill, shown } from "./frame.js";
+import { chip, goalLink, more, nothing, panel, pill, shown } from "./frame.js";
 
 /** @import { Views } from "../ledger" */
 /** @import { Scene } from "./frame.js" */
 /** @typedef {Views["agenda"]["result"]["needs_owner"][number]} Need */
 
 /** The order of the list: what stops work comes before what does not. */
-const KINDS = ["budget", "hold", "gate", "run", "broken_wait", "proposal", "notice"];
+const KINDS = { budget: "Budgets", hold: "Holds", gate: "Gates", run: "Runs", broken_wait: "Broken waits", proposal: "Amendments", notice: "Actions" };
+const AT_FIRST = 6;
 
 /** @param {Need[]} needs @param {Scene} scene */
 export async function needsPanel(needs, scene) {
   // One budget that stops many Goals is one thing to do.
   const groups = [...Map.groupBy(needs, (need) => (need.kind === "budget" ? need.id : need)).values()];
-  groups.sort(([one], [other]) => KINDS.indexOf(one.kind) - KINDS.indexOf(other.kind));
-  const listed = groups.slice(0, shown("needs", 6));
-  const stopped = listed.flat().filter(({ kind }) => scene.mayAct && (kind === "hold" || kind === "run"));
+  const kinds = Object.entries(KINDS)
+    .map(([kind, label]) => ({ kind, label, own: groups.filter(([need]) => need.kind === kind) }))
+    .filter(({ own }) => own.length > 0);
+  const hasFilters = groups.length > AT_FIRST && kinds.length > 1;
+  const only = kinds.find(({ kind }) => hasFilters && kind === chosen("need", /** @type {string} */ ("all")));
+  const matching = only?.own ?? kinds.flatMap(({ own }) => own);
+  const listed = matching.slice(0, shown("needs", AT_FIRST));
+  const chips = [chip("need", "all", !only, "All"), kinds.map((it) => chip("need", it.kind, it === only, it.label, it.own.length))];
+  const stopped = listed.map(([need]) => need).filter(({ kind }) => scene.mayAct && (kind === "hold" || kind === "run"));
   const replies = await batch(stopped.map(({ goal }) => ({ view: "resume", goal })));
   const offers = new Map(stopped.map(({ goal }, index) => [goal, replies[index].result]));
   const rows = listed.map(([need, ...alike]) => {
@@ -27,8 +35,9 @@ export async function needsPanel(needs, scene) {
     return needRow(need, where, scene, offers.get(need.goal));
   });
   return panel("Needs you", groups.length > 0 && pill(number(groups.length), "bad"),
+    hasFilters && h("div.chips", {}, chips),
     groups.length ? h("ul.rows", {}, rows) : nothing("Nothing needs you."),
-    more("needs", listed.length, groups.length),
+    more("needs", listed.length, matching.length),
   );
 }
 

@@ -4,7 +4,7 @@ import { view } from "../api.js";
 import { MILLISECONDS } from "../words.js";
 
 /** @typedef {import("../ledger").Views["budget"]["result"]} Budget */
-/** @typedef {{ time: number, total: number }} Point */
+/** @typedef {{ time: number, total: number, isSample?: boolean }} Point */
 
 /** Up to this many Turns are each drawn. Past it, the running total is asked for at a few even steps. */
 const [EXACT, STEPS] = [500, 12];
@@ -36,11 +36,12 @@ async function read(balance, now, asOf) {
     return turns.map((turn) => ({ time: Date.parse(turn.admitted_at), total: (total += turn.voided ? 0 : (turn.debits?.[unit] ?? 0)) }));
   }
   const first = Date.parse(turns[0].admitted_at);
-  const points = [{ time: first, total }];
+  /** @type {Point[]} */
+  const points = [{ time: first, total, isSample: true }];
   for (let step = 1; step < STEPS; step += 1) {
     const time = Math.ceil(first + ((now - first) * step) / STEPS);
     const { totals } = await view("settlements", { budget, since, until: new Date(time).toISOString(), limit: 1 }, asOf);
-    points.push({ time, total: totals[unit] ?? 0 });
+    points.push({ time, total: totals[unit] ?? 0, isSample: true });
   }
   return points;
 }

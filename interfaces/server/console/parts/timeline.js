@@ -50,7 +50,7 @@ function tell(event) {
   const first = (/** @type {string[]} */ names) => names.map((name) => event[name]).find((value) => typeof value === "string");
   const [word, sums] = [first(WORDS), event.debits ?? event.reserve ?? event.added];
   const facts = [first(IDS), word && spoken(word), sums && amounts(sums)].filter(Boolean).join(" · ");
-  return line(capitalised(spoken(event.type)), facts, first(TEXTS) ?? event.terms?.text ?? event.contract?.objective);
+  return line(capitalised(spoken(event.type)), facts, first(TEXTS) ?? event.terms?.text ?? event.report?.reason ?? event.contract?.objective);
 }
 
 /** @param {string} title @param {string | undefined} facts @param {string | undefined} text */

@@ -1,8 +1,9 @@
 // `serve` and `token` as a person runs them, and the examples of their manual.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, readdirSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import test from "node:test";
 
@@ -74,4 +75,26 @@ test("an export is served read only, with tokens kept elsewhere", async (t) => {
   const { token } = site.json("token", "create", "owner:ada", "--tokens", "tokens");
   assert.equal((await ask(server, token, "/v1/views/goals")).status, 200);
   assert.equal((await ask(server, token, "/v1/commands", { method: "POST", body: '{"op":"tick"}' })).status, 403);
+});
+
+const POSTGRES = join(ROOT, "scripts/postgres");
+const lacksPostgres = process.env.TURNLEDGER_NO_SKIP !== "1" && spawnSync(POSTGRES, ["check"]).status !== 0 && "PostgreSQL is not installed";
+
+test("two servers share a ledger on PostgreSQL, and never show its password", { skip: lacksPostgres }, async (t) => {
+  const [site, cluster] = [new Site(t), mkdtempSync(join(tmpdir(), "turnledger-postgres-"))];
+  t.after(() => (spawnSync(POSTGRES, ["stop", cluster]), rmSync(cluster, { recursive: true })));
+  const url = execFileSync(POSTGRES, ["start", cluster], { encoding: "utf8" }).trim();
+  const place = ["--ledger", url, "--tokens", "tokens"];
+  site.json("init", "--ledger", url);
+  assert.match(site.run("serve", "--ledger", url).stderr, /--tokens/);
+  const [one, other, { token }] = [await site.serve(...place), await site.serve(...place), site.json("token", "create", "host:h", ...place)];
+  const waiting = ask(other, token, "/v1/agenda?wait=work&timeout=2m");
+  const open = { method: "POST", body: '{"op":"goal.open","goal":"g","objective":"Work"}' };
+  assert.equal((await ask(one, token, "/v1/commands", open)).status, 200);
+  const { timed_out, result } = await (await waiting).json();
+  assert.deepEqual([timed_out, result.runnable[0].goal], [false, "g"]);
+  assert.equal((await (await ask(other, token, "/v1/commands", open)).json()).replayed, true);
+  assert.deepEqual([await one.stop(), await other.stop()], [0, 0]);
+  const shown = site.run("token", "list", "--ledger", url, "--tokens", "none");
+  assert.ok(!(one.printed + shown.stdout + shown.stderr).includes(new URL(url).password));
 });
