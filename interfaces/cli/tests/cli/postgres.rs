@@ -42,7 +42,7 @@ fn a_day_of_commands_works_and_prints_no_password() {
     };
     let statuses: Vec<_> = lines.trim().lines().map(&mut status).collect();
     assert_eq!(statuses, [2, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 2], "{printed}");
-    assert!(printed.contains("Made a ledger in postgres") && printed.contains("todo.add"), "{printed}");
+    assert!(printed.contains("no ledger at postgres") && printed.contains("todo.add"), "{printed}");
     let password = url.split_once('@').and_then(|(login, _)| login.splitn(3, ':').nth(2));
     assert!(password.is_none_or(|password| !printed.contains(&format!(":{password}@"))), "{printed}");
 }
