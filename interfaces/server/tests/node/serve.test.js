@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import test from "node:test";
 
-import { BINARY, Site, manual } from "./support.js";
+import { BINARY, ROOT, Site, manual } from "./support.js";
 
 const ask = (server, token, path, init) => fetch(server.url + path, { headers: { authorization: `Bearer ${token}` }, ...init });
 
