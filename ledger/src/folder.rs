@@ -17,10 +17,12 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 use turnledger_projections::prelude::LedgerCreated;
 
+use crate::sharing::fork::Withheld;
 use crate::store::{SledStore, Store};
 use crate::{Error, Result};
 
 pub(crate) const CACHE: &str = "cache";
+const SLED_FILE: &str = "journal/db";
 const MARKER: &str = "turnledger";
 /// The marker while the ledger is being made. A folder that has it holds only what can be thrown away.
 const DRAFT: &str = "turnledger.new";
@@ -35,12 +37,15 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(20);
 pub(crate) struct Folder(PathBuf);
 
 /// A lock on the folder itself, which needs no file and so works on a read-only disk.
-pub(crate) struct Lock(File);
+pub(crate) struct Lock {
+    folder: File,
+    _withheld: Withheld,
+}
 
 impl Drop for Lock {
     fn drop(&mut self) {
         // Closing is not enough while a child that is about to `exec` shares the descriptor.
-        let _ = self.0.unlock();
+        let _ = self.folder.unlock();
     }
 }
 
@@ -94,7 +99,7 @@ impl Folder {
         fs::write(self.join(DRAFT), format!("{MARKER_TEXT}{}\n", LedgerCreated::FORMAT))?;
         File::open(self.join(DRAFT))?.sync_all()?;
         self.wipe()?;
-        let filled = fill(&SledStore::create(&self.0)?)?;
+        let filled = fill(&self.open_store(SledStore::create)?.0)?;
         fs::rename(self.join(DRAFT), self.join(MARKER))?;
         // Any of the folders above may be new too. One that cannot be read was not made here.
         self.0
@@ -118,11 +123,16 @@ impl Folder {
         self.0.join(name)
     }
 
+    /// Opens or creates the store so that no forked child shares the lock that sled takes on its file.
+    pub(crate) fn open_store(&self, open: fn(&Path) -> Result<SledStore>) -> Result<(SledStore, Withheld)> {
+        Withheld::open_on(&self.join(SLED_FILE), || open(&self.0))
+    }
+
     /// Takes the lock with `File::try_lock` or `File::try_lock_shared`, unless someone holds it.
     pub(crate) fn try_lock(&self, take: fn(&File) -> Result<(), TryLockError>) -> Result<Option<Lock>> {
-        let file = File::open(&self.0)?;
-        match take(&file) {
-            Ok(()) => Ok(Some(Lock(file))),
+        let (folder, withheld) = Withheld::open(|| File::open(&self.0))?;
+        match take(&folder) {
+            Ok(()) => Ok(Some(Lock { folder, _withheld: withheld })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error.into()),
         }

@@ -4,15 +4,15 @@
 //! caller never does, as that would block its executor.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, JoinHandle};
 
 use crossbeam_channel::{Receiver, Sender, TrySendError};
 use event_listener::Event;
-use parking_lot::Mutex;
 use turnledger_projections::prelude::{Reply, Request};
 
 use crate::backend::Backend;
+use crate::sharing::fork::locked;
 use crate::{Error, Result};
 
 /// How many callers may wait before the next has to wait to join them.
@@ -51,7 +51,7 @@ impl Queue {
             return self.shared.backend.execute(requests);
         }
         if self.waiting.load(Relaxed) == 0
-            && let Some(_alone) = self.shared.committing.try_lock()
+            && let Ok(_alone) = self.shared.committing.try_lock()
         {
             return self.shared.backend.execute(requests);
         }
@@ -93,7 +93,7 @@ impl Queue {
 impl Shared {
     fn commit_all(&self, queued: &Receiver<Job>) {
         while let Ok((mut requests, answer)) = queued.recv() {
-            let alone = self.committing.lock();
+            let alone = locked(&self.committing);
             let mut callers = vec![(requests.len(), answer)];
             while requests.len() < GROUP
                 && let Ok((more, answer)) = queued.try_recv()

@@ -2,11 +2,12 @@
 
 use std::io::{self, BufReader, ErrorKind};
 use std::os::unix::net::UnixStream;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use parking_lot::Mutex;
 use turnledger_projections::prelude::*;
 
+use super::fork::locked;
 use super::socket;
 use super::wire::{self, Answered, Call, Hello, Response, VERSION};
 use crate::Result;
@@ -30,7 +31,7 @@ impl Guest {
         let (idle, known_seq, sent) = Default::default();
         let guest = Self { folder: folder.clone(), idle, known_seq, session: crate::store::random()?, sent };
         let Some(connection) = guest.dial()? else { return Ok(None) };
-        guest.idle.lock().push(connection);
+        locked(&guest.idle).push(connection);
         Ok(Some(guest))
     }
 
@@ -51,12 +52,12 @@ impl Guest {
 
     /// `None` if the owner has gone. It may or may not have carried out the call, but it will not do so later.
     pub(super) fn call(&self, call: &Call) -> Result<Option<Response>> {
-        let idle = self.idle.lock().pop();
+        let idle = locked(&self.idle).pop();
         let Some(mut connection) = idle.map_or_else(|| self.dial(), |idle| Ok(Some(idle)))? else { return Ok(None) };
         let answered = wire::send(connection.get_ref(), call).and_then(|()| wire::receive::<Answered>(&mut connection));
         let Some((response, seq)) = self.unless_gone(answered)? else { return Ok(None) };
         self.known_seq.fetch_max(seq, Relaxed);
-        self.idle.lock().push(connection);
+        locked(&self.idle).push(connection);
         response.map(Some)
     }
 

@@ -4,6 +4,7 @@
 //! dies a guest takes over. A guest marks each command with a request id that its record holds, so after a takeover
 //! it looks in the journal for those that went unanswered, and sends only the ones that are not there.
 
+pub(crate) mod fork;
 mod guest;
 mod offline;
 mod owner;
@@ -11,14 +12,14 @@ mod socket;
 pub(crate) mod wire;
 
 use std::fs::File;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use foldhash::HashMap;
+use fork::locked;
 use guest::Guest;
 pub(crate) use offline::read_only;
 use owner::Owner;
-use parking_lot::Mutex;
 use turnledger_projections::prelude::*;
 use wire::{Call, Response};
 
@@ -64,12 +65,12 @@ impl SharedFolder {
     }
 
     fn role(&self) -> Arc<Role> {
-        self.role.lock().clone()
+        locked(&self.role).clone()
     }
 
     /// Finds the new owner or becomes it, unless another thread already has.
     fn replace(&self, lost: &Arc<Role>) -> Result<()> {
-        let mut role = self.role.lock();
+        let mut role = locked(&self.role);
         if Arc::ptr_eq(&role, lost) {
             *role = Arc::new(Role::take(&self.folder)?);
         }

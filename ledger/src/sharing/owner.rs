@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use super::fork::Withheld;
 use super::socket;
 use super::wire::{self, Answered, Call, Hello, VERSION};
 use crate::cache::Cache;
@@ -26,23 +27,25 @@ pub(super) struct Owner {
     doorman: Option<(UnixStream, JoinHandle<()>)>,
     queue: Arc<Queue>,
     engine: Arc<Engine>,
+    _withheld: [Withheld; 3],
     _lock: Lock,
 }
 
 impl Owner {
     pub(super) fn open(folder: &Folder, lock: Lock) -> Result<Self> {
         folder.claim(&lock)?;
-        let store = Arc::new(SledStore::open(folder.path())?);
-        let engine = Arc::new(Engine::open(store, Some(Cache::open(&folder.join(CACHE))))?);
+        let (store, of_store) = folder.open_store(SledStore::open)?;
+        let engine = Arc::new(Engine::open(Arc::new(store), Some(Cache::open(&folder.join(CACHE))))?);
         let (queue, leaving) = (Arc::new(Queue::new(engine.clone())), Arc::new(AtomicBool::new(false)));
-        let listener = socket::listen(folder)?;
-        let bell = UnixStream::from(OwnedFd::from(listener.try_clone()?));
+        let (listener, of_listener) = Withheld::open(|| socket::listen(folder))?;
+        let (bell, of_bell) = Withheld::open(|| listener.try_clone().map(OwnedFd::from).map(UnixStream::from))?;
         let admit = {
             let (queue, leaving) = (queue.clone(), leaving.clone());
             move || admit_guests(listener, &queue, &leaving)
         };
         let doorman = Some((bell, thread::Builder::new().name("turnledger-door".into()).spawn(admit)?));
-        Ok(Self { folder: folder.clone(), leaving, doorman, queue, engine, _lock: lock })
+        let withheld = [of_store, of_listener, of_bell];
+        Ok(Self { folder: folder.clone(), leaving, doorman, queue, engine, _withheld: withheld, _lock: lock })
     }
 
     pub(super) fn queue(&self) -> &Queue {
@@ -69,14 +72,19 @@ fn admit_guests(listener: UnixListener, queue: &Queue, leaving: &AtomicBool) {
     thread::scope(|scope| {
         let mut guests = Vec::new();
         for stream in listener.incoming().take_while(|_| !leaving.load(SeqCst)) {
-            let Ok(stream) = stream.map(Arc::new) else {
+            let Ok((stream, withheld)) = Withheld::open(|| stream.map(Arc::new)) else {
                 // Out of descriptors, most likely, until a guest leaves.
                 thread::sleep(Duration::from_millis(10));
                 continue;
             };
             guests.retain(|guest: &std::sync::Weak<UnixStream>| guest.strong_count() > 0);
             guests.push(Arc::downgrade(&stream));
-            let serve = move || drop(serve(&stream, queue, leaving));
+            let serve = move || {
+                let _ = serve(&stream, queue, leaving);
+                // A child that was forked just as the guest came has the socket too, so closing would not end it.
+                let _ = stream.shutdown(Shutdown::Both);
+                drop((stream, withheld));
+            };
             let _ = thread::Builder::new().name("turnledger-guest".into()).spawn_scoped(scope, serve);
         }
         drop(listener);

@@ -1,0 +1,175 @@
+//! The calls that a language may make, each a method's name and one JSON argument.
+//!
+//! | Method | Argument | Answer |
+//! |---|---|---|
+//! | `open`, `init`, `in_memory`, `close` | `place`, `clock` | nothing |
+//! | `send`, `preview`, `view` | a request | a receipt, or a result |
+//! | `batch` | a list of commands | a receipt or a failure for each |
+//! | `head`, `export` | `file` | the head |
+//! | `records` | `start`, `timeout` | some entries, or none at the timeout |
+//! | `agenda` | `agent`, `known`, `timeout` | the agenda |
+//! | `verify`, `replay`, `trace`, `record`, `compare` | `place`, `file`, `strict` | a report |
+//! | `turn.begin`, `.report`, `.extend`, `.check`, `.end` | `id`, `fields` | see [`crate::turn`] |
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+use turnledger::prelude::{Actor, Clock, Invalid, Ledger, Order, Reply, Request, Seq, Span};
+
+use crate::failure::Result;
+use crate::turn::{TurnCall, Turns};
+use crate::{Answer, Failure};
+
+/// A call, as a language hands it over.
+#[derive(Debug, Clone, Copy)]
+pub struct Call<'a> {
+    /// What to do.
+    pub method: &'a str,
+    /// Its argument, as JSON.
+    pub argument: &'a str,
+    /// Who sends a command that does not say.
+    pub actor: Option<&'a str>,
+}
+
+/// A call that has been read.
+pub(crate) enum Work {
+    /// It takes one turn at the ledger, which it can share with others.
+    Shared(Errand),
+    /// A view of the past, which may take long.
+    Past(Errand),
+    /// It needs no ledger, and never blocks.
+    Report(TurnCall),
+    Close,
+    /// It opens, waits or reads the whole journal.
+    Slow(String, Options),
+}
+
+pub(crate) enum Errand {
+    Send(Order),
+    /// A view or a preview.
+    Ask(Request),
+    Batch(Vec<Order>),
+    Begin(u64, Order),
+    Extend(TurnCall),
+    Check(u64),
+    End(TurnCall),
+}
+
+/// What the slow methods take.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Options {
+    pub(crate) place: Option<String>,
+    pub(crate) clock: Option<Clock>,
+    pub(crate) file: PathBuf,
+    pub(crate) strict: bool,
+    pub(crate) start: Seq,
+    pub(crate) timeout: Option<Span>,
+    pub(crate) agent: Option<Actor>,
+    pub(crate) known: Value,
+}
+
+/// Requests for the ledger, and what to make of their replies.
+pub(crate) struct Step<'a> {
+    pub(crate) requests: Vec<Request>,
+    pub(crate) finish: Box<dyn FnOnce(Replies) -> Result<Answer> + 'a>,
+}
+
+pub(crate) type Replies = std::vec::IntoIter<Reply>;
+
+impl<'a> Step<'a> {
+    pub(crate) fn new(requests: Vec<Request>, finish: impl FnOnce(Replies) -> Result<Answer> + 'a) -> Self {
+        Self { requests, finish: Box::new(finish) }
+    }
+
+    pub(crate) fn take(self, ledger: &Ledger) -> Result<Answer> {
+        (self.finish)(ledger.apply(self.requests)?.into_iter())
+    }
+}
+
+impl Call<'_> {
+    pub(crate) fn read(self) -> Result<Work> {
+        let actor = self.actor.map(Actor::from);
+        let order = |json: &str| order(json, actor.as_ref());
+        Ok(Work::Shared(match self.method {
+            "send" => Errand::Send(order(self.argument)?),
+            "preview" => Errand::Ask(Request::Command(Order { preview: true, ..order(self.argument)? })),
+            "view" => match Request::from_json(self.argument, actor.as_ref())? {
+                Request::View(past) if past.as_of.is_some() => return Ok(Work::Past(Errand::Ask(Request::View(past)))),
+                view @ Request::View(_) => Errand::Ask(view),
+                Request::Command(_) => return Err(Failure::invalid("this is a command: use send")),
+            },
+            "batch" => {
+                let commands = self.parsed::<Vec<&RawValue>>()?.into_iter().enumerate();
+                let checked = |(index, json): (usize, &RawValue)| {
+                    order(json.get()).and_then(prepared).map_err(|invalid| invalid.located(format_args!("command {index}")))
+                };
+                Errand::Batch(commands.map(checked).collect::<Result<_, _>>()?)
+            }
+            "turn.begin" => {
+                let TurnCall { id, fields } = self.parsed()?;
+                Errand::Begin(id, order(fields.get())?)
+            }
+            "turn.report" => return Ok(Work::Report(self.parsed()?)),
+            "turn.extend" => Errand::Extend(self.parsed()?),
+            "turn.check" => Errand::Check(self.parsed::<TurnCall>()?.id),
+            "turn.end" => Errand::End(self.parsed()?),
+            "close" => return Ok(Work::Close),
+            slow => return Ok(Work::Slow(slow.into(), self.parsed()?)),
+        }))
+    }
+
+    fn parsed<'a, T: Deserialize<'a>>(&'a self) -> Result<T, Invalid> {
+        let json = &mut serde_json::Deserializer::from_str(self.argument);
+        serde_path_to_error::deserialize(json).map_err(|error| {
+            let message = error.inner().to_string();
+            let problem = message.rsplit_once(" at line ").map_or(&*message, |(problem, _)| problem);
+            if error.path().iter().len() == 0 { Invalid::new(problem) } else { Invalid::at(&error.path().to_string(), problem) }
+        })
+    }
+}
+
+pub(crate) fn order(json: &str, actor: Option<&Actor>) -> Result<Order, Invalid> {
+    match Request::from_json(json, actor)? {
+        Request::Command(order) if order.preview => Err(Invalid::at("preview", "is a method, and not a field")),
+        Request::Command(order) => Ok(order),
+        Request::View(_) => Err(Invalid::new("this is a view, and not a command")),
+    }
+}
+
+/// The order, checked on its face.
+pub(crate) fn prepared(order: Order) -> Result<Order, Invalid> {
+    let mut request = Request::Command(order);
+    request.prepare()?;
+    if let Request::Command(order) = request { Ok(order) } else { Err(Invalid::new("is not a command")) }
+}
+
+impl Errand {
+    pub(crate) fn plan<'a>(self, ledger: &'a Ledger, turns: &'a Turns) -> Result<Step<'a>> {
+        Ok(match self {
+            Self::Send(order) => {
+                let op = order.submission.command.op();
+                Step::new(vec![Request::Command(order)], move |mut replies| Answer::of_receipt(op, replies.next()))
+            }
+            Self::Ask(request) => {
+                let name = match &request {
+                    Request::Command(order) => order.submission.command.op(),
+                    Request::View(query) => query.view.name(),
+                };
+                Step::new(vec![request], move |mut replies| Answer::of_result(name, replies.next()))
+            }
+            Self::Batch(orders) => {
+                let ops: Vec<_> = orders.iter().map(|order| order.submission.command.op()).collect();
+                Step::new(orders.into_iter().map(Request::Command).collect(), |mut replies| {
+                    Ok(Answer::List(ops.into_iter().map(|op| Answer::of_receipt(op, replies.next()).into()).collect()))
+                })
+            }
+            Self::Begin(id, order) => turns.begin(ledger, id, order)?,
+            Self::Extend(call) => turns.extend(&call)?,
+            Self::Check(id) => turns.check(id)?,
+            Self::End(call) => turns.end(ledger, &call)?,
+        })
+    }
+}

@@ -1,0 +1,183 @@
+//! A ledger as another language holds it: opened and closed by calls, and either waited for or awaited.
+
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::thread::{self, JoinHandle};
+
+use turnledger::prelude::{Clock, Error, Ledger};
+
+use crate::call::{Errand, Options, Work};
+use crate::courier::{self, Address};
+use crate::failure::Result;
+use crate::turn::{Reach, Turns};
+use crate::{Answer, Call, Failure, Mailbox, checks, locked, waits};
+
+/// A way to one ledger. It starts closed, and is opened by its first call.
+///
+/// Dropping it closes the ledger on a thread of its own, since a garbage collector may run on an event loop's.
+pub struct Connection {
+    shared: Arc<Shared>,
+    /// The process that made it. A forked child has none of its threads, and may find any of its locks held.
+    pid: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Shared {
+    /// Calls hold this for reading, so closing waits for them.
+    ledger: RwLock<Option<Ledger>>,
+    is_closing: AtomicBool,
+    /// Held while closing, so that a second caller too returns only when it is done.
+    closing: Mutex<()>,
+    /// Started by the first awaited call.
+    courier: Mutex<Option<Courier>>,
+    /// The threads of awaited calls that the courier does not carry.
+    apart: Mutex<Vec<JoinHandle<()>>>,
+    /// An export fails a commit that has any command in it, so its calls share none.
+    is_export: AtomicBool,
+    pub(crate) turns: Turns,
+}
+
+type Courier = (Sender<(Errand, Address)>, JoinHandle<()>);
+
+impl Default for Connection {
+    fn default() -> Self {
+        Self { shared: Arc::default(), pid: std::process::id() }
+    }
+}
+
+impl Connection {
+    /// Makes a call on this thread. A wait asks `is_interrupted` several times a second, and then answers nothing.
+    pub fn call(&self, call: Call<'_>, is_interrupted: &mut dyn FnMut() -> bool) -> Answer {
+        Failure::catching(|| self.read(call)?.map_or(Ok(Answer::Nothing), |work| self.shared.run(work, is_interrupted)))
+            .into()
+    }
+
+    /// Starts a call, and never blocks. Its answer arrives in `mailbox`.
+    pub fn submit(&self, call: Call<'_>, mailbox: &Arc<Mailbox>, ticket: u64) {
+        let started = Failure::catching(|| match self.read(call)? {
+            Some(work) => self.shared.start(work, (mailbox.clone(), ticket)),
+            None => Ok(mailbox.deliver([(ticket, Answer::Nothing)])),
+        });
+        if let Err(failure) = started {
+            mailbox.deliver([(ticket, Answer::Failure(failure))]);
+        }
+    }
+
+    /// `None` for what a forked child has no need to do.
+    fn read(&self, call: Call<'_>) -> Result<Option<Work>> {
+        match (self.pid == std::process::id(), call.method) {
+            (true, _) => call.read().map(Some),
+            (false, "close" | "turn.end") => Ok(None),
+            (false, _) => Err(Error::Forked.into()),
+        }
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        let shared = self.shared.clone();
+        if self.pid != std::process::id() {
+            std::mem::forget(shared);
+        } else if !shared.is_closing.load(SeqCst) && shared.ledger.try_read().map_or(true, |ledger| ledger.is_some()) {
+            let _ = thread::Builder::new().name("turnledger-close".into()).spawn(move || shared.close());
+        }
+    }
+}
+
+impl Shared {
+    pub(crate) fn with_ledger<T>(&self, work: impl FnOnce(&Ledger) -> Result<T>) -> Result<T> {
+        work(self.ledger.read().unwrap_or_else(PoisonError::into_inner).as_ref().ok_or_else(Failure::closed)?)
+    }
+
+    fn start(self: &Arc<Self>, work: Work, address: Address) -> Result<()> {
+        match work {
+            Work::Shared(errand) if !self.is_export.load(SeqCst) => self.queue(errand, address),
+            Work::Close => {
+                self.is_closing.store(true, SeqCst);
+                self.spawn(work, address).map(drop)
+            }
+            work => {
+                let mut apart = locked(&self.apart);
+                self.ensure_open()?;
+                apart.retain(|thread| !thread.is_finished());
+                apart.push(self.spawn(work, address)?);
+                Ok(())
+            }
+        }
+    }
+
+    pub(crate) fn ensure_open(&self) -> Result<()> {
+        if self.is_closing.load(SeqCst) { Err(Failure::closed()) } else { Ok(()) }
+    }
+
+    fn spawn(self: &Arc<Self>, work: Work, (mailbox, ticket): Address) -> Result<JoinHandle<()>> {
+        let shared = self.clone();
+        mailbox.expect(ticket);
+        let run = move || {
+            let answer = Failure::catching(|| shared.run(work, &mut || mailbox.is_cancelled(ticket)));
+            mailbox.cancel(ticket);
+            mailbox.deliver([(ticket, answer.into())]);
+        };
+        Ok(thread::Builder::new().name("turnledger-call".into()).spawn(run)?)
+    }
+
+    fn queue(self: &Arc<Self>, errand: Errand, address: Address) -> Result<()> {
+        let mut courier = locked(&self.courier);
+        self.ensure_open()?;
+        let (errands, _) = match &mut *courier {
+            Some(courier) => courier,
+            none => {
+                let ((errands, queued), shared) = (mpsc::channel(), self.clone());
+                let carry = move || courier::carry(&shared, &queued);
+                none.insert((errands, thread::Builder::new().name("turnledger-courier".into()).spawn(carry)?))
+            }
+        };
+        errands.send((errand, address)).map_err(Failure::internal)
+    }
+
+    fn run(&self, work: Work, is_interrupted: &mut dyn FnMut() -> bool) -> Result<Answer> {
+        match work {
+            Work::Shared(errand) | Work::Past(errand) => {
+                return self.with_ledger(|ledger| errand.plan(ledger, &self.turns)?.take(ledger));
+            }
+            Work::Report(call) => self.turns.report(&call)?,
+            Work::Close => self.close(),
+            Work::Slow(method, options) => match method.as_str() {
+                "open" | "init" | "in_memory" => self.open(&method, &options)?,
+                "records" => return waits::records(self, &options, is_interrupted),
+                "agenda" => return waits::agenda(self, &options, is_interrupted),
+                _ => return checks::run(self, &method, &options),
+            },
+        }
+        Ok(Answer::Nothing)
+    }
+
+    fn open(&self, method: &str, options: &Options) -> Result<()> {
+        let (ledger, reach) = match (method, &options.place) {
+            ("in_memory", _) => (Ledger::in_memory(), Reach::Connection),
+            ("init", Some(place)) => {
+                (Ledger::init_with_clock(place, options.clock.unwrap_or(Clock::System))?, Reach::of(place)?)
+            }
+            (_, Some(place)) => (Ledger::open(place)?, Reach::of(place)?),
+            (_, None) => return Err(Failure::invalid("place: is required")),
+        };
+        self.is_export.store(options.place.as_ref().is_some_and(|place| std::path::Path::new(place).is_file()), SeqCst);
+        self.turns.reach(reach);
+        let mut open = self.ledger.write().unwrap_or_else(PoisonError::into_inner);
+        self.ensure_open()?;
+        *open = Some(ledger);
+        Ok(())
+    }
+
+    /// Answers the calls that were already made, settles the Turns that are still running, and lets the ledger go.
+    fn close(&self) {
+        let _closing = locked(&self.closing);
+        self.is_closing.store(true, SeqCst);
+        let courier = locked(&self.courier).take();
+        let apart = std::mem::take(&mut *locked(&self.apart));
+        courier.map(|(_, thread)| thread).into_iter().chain(apart).for_each(|thread| drop(thread.join()));
+        let ledger = self.ledger.write().unwrap_or_else(PoisonError::into_inner).take();
+        ledger.inspect(|ledger| self.turns.end_all(ledger));
+    }
+}

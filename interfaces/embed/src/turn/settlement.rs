@@ -1,0 +1,76 @@
+//! Paying for a Turn, whatever became of its body.
+
+use serde::Deserialize;
+use turnledger::prelude::*;
+
+use super::{Running, answered, request, view};
+use crate::call::Step;
+use crate::failure::Result;
+use crate::{Answer, Failure, answer};
+
+/// What became of the body.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Ending {
+    /// Why it did not finish, as a summary.
+    pub(super) failure: Option<String>,
+    /// Whether it never began, and so used nothing.
+    pub(super) unstarted: bool,
+}
+
+/// If the ledger refuses the outcome that the body gave, the Turn is settled as `no_progress` and the refusal raised.
+pub(super) fn plan(ledger: &Ledger, running: Running, ending: Ending) -> Result<Step<'_>> {
+    let requests = owed(ledger, &running, &ending, writeback(&running, &ending))?;
+    Ok(Step::new(requests, move |mut replies| {
+        let detail = replies.next_back();
+        let Some(Err(refused)) = replies.next().map(|paid| answer::Receipt::of(Some(paid))) else {
+            return Answer::of_result("turn", detail);
+        };
+        let plain = TurnWriteback::new(&running.held.goal, &running.held.admission.turn, TurnOutcome::NoProgress);
+        let detail = ledger.apply(owed(ledger, &running, &ending, plain)?)?.pop();
+        match answered::<TurnDetail>(detail) {
+            Some(detail) if detail.settlement.is_some() && !running.report.has_outcome() => Answer::of("turn", &detail),
+            _ => Err(refused),
+        }
+    }))
+}
+
+fn writeback(Running { held, report, .. }: &Running, ending: &Ending) -> TurnWriteback {
+    let usual = || TurnWriteback::new(&held.goal, &held.admission.turn, TurnOutcome::Progress);
+    let mut writeback = report.writeback.clone().unwrap_or_else(usual);
+    if let Some(failure) = &ending.failure {
+        writeback.summary.get_or_insert_with(|| failure.as_str().into());
+        if !report.has_outcome() {
+            writeback.outcome = TurnOutcome::NoProgress;
+        }
+    }
+    writeback
+}
+
+/// What the Turn still needs, if anything, and then its view. The body may have written it back or settled it.
+fn owed(ledger: &Ledger, running: &Running, ending: &Ending, writeback: TurnWriteback) -> Result<Vec<Request>, Failure> {
+    let (held, report) = (&running.held, &running.report);
+    let look = TurnView::new(&held.goal, &held.admission.turn);
+    let detail = ledger.view(look.clone())?;
+    if detail.settlement.is_some_and(|settlement| settlement != Settlement::Expired) {
+        return Ok(vec![view(look)]);
+    }
+    let metered = detail.reserve.iter().map(|(unit, _)| unit).filter(|unit| unit.is_metered());
+    let nothing = || Usage::Known(metered.map(|unit| (unit.clone(), 0)).collect());
+    let usage = if ending.unstarted { nothing() } else { report.usage(&detail.reserve) };
+    let is_monitor = |todo| ledger.view(TodoView::new(&held.goal, todo)).map(|todo| todo.class == TodoClass::Monitor);
+    let command: Command = if detail.outcome.is_some() {
+        let TurnWriteback { goal, turn, labels, r#ref, .. } = writeback;
+        TurnSpend { goal, turn, usage: Some(usage), labels, r#ref }.into()
+    } else if writeback.proof.is_none() && held.admission.todo.as_ref().map(is_monitor).transpose()? == Some(true) {
+        TurnWriteback { outcome: TurnOutcome::Blocked, ..writeback }
+            .blocker("no-poll")
+            .evidence(["The body sent no monitor.poll."])
+            .proof(Proof::new(ProofKind::MonitorUnavailable))
+            .usage(usage)
+            .into()
+    } else {
+        writeback.usage(usage).into()
+    };
+    Ok(vec![request(&held.by, command, false), view(look)])
+}

@@ -1,0 +1,5 @@
+//! Links the addon with Node's symbols left open.
+
+fn main() {
+    napi_build::setup();
+}

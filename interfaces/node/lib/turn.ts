@@ -1,0 +1,76 @@
+/** The Turn helper's syntax. Claiming, keeping alive and settling are done natively. */
+
+import { InvalidError } from "./errors.js";
+import { newTicket, type Link } from "./link.js";
+import type { Admission, Extension, ReportOptions, TurnDetail, TurnOptions } from "./model.js";
+
+/** A Turn whose body is running. `Ledger.turn` makes one. */
+export class Turn {
+  /** The Goal's id. */
+  readonly goal: string;
+  /** The Turn's id. */
+  readonly id: string;
+  /** What the ledger allowed: the Todo that it picked, the model to use, and the first deadline. */
+  readonly admission: Admission;
+  /** The Turn as it was settled, once the body is over. */
+  settled: TurnDetail | undefined;
+  readonly #link: Link;
+  readonly #ticket: number;
+
+  private constructor(link: Link, ticket: number, goal: string, admission: Admission) {
+    [this.#link, this.#ticket] = [link, ticket];
+    [this.goal, this.id, this.admission] = [goal, admission.turn, admission];
+  }
+
+  /** @internal */
+  static async run<T>(link: Link, by: string | undefined, goal: string, options: TurnOptions, body: Body<T>): Promise<T> {
+    if (typeof body !== "function") throw new TypeError("A Turn's body must be a function.");
+    const [id, fields] = [newTicket(), { ...options, op: "turn.admit", goal }];
+    const turn = new Turn(link, id, goal, await link.call("turn.begin", { id, fields }, by));
+    let result: T;
+    try {
+      result = await body(turn);
+    } catch (thrown) {
+      // An error's message may hold anything, and a record is for ever.
+      const failure = `The body threw ${thrown instanceof Error ? thrown.constructor.name : "a value"}.`;
+      await turn.#end({ failure }).catch((trouble: unknown) => {
+        process.emitWarning(`While Turn ${turn.id} was being settled: ${String(trouble)}`);
+      });
+      throw thrown;
+    }
+    await turn.#end({});
+    return result;
+  }
+
+  /** Notes something for the writeback, and never blocks. `usage` adds up, and other fields are replaced. */
+  report(fields: ReportOptions): void {
+    try {
+      this.#link.now("turn.report", this.#about({ ...fields, op: "turn.writeback" }));
+    } catch (error) {
+      // Something was used, and it is not known how much.
+      if (error instanceof InvalidError && fields.usage) this.#link.now("turn.report", this.#about({ usage: "unknown" }));
+      throw error;
+    }
+  }
+
+  /** Throws a refusal if the work must stop: a hold stands, or the Goal, the Run or the Turn is over. */
+  check(): Promise<void> {
+    return this.#link.call("turn.check", this.#about({}));
+  }
+
+  /** Adds to the reservation, or throws `budget_exhausted`. */
+  extend(reserve: Record<string, number | bigint>): Promise<Extension> {
+    return this.#link.call("turn.extend", this.#about({ op: "turn.extend", reserve }));
+  }
+
+  async #end(ending: object): Promise<void> {
+    this.settled = await this.#link.call("turn.end", this.#about(ending));
+  }
+
+  #about(fields: object): object {
+    return { id: this.#ticket, fields };
+  }
+}
+
+/** The work that a Turn pays for. */
+export type Body<T> = (turn: Turn) => T | Promise<T>;

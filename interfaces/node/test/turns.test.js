@@ -1,0 +1,71 @@
+// What is charged in each case is decided natively, and the Python tests go through those. These cover this syntax.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { InvalidError, Ledger, replay } from "turnledger";
+
+import { entries, scratch, withGoal } from "./support.js";
+
+const reserve = { tokens: 100 };
+
+test("a Turn is charged what its body reports, and gives what the body returns", async () => {
+  const turn = await (await withGoal()).turn("g", { reserve, labels: { a: "1" } }, async (turn) => {
+    turn.report({ usage: { tokens: 5 } });
+    assert.equal((await turn.extend({ tokens: 50 })).reserve.tokens, 150);
+    turn.report({ usage: { tokens: 7 }, labels: { b: "2" } });
+    return turn;
+  });
+  const { outcome, debits, labels } = turn.settled;
+  assert.deepEqual([outcome, debits, labels], ["progress", { tokens: 12, turns: 1 }, { a: "1", b: "2" }]);
+});
+
+test("a body that throws is charged its reservation, unless it has reported", async () => {
+  const ledger = await withGoal();
+  const fail = () => Promise.reject(new RangeError("hunter2"));
+  for (const [name, body, thrown, tokens, estimated] of [
+    ["silent", fail, RangeError, 100, true],
+    ["reported", (turn) => fail(turn.report({ usage: { tokens: 5 } })), RangeError, 5, false],
+    ["garbled", (turn) => [5, NaN].forEach((tokens) => turn.report({ usage: { tokens } })), InvalidError, 100, true],
+  ]) {
+    await assert.rejects(ledger.turn("g", { turn: name, reserve }, body), thrown);
+    const settled = await ledger.view("turn", { goal: "g", turn: name });
+    assert.deepEqual([settled.outcome, settled.debits.tokens, settled.estimated], ["no_progress", tokens, estimated]);
+  }
+  assert.equal((await entries(ledger, 5))[0].command.summary, "The body threw RangeError.");
+});
+
+test("a Turn is kept alive, and its body can learn of a hold", async () => {
+  const ledger = await withGoal();
+  await ledger.turn("g", { reserve, ttl: 60 }, async (turn) => {
+    const { value } = await ledger.subscribe(7).next();
+    assert.deepEqual(value.command, { op: "turn.extend", goal: "g", turn: turn.id, ttl: 60 });
+    await turn.check();
+    await ledger.send("hold.place", { goal: "g", kind: "user", reason: "Lunch" });
+    await assert.rejects(turn.check(), { code: "held" });
+  });
+});
+
+test("a body runs once", async () => {
+  const folder = scratch();
+  const [ledger, other] = [await withGoal(folder), await Ledger.open(folder, { by: "owner:me" })];
+  const rule = (ledger) => ledger.turn("g", { key: "k", reserve }, assert.fail).catch((error) => error.facts.rule);
+  await ledger.turn("g", { key: "k", reserve }, async () => {
+    assert.deepEqual([await rule(ledger), await rule(other)], ["turn_running", "turn_running"]);
+  });
+  assert.equal(await rule(other), "no_longer_live");
+  await Promise.all([other.close(), ledger.close()]);
+});
+
+test("many workers keep exact totals", async () => {
+  const folder = scratch();
+  const ledger = await withGoal(folder);
+  const work = async (_, number) => {
+    for (let left = 10; left > 0; left--) {
+      await ledger.turn("g", { by: `agent:${number}`, reserve }, (turn) => turn.report({ usage: { tokens: 7 } }));
+    }
+  };
+  await Promise.all(Array.from({ length: 64 }, work));
+  assert.deepEqual((await ledger.view("settlements")).totals, { tokens: 4480, turns: 640 });
+  await ledger.close();
+  assert.ok((await replay(folder)).ok);
+});

@@ -1,0 +1,85 @@
+//! Python values as the JSON that the ledger reads.
+
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyDateTime, PyDelta, PyDict, PyFloat, PyInt, PyList, PyMapping, PySequence, PyString};
+use serde::ser::{Error, Serialize, SerializeMap, Serializer};
+use turnledger_embed::Failure;
+
+/// Deeper than any request, so only a value that contains itself gets here.
+const DEEPEST: usize = 32;
+
+pub(crate) fn to_json(value: &Bound<'_, PyAny>) -> Result<String, Failure> {
+    serde_json::to_string(&Json { value: value.clone(), depth: 0 }).map_err(Failure::invalid)
+}
+
+struct Json<'py> {
+    value: Bound<'py, PyAny>,
+    depth: usize,
+}
+
+impl Serialize for Json<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (value, py) = (&self.value, self.value.py());
+        if self.depth > DEEPEST {
+            Err(Error::custom("is nested too deeply"))
+        } else if let Ok(text) = value.cast::<PyString>() {
+            serializer.serialize_str(text.to_str().map_err(Error::custom)?)
+        } else if value.is_none() {
+            serializer.serialize_none()
+        } else if let Ok(truth) = value.cast::<PyBool>() {
+            serializer.serialize_bool(truth.is_true())
+        } else if value.is_instance_of::<PyInt>() {
+            serializer.serialize_i128(value.extract().map_err(|_| Error::custom("is too large"))?)
+        } else if let Ok(number) = value.cast::<PyFloat>() {
+            let finite = Some(number.value()).filter(|number| number.is_finite());
+            serializer.serialize_f64(finite.ok_or_else(|| Error::custom("must be a finite number"))?)
+        } else if let Ok(entries) = value.cast::<PyDict>() {
+            self.entries(entries.items(), false, serializer)
+        } else if let Ok(items) = value.cast::<PyList>() {
+            serializer.collect_seq(items.iter().map(|item| self.inner(item)))
+        } else if value.is_instance_of::<PyDateTime>() {
+            self.inner(value.call_method0(intern!(py, "isoformat")).map_err(Error::custom)?).serialize(serializer)
+        } else if value.is_instance_of::<PyDelta>() {
+            let seconds = value.call_method0(intern!(py, "total_seconds")).and_then(|seconds| seconds.extract::<f64>());
+            serializer.collect_str(&format_args!("{:.0}ms", seconds.map_err(Error::custom)? * 1000.0))
+        } else {
+            self.other(serializer)
+        }
+    }
+}
+
+impl<'py> Json<'py> {
+    fn inner(&self, value: Bound<'py, PyAny>) -> Self {
+        Self { value, depth: self.depth + 1 }
+    }
+
+    fn other<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (value, py) = (&self.value, self.value.py());
+        if let Ok(fields) = value.getattr(intern!(py, "_entries")).and_then(|fields| fields.call0()) {
+            self.entries(fields.cast_into().map_err(Error::custom)?, true, serializer)
+        } else if let Ok(entries) = value.cast::<PyMapping>() {
+            self.entries(entries.items().map_err(Error::custom)?, false, serializer)
+        } else if let Ok(items) = value.cast::<PySequence>() {
+            self.inner(items.to_list().map_err(Error::custom)?.into_any()).serialize(serializer)
+        } else if let Ok(integer) = value.call_method0(intern!(py, "__index__")) {
+            self.inner(integer).serialize(serializer)
+        } else {
+            Err(Error::custom(format_args!("cannot be a {}", value.get_type().name().map_err(Error::custom)?)))
+        }
+    }
+
+    /// The fields of a class of the model lose the underscore that a keyword takes.
+    fn entries<S: Serializer>(&self, pairs: Bound<'py, PyList>, are_fields: bool, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        for pair in pairs {
+            let (name, value): (Bound<'py, PyString>, _) =
+                pair.extract().map_err(|_| Error::custom("must have strings as its keys"))?;
+            let name = name.to_str().map_err(Error::custom)?;
+            let name = if are_fields { name.trim_end_matches('_') } else { name };
+            let written = map.serialize_entry(name, &self.inner(value));
+            written.map_err(|problem| Error::custom(format_args!("{name}: {problem}")))?;
+        }
+        map.end()
+    }
+}

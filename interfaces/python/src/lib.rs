@@ -1,0 +1,111 @@
+//! `turnledger._native`, on which the Python package is built.
+//!
+//! No thread of the ledger's ever takes the GIL. An event loop hears of its answers through a socket that it watches.
+
+mod decode;
+mod encode;
+
+use std::io::{Read, Write};
+use std::os::fd::{AsRawFd, RawFd};
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use turnledger_embed::model::{python_aliases, python_classes};
+use turnledger_embed::{self as embed, Answer, Call};
+
+/// A way to one ledger.
+#[pyclass(frozen, module = "turnledger._native")]
+struct Connection(embed::Connection);
+
+#[pymethods]
+impl Connection {
+    #[new]
+    fn new() -> Self {
+        Self(embed::Connection::default())
+    }
+
+    /// Makes a call without the GIL, and returns its answer or raises.
+    fn call<'py>(&self, method: &str, argument: &Bound<'py, PyAny>, actor: Option<&str>) -> PyResult<Bound<'py, PyAny>> {
+        let (py, mut signalled) = (argument.py(), Ok(()));
+        let mut is_interrupted = || {
+            signalled = Python::try_attach(|py| py.check_signals()).unwrap_or(Ok(()));
+            signalled.is_err()
+        };
+        let answer = match encode::to_json(argument) {
+            Ok(argument) => py.detach(|| self.0.call(Call { method, argument: &argument, actor }, &mut is_interrupted)),
+            Err(failure) => Answer::Failure(failure),
+        };
+        signalled?;
+        let value = decode::answer(py, &answer)?;
+        if matches!(answer, Answer::Failure(_)) { Err(PyErr::from_value(value)) } else { Ok(value) }
+    }
+
+    /// Starts a call, whose answer arrives in the mailbox under the ticket.
+    fn submit(
+        &self,
+        method: &str,
+        argument: &Bound<'_, PyAny>,
+        actor: Option<&str>,
+        mailbox: &Mailbox,
+        ticket: u64,
+    ) -> PyResult<()> {
+        match encode::to_json(argument) {
+            Ok(argument) => self.0.submit(Call { method, argument: &argument, actor }, &mailbox.answers, ticket),
+            Err(failure) => return Err(PyErr::from_value(decode::answer(argument.py(), &Answer::Failure(failure))?)),
+        }
+        Ok(())
+    }
+}
+
+/// The answers that one event loop awaits.
+#[pyclass(frozen, module = "turnledger._native")]
+struct Mailbox {
+    answers: Arc<embed::Mailbox>,
+    /// The end that is rung and the end that is heard. They close together, so ringing never raises `SIGPIPE`.
+    bell: Arc<(UnixStream, UnixStream)>,
+}
+
+#[pymethods]
+impl Mailbox {
+    #[new]
+    fn new() -> PyResult<Self> {
+        let bell = Arc::new(UnixStream::pair()?);
+        bell.0.set_nonblocking(true).and(bell.1.set_nonblocking(true))?;
+        let rung = bell.clone();
+        Ok(Self { answers: embed::Mailbox::new(move || drop((&rung.0).write(&[0]))), bell })
+    }
+
+    /// A descriptor that is readable when there are answers.
+    fn fileno(&self) -> RawFd {
+        self.bell.1.as_raw_fd()
+    }
+
+    /// Each ticket that is answered, with its value or its exception.
+    fn take<'py>(&self, py: Python<'py>) -> Vec<(u64, Bound<'py, PyAny>)> {
+        let _ = (&self.bell.1).read(&mut [0; 64]);
+        let raised = |error: PyErr| error.into_value(py).into_bound(py).into_any();
+        let decoded = |(ticket, answer)| (ticket, decode::answer(py, &answer).unwrap_or_else(raised));
+        self.answers.take().into_iter().map(decoded).collect()
+    }
+
+    /// Ends a wait early.
+    fn cancel(&self, ticket: u64) {
+        self.answers.cancel(ticket);
+    }
+}
+
+/// The classes and aliases of `turnledger.model`, as JSON.
+#[pyfunction]
+fn describe(py: Python<'_>) -> String {
+    let model = decode::model(py);
+    serde_json::json!({ "classes": python_classes(model), "aliases": python_aliases(model) }).to_string()
+}
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<Connection>()?;
+    module.add_class::<Mailbox>()?;
+    module.add_function(wrap_pyfunction!(describe, module)?)
+}
