@@ -104,7 +104,9 @@ impl Call<'_> {
             "batch" => {
                 let commands = self.parsed::<Vec<&RawValue>>()?.into_iter().enumerate();
                 let checked = |(index, json): (usize, &RawValue)| {
-                    order(json.get()).and_then(prepared).map_err(|invalid| invalid.located(format_args!("command {index}")))
+                    order(json.get())
+                        .and_then(prepared)
+                        .map_err(|invalid| invalid.located(format_args!("command {index}")))
                 };
                 Errand::Batch(commands.map(checked).collect::<Result<_, _>>()?)
             }
@@ -126,7 +128,11 @@ impl Call<'_> {
         serde_path_to_error::deserialize(json).map_err(|error| {
             let message = error.inner().to_string();
             let problem = message.rsplit_once(" at line ").map_or(&*message, |(problem, _)| problem);
-            if error.path().iter().len() == 0 { Invalid::new(problem) } else { Invalid::at(&error.path().to_string(), problem) }
+            if error.path().iter().len() == 0 {
+                Invalid::new(problem)
+            } else {
+                Invalid::at(&error.path().to_string(), problem)
+            }
         })
     }
 }

@@ -138,7 +138,9 @@ impl From<Error> for Failure {
         let (kind, code, next) = match error {
             Error::Invalid(invalid) => return invalid.into(),
             Error::Refused(refusal) => return (*refusal).into(),
-            Error::Forked => (Forked, "forked", "Open the ledger in the child while its parent has it open, or use spawn."),
+            Error::Forked => {
+                (Forked, "forked", "Open the ledger in the child while its parent has it open, or use spawn.")
+            }
             Error::NoLedger(_) => (Place, "no_ledger", "Check the place, or make a ledger there with init."),
             Error::ReadOnly => (Place, "read_only", "Restore the export with `turnledger restore`."),
             Error::Damaged { .. } => (Storage, "damaged", "Recover what verifies with `turnledger salvage`."),

@@ -52,7 +52,9 @@ pub(crate) fn agenda(shared: &Shared, options: &Options, is_interrupted: &mut dy
 fn lists(agenda: &Value) -> Value {
     let fields = |value: &Value| value.as_object().cloned().unwrap_or_default().into_iter();
     let item = |item: &Value| fields(item).filter(|(_, value)| !value.is_null()).collect::<Value>();
-    fields(agenda).filter_map(|(name, list)| Some((name, list.as_array()?.iter().map(item).collect::<Value>()))).collect()
+    fields(agenda)
+        .filter_map(|(name, list)| Some((name, list.as_array()?.iter().map(item).collect::<Value>())))
+        .collect()
 }
 
 fn in_slices<T>(

@@ -32,6 +32,7 @@ fn the_typescript_declarations_are_current() {
 #[test]
 fn no_two_types_share_a_name() {
     // The schema's generator would tell them apart by a number, which could move from one release to the next.
-    let numbered: Vec<_> = Model::of_catalog().types.into_keys().filter(|name| name.ends_with(char::is_numeric)).collect();
+    let numbered: Vec<_> =
+        Model::of_catalog().types.into_keys().filter(|name| name.ends_with(char::is_numeric)).collect();
     assert_eq!(numbered, [""; 0]);
 }

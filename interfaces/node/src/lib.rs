@@ -100,7 +100,11 @@ fn write_answer(json: &mut Vec<u8>, answer: &Answer) -> io::Result<()> {
     json.write_all(b"]")
 }
 
-fn write_list<T>(json: &mut Vec<u8>, items: &[T], write: impl Fn(&mut Vec<u8>, &T) -> io::Result<()>) -> io::Result<()> {
+fn write_list<T>(
+    json: &mut Vec<u8>,
+    items: &[T],
+    write: impl Fn(&mut Vec<u8>, &T) -> io::Result<()>,
+) -> io::Result<()> {
     json.push(b'[');
     for (index, item) in items.iter().enumerate() {
         json.extend((index > 0).then_some(b','));

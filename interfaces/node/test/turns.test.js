@@ -69,3 +69,16 @@ test("many workers keep exact totals", async () => {
   await ledger.close();
   assert.ok((await replay(folder)).ok);
 });
+
+const server = process.env.TURNLEDGER_TEST_POSTGRES;
+const skip = !server && process.env.TURNLEDGER_NO_SKIP !== "1" && "it needs a server's URL, as TURNLEDGER_TEST_POSTGRES";
+
+test("two hosts share a ledger in PostgreSQL", { skip }, async () => {
+  assert.ok(server, "TURNLEDGER_TEST_POSTGRES is not set");
+  const url = `${server}?ledger=node_${process.pid}_${Date.now()}`;
+  const hosts = [await withGoal(url), await Ledger.open(url, { by: "host:other" })];
+  await Promise.all(hosts.map((host) => host.turn("g", { reserve }, (turn) => turn.report({ usage: { tokens: 7 } }))));
+  assert.equal((await hosts[1].view("budget", { budget: "tokens" })).spent, 14);
+  await Promise.all(hosts.map((host) => host.close()));
+  assert.equal((await replay(url)).records, 7);
+});

@@ -59,7 +59,8 @@ impl Makers {
         for (name, named) in &model(py).types {
             if let Form::Fields(fields) = &named.form {
                 let fields = fields.iter().map(|it| (it, PyString::intern(py, &python_name(&it.name)).unbind()));
-                classes.insert(name.as_str(), Class { class: module.getattr(name)?.unbind(), fields: fields.collect() });
+                classes
+                    .insert(name.as_str(), Class { class: module.getattr(name)?.unbind(), fields: fields.collect() });
             }
         }
         Ok(Self {

@@ -70,7 +70,12 @@ impl<'py> Json<'py> {
     }
 
     /// The fields of a class of the model lose the underscore that a keyword takes.
-    fn entries<S: Serializer>(&self, pairs: Bound<'py, PyList>, are_fields: bool, serializer: S) -> Result<S::Ok, S::Error> {
+    fn entries<S: Serializer>(
+        &self,
+        pairs: Bound<'py, PyList>,
+        are_fields: bool,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         for pair in pairs {
             let (name, value): (Bound<'py, PyString>, _) =

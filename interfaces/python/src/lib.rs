@@ -26,7 +26,12 @@ impl Connection {
     }
 
     /// Makes a call without the GIL, and returns its answer or raises.
-    fn call<'py>(&self, method: &str, argument: &Bound<'py, PyAny>, actor: Option<&str>) -> PyResult<Bound<'py, PyAny>> {
+    fn call<'py>(
+        &self,
+        method: &str,
+        argument: &Bound<'py, PyAny>,
+        actor: Option<&str>,
+    ) -> PyResult<Bound<'py, PyAny>> {
         let (py, mut signalled) = (argument.py(), Ok(()));
         let mut is_interrupted = || {
             signalled = Python::try_attach(|py| py.check_signals()).unwrap_or(Ok(()));

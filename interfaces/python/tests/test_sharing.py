@@ -1,10 +1,13 @@
 """One ledger, several languages."""
 
+import asyncio
 import json
 import os
 import shutil
 import subprocess
+import uuid
 
+import pytest
 from conftest import PACKAGE, need, with_goal
 
 import turnledger as t
@@ -64,3 +67,20 @@ def test_python_node_and_the_command_line_share_a_folder(folder, start):
     assert groups == {agent: {"tokens": tokens * TURNS, "turns": TURNS} for agent, tokens in expected.items()}
     report = t.replay(folder)
     assert (report.ok, report.records) == (True, 3 + 3 * 2 * TURNS)
+
+
+def test_two_hosts_share_a_ledger_in_postgresql():
+    server = need(os.environ.get("TURNLEDGER_TEST_POSTGRES"), "a server's URL, as TURNLEDGER_TEST_POSTGRES")
+    url, admission = f"{server}?ledger=python_{uuid.uuid4().hex}", {"turn": "t", "reserve": {"tokens": 10}}
+
+    async def rival():
+        async with await t.AsyncLedger.open(url, by="owner:me") as other:
+            with pytest.raises(t.ConflictError, match="may be running elsewhere"):
+                async with other.turn("g", **admission):
+                    pytest.fail("the body ran twice")
+
+    with with_goal(t.Ledger.init(url, by="owner:me")) as ledger, ledger.turn("g", **admission) as turn:
+        asyncio.run(rival())
+        turn.report(usage={"tokens": 7})
+    assert t.Ledger.open(url).view(t.BudgetView("tokens")).spent == 7
+    assert t.replay(url).records == 5

@@ -144,7 +144,11 @@ impl Model {
 fn command_fields() -> Vec<Field> {
     vec![
         Field::optional("by", Shape::Text, "Who sends it, such as `agent:coder`, in place of the handle's actor."),
-        Field::optional("key", Shape::Text, "Makes it safe to send again: the same key and body get the first receipt."),
+        Field::optional(
+            "key",
+            Shape::Text,
+            "Makes it safe to send again: the same key and body get the first receipt.",
+        ),
         Field::optional("at", Shape::Time, "Its time, on a ledger with a manual clock."),
     ]
 }
@@ -169,4 +173,5 @@ fn pascal_case(name: &str) -> String {
     name.split(['.', '_']).map(capital).collect()
 }
 
-const GENERATED: &str = "Generated from the ledger's definitions. To refresh: UPDATE_TYPES=1 cargo test -p turnledger-embed";
+const GENERATED: &str =
+    "Generated from the ledger's definitions. To refresh: UPDATE_TYPES=1 cargo test -p turnledger-embed";

@@ -73,7 +73,9 @@ impl Claims {
 
     pub(super) fn ensure_replay_may_run(&self) -> Result<()> {
         match self.reach {
-            Reach::Network => Err(Failure::turn_running("This Turn was admitted before, and may be running elsewhere.")),
+            Reach::Network => {
+                Err(Failure::turn_running("This Turn was admitted before, and may be running elsewhere."))
+            }
             Reach::Connection | Reach::Machine(_) => Ok(()),
         }
     }

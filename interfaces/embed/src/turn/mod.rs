@@ -89,7 +89,12 @@ impl Turns {
             let (answer, epoch) = (Answer::of("Admission", &admission)?, admission.epoch);
             let held = Arc::new(Held { by, agent, goal, ttl: admission.deadline.since(at), admission });
             let due = if replayed { Instant::now() } else { Instant::now() + held.period() };
-            keeper::keep(&self.table, ledger, id, Running { held, due, epoch, report: Report::default(), _claim: claim })?;
+            keeper::keep(
+                &self.table,
+                ledger,
+                id,
+                Running { held, due, epoch, report: Report::default(), _claim: claim },
+            )?;
             Ok(answer)
         }))
     }

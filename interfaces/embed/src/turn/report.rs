@@ -22,7 +22,8 @@ impl Report {
     pub(super) fn add(&mut self, held: &Held, mut given: Map<String, Value>) -> Result<(), Invalid> {
         given.retain(|_, value| !value.is_null());
         // The ledger would take a null amount for none, and here it means that a provider did not say.
-        self.is_unsure |= given.get("usage").and_then(Value::as_object).is_some_and(|it| it.values().any(Value::is_null));
+        self.is_unsure |=
+            given.get("usage").and_then(Value::as_object).is_some_and(|it| it.values().any(Value::is_null));
         let mut fields = self.fields.clone();
         fields.extend(given);
         let mut whole = fields.clone();

@@ -48,7 +48,12 @@ fn writeback(Running { held, report, .. }: &Running, ending: &Ending) -> TurnWri
 }
 
 /// What the Turn still needs, if anything, and then its view. The body may have written it back or settled it.
-fn owed(ledger: &Ledger, running: &Running, ending: &Ending, writeback: TurnWriteback) -> Result<Vec<Request>, Failure> {
+fn owed(
+    ledger: &Ledger,
+    running: &Running,
+    ending: &Ending,
+    writeback: TurnWriteback,
+) -> Result<Vec<Request>, Failure> {
     let (held, report) = (&running.held, &running.report);
     let look = TurnView::new(&held.goal, &held.admission.turn);
     let detail = ledger.view(look.clone())?;
