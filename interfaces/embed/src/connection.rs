@@ -57,7 +57,10 @@ impl Connection {
     pub fn submit(&self, call: Call<'_>, mailbox: &Arc<Mailbox>, ticket: u64) {
         let started = Failure::catching(|| match self.read(call)? {
             Some(work) => self.shared.start(work, (mailbox.clone(), ticket)),
-            None => Ok(mailbox.deliver([(ticket, Answer::Nothing)])),
+            None => {
+                mailbox.deliver([(ticket, Answer::Nothing)]);
+                Ok(())
+            }
         });
         if let Err(failure) = started {
             mailbox.deliver([(ticket, Answer::Failure(failure))]);

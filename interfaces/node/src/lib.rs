@@ -20,7 +20,6 @@ pub struct Connection(embed::Connection);
 impl Connection {
     /// A connection that is not yet open.
     #[napi(constructor, catch_unwind)]
-    #[expect(clippy::new_without_default, reason = "only JavaScript calls it")]
     pub fn new() -> Self {
         Self(embed::Connection::default())
     }

@@ -3,7 +3,8 @@
 import os
 from typing import Any, TypeAlias, cast
 
-from ._link import Handle, Link, Place
+from . import _native
+from ._link import Handle, Place
 from .model import Report
 
 Source: TypeAlias = Handle | Place
@@ -23,4 +24,4 @@ def replay(source: Source) -> Report:
 def _check(method: str, source: Source, **options: object) -> Any:
     if isinstance(source, Handle):
         return source._link.call(method, options, None)
-    return Link().call(method, {"place": os.fspath(source), **options}, None)
+    return _native.Connection().call(method, {"place": os.fspath(source), **options}, None)
