@@ -142,5 +142,8 @@ pub(crate) fn paid_turns(id: u64) -> impl Iterator<Item = Command> {
 }
 
 pub(crate) fn long_todo(number: u64, bytes: usize) -> Command {
-    TodoAdd::new("g", format!("long-{number}"), "x".repeat(bytes)).into()
+    // Text that does not compress, so that it takes as many values as it can.
+    let dice = Dice::new(number);
+    let text: String = (0..bytes).map(|_| char::from(b'a' + dice.below(26) as u8)).collect();
+    TodoAdd::new("g", format!("long-{number}"), text).into()
 }

@@ -1,11 +1,14 @@
 //! Records as values of at most 4,000 bytes. sled puts larger things in files that it never syncs.
 //!
-//! A page is the hash before its first record, and then its frames. It is one value, unless it holds one long record,
-//! which takes several pieces. Each value says what it is, so that it can be told from its bytes alone:
+//! A page is some consecutive records, compressed, since sled writes each value several times over. It is cut into as
+//! many values as it takes. Each value says what it is, so that it can be told from its bytes alone:
 //!
 //! ```text
-//! "TLpg" | first seq (8) | piece (4) | length of the whole page (4) | this piece of the page      (all little-endian)
+//! page    hash before its first record (32) | length of its frames (4) | its frames, as one LZ4 block
+//! value   "TLpg" | first seq (8) | piece (4) | length of the whole page (4) | this piece of the page
 //! ```
+//!
+//! All numbers are little-endian.
 
 use turnledger_projections::prelude::{Hash, Seq};
 
@@ -16,16 +19,43 @@ const MAGIC: &[u8; 4] = b"TLpg";
 pub(crate) const VALUE_BYTES: usize = 4000;
 const HEADER_BYTES: usize = 20;
 const PIECE_BYTES: usize = VALUE_BYTES - HEADER_BYTES;
+const PAGE_HEADER_BYTES: usize = 36;
+/// No LZ4 block grows by more, so a damaged length cannot exhaust memory.
+const MOST_EXPANSION: usize = 255;
 
-/// The frames that fit in a page of one value.
-pub(crate) const PAGE_FRAME_BYTES: usize = PIECE_BYTES - size_of::<Hash>();
+/// About this many bytes of frames make a page. More would compress better, and make each lookup of a record dearer.
+pub(crate) const PAGE_FRAME_BYTES: usize = 16 << 10;
 
-/// The values that hold a page, in order.
+/// The values that hold some records as one page, in order.
 pub(crate) fn encode(page: &Segment) -> Vec<Vec<u8>> {
-    let payload = [&page.before().hash.0, page.bytes()].concat();
-    let (first, length) = ((page.before().seq + 1).to_le_bytes(), (payload.len() as u32).to_le_bytes());
-    let value = |(bytes, piece): (&[u8], u32)| [MAGIC, &first[..], &piece.to_le_bytes(), &length, bytes].concat();
-    payload.chunks(PIECE_BYTES).zip(0..).map(value).collect()
+    values(page.before(), page.bytes(), &mut Vec::new()).collect()
+}
+
+/// Cuts records into pages of even size, and gives `put` each value with its page's first record and its number.
+pub(super) fn encode_all(records: &Segment, mut put: impl FnMut(Seq, u32, Vec<u8>)) {
+    let mut rest = records.bytes();
+    let even = rest.len() / rest.len().div_ceil(PAGE_FRAME_BYTES).max(1);
+    let (mut before, mut length, mut buffer) = (records.before(), 0, Vec::new());
+    for frame in records.frames() {
+        length += size_of::<u32>() + frame.bytes.len() + size_of::<Hash>();
+        if length >= even || length == rest.len() {
+            let (page, later) = rest.split_at(length);
+            values(before, page, &mut buffer).zip(0..).for_each(|(value, number)| put(before.seq + 1, number, value));
+            (before, length, rest) = (Head { seq: frame.seq, hash: frame.hash }, 0, later);
+        }
+    }
+}
+
+fn values<'a>(before: Head, frames: &[u8], page: &'a mut Vec<u8>) -> impl Iterator<Item = Vec<u8>> + use<'a> {
+    page.clear();
+    page.extend_from_slice(&before.hash.0);
+    page.extend_from_slice(&(frames.len() as u32).to_le_bytes());
+    page.resize(PAGE_HEADER_BYTES + lz4_flex::block::get_maximum_output_size(frames.len()), 0);
+    let packed = lz4_flex::compress_into(frames, &mut page[PAGE_HEADER_BYTES..]).expect("there is room for the worst");
+    page.truncate(PAGE_HEADER_BYTES + packed);
+    let (first, length) = ((before.seq + 1).to_le_bytes(), (page.len() as u32).to_le_bytes());
+    let value = move |(bytes, piece): (&[u8], u32)| [MAGIC, &first[..], &piece.to_le_bytes(), &length, bytes].concat();
+    page.chunks(PIECE_BYTES).zip(0..).map(value)
 }
 
 /// One value of a page.
@@ -69,8 +99,14 @@ pub(crate) fn decode<V: AsRef<[u8]>>(first: Seq, mut value: impl FnMut(u32) -> R
             break;
         }
     }
-    let hash = Hash(*payload.first_chunk().ok_or_else(damaged)?);
-    payload.drain(..size_of::<Hash>());
-    Segment::parse(Head { seq: first - 1, hash }, payload)
-        .and_then(|page| if page.is_empty() { Err(damaged()) } else { Ok(page) })
+    let (hash, frames) = unpack(&payload).ok_or_else(damaged)?;
+    Segment::parse(Head { seq: first - 1, hash }, frames)
+}
+
+fn unpack(page: &[u8]) -> Option<(Hash, Vec<u8>)> {
+    let (hash, rest) = page.split_first_chunk()?;
+    let (length, packed) = rest.split_first_chunk()?;
+    let length = u32::from_le_bytes(*length) as usize;
+    let mut frames = (1..=packed.len().saturating_mul(MOST_EXPANSION)).contains(&length).then(|| vec![0; length])?;
+    (lz4_flex::decompress_into(packed, &mut frames).ok()? == length).then_some((Hash(*hash), frames))
 }

@@ -2,9 +2,10 @@
 //!
 //! Records are packed into [pages](super::pages) under sequential keys. The page that is not yet full is the *tail*:
 //! a small commit adds to it with one `insert` into one of a few reused slots. Any other commit is one `apply_batch`
-//! that seals pages, since plain inserts in bulk do not survive a power cut. sled's `flush` does not reach the disk,
-//! so each commit then syncs sled's file through a handle of our own.
+//! that seals the tail and its own records into pages, since plain inserts in bulk do not survive a power cut.
+//! sled's `flush` does not reach the disk, so each commit then syncs sled's file through a handle of our own.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -46,8 +47,11 @@ fn slot_key(slot: u8) -> [u8; 2] {
     [b'a', slot]
 }
 
-fn page_key(first: Seq, piece: u32) -> Vec<u8> {
-    [&b"p"[..], &first.to_be_bytes(), &piece.to_be_bytes()].concat()
+fn page_key(first: Seq, piece: u32) -> [u8; 13] {
+    let mut key = [b'p'; 13];
+    key[1..9].copy_from_slice(&first.to_be_bytes());
+    key[9..].copy_from_slice(&piece.to_be_bytes());
+    key
 }
 
 impl SledStore {
@@ -201,24 +205,25 @@ impl SledStore {
     }
 
     fn commit_part(&self, tail: &mut Tail, records: &Segment) -> Result<()> {
-        if tail.slots_used < SLOTS && tail.records.bytes().len() + records.bytes().len() <= PAGE_FRAME_BYTES {
-            self.db().insert(slot_key(tail.slots_used), pages::encode(records).concat()).map_err(failed)?;
+        if tail.slots_used < SLOTS
+            && tail.records.bytes().len() + records.bytes().len() <= PAGE_FRAME_BYTES
+            && let [value] = &mut pages::encode(records)[..]
+        {
+            self.db().insert(slot_key(tail.slots_used), std::mem::take(value)).map_err(failed)?;
             self.sync()?;
             tail.slots_used += 1;
             return tail.records.append(records);
         }
-        let mut all = tail.records.clone();
-        all.append(records)?;
-        let (mut sealed, mut batch) = (all.split(PAGE_FRAME_BYTES), sled::Batch::default());
-        let open = sealed.pop_if(|last| last.bytes().len() <= PAGE_FRAME_BYTES);
-        for page in &sealed {
-            let values = pages::encode(page).into_iter().zip(0..);
-            values.for_each(|(value, piece)| batch.insert(page_key(page.before().seq + 1, piece), value));
+        let mut all = Cow::Borrowed(records);
+        if !tail.records.is_empty() || tail.records.head() != records.before() {
+            all = Cow::Owned(tail.records.clone());
+            all.to_mut().append(records)?;
         }
-        open.iter().for_each(|page| batch.insert(&slot_key(0), pages::encode(page).concat()));
+        let mut batch = sled::Batch::default();
+        pages::encode_all(&all, |first, piece, value| batch.insert(&page_key(first, piece), value));
         self.db().apply_batch(batch).map_err(failed)?;
         self.sync()?;
-        *tail = Tail { slots_used: open.is_some().into(), records: open.unwrap_or_else(|| Segment::after(all.head())) };
+        *tail = Tail { records: Segment::after(records.head()), slots_used: 0 };
         Ok(())
     }
 

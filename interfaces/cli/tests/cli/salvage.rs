@@ -5,7 +5,7 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
-use crate::support::{Ran, Site};
+use crate::support::{Ran, Site, json_lines};
 
 /// Lists every name in the ledger's folder, and a checksum of every file.
 const FINGERPRINT: &str = "find .turnledger | sort; find .turnledger -type f -exec cksum {} + | sort";
@@ -21,10 +21,13 @@ fn used() -> Site {
     site
 }
 
-/// Flips a bit in the first `copies` places where sled has written the text.
-fn damage(site: &Site, text: &str, copies: usize) {
+/// Flips a bit in the first `copies` places where sled has written a record. Its hash is the part that does not compress.
+fn damage(site: &Site, seq: usize, copies: usize) {
+    let record = json_lines(&site.read("all.jsonl")).swap_remove(seq - 1);
+    let digits = record["hash"].as_str().unwrap();
+    let part: Vec<_> = (16..48).step_by(2).map(|at| u8::from_str_radix(&digits[at..at + 2], 16).unwrap()).collect();
     let mut bytes = fs::read(site.path(".turnledger/journal/db")).unwrap();
-    let places: Vec<_> = (0..bytes.len()).filter(|at| bytes[*at..].starts_with(text.as_bytes())).take(copies).collect();
+    let places: Vec<_> = (0..bytes.len()).filter(|at| bytes[*at..].starts_with(&part)).take(copies).collect();
     places.into_iter().for_each(|at| bytes[at] ^= 1);
     site.write(".turnledger/journal/db", bytes);
 }
@@ -44,7 +47,7 @@ fn salvaged(site: &Site, options: &str) -> (i32, Value, Value) {
 #[test]
 fn a_damaged_ledger_is_refused_and_salvage_says_what_is_lost() {
     let site = used();
-    damage(&site, "Objective <30>", usize::MAX);
+    damage(&site, 32, usize::MAX);
     let refused = site.run("turnledger status");
     assert!(refused.status == 3 && refused.stderr.contains("the ledger is damaged"), "{refused:?}");
     assert_eq!(salvaged(&site, ""), (1, json!(31), json!(11)));
@@ -55,7 +58,7 @@ fn a_damaged_ledger_is_refused_and_salvage_says_what_is_lost() {
 #[test]
 fn a_second_copy_of_a_page_is_found_even_after_sled_has_tried_to_open_it() {
     let site = used();
-    damage(&site, "Objective <2>", 1);
+    damage(&site, 4, 1);
     for _ in 0..2 {
         assert_eq!(site.run("turnledger tick").status, 3);
     }
@@ -126,7 +129,7 @@ fn verify_replay_and_export_change_no_byte() {
         assert_eq!(site.ok(FINGERPRINT), before);
     };
     unchanged(0);
-    damage(&site, "Objective <30>", usize::MAX);
+    damage(&site, 32, usize::MAX);
     unchanged(3);
 }
 
@@ -161,7 +164,7 @@ fn on_a_full_disk_a_command_exits_with_3_and_with_room_the_ledger_is_whole() {
     let script = r#"mkdir disk; mount -t tmpfs -o size=4m none disk; export TURNLEDGER=disk/ledger
         turnledger init >/dev/null
         head -c 1500000 /dev/zero > disk/ballast
-        text=$(printf '%60000s' | tr ' ' x)
+        text=$(head -c 20000 /dev/urandom | od -An -v -tx1 | tr -d '\n')
         until status=$?; [ $status != 0 ]; do
             turnledger --json goal open --goal "g$((++n))" --objective "$text" >last && cat last >>receipts
         done
@@ -170,6 +173,6 @@ fn on_a_full_disk_a_command_exits_with_3_and_with_room_the_ledger_is_whole() {
         turnledger tick >/dev/null; turnledger replay >/dev/null; turnledger export >all.jsonl"#;
     let Some(said) = with_mounts(&site, script) else { return };
     assert!(said.starts_with("3\n") && said.contains("storage failed") && !said.contains("damaged"), "{said}");
-    let (receipts, export) = (crate::support::json_lines(&site.read("receipts")), site.read("all.jsonl"));
+    let (receipts, export) = (json_lines(&site.read("receipts")), site.read("all.jsonl"));
     assert!(!receipts.is_empty() && receipts.iter().all(|it| export.contains(it["hash"].as_str().unwrap())));
 }
