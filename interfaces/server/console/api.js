@@ -31,14 +31,20 @@ export function hasToken() {
   return token() !== null;
 }
 
-/** A link's token dies with the server, so every tab may share it. @param {string} link */
+/**
+ * A link's token dies with the server, so every tab may share it.
+ * @param {string} link
+ */
 export async function signInWithLink(link) {
   const { result } = await call("console/sign-in", { method: "POST" }, link);
   signOut();
   localStorage.setItem(STORED, result.token);
 }
 
-/** A pasted token lasts, so it is kept only as long as this tab. @param {string} pasted */
+/**
+ * A pasted token lasts, so it is kept only as long as this tab.
+ * @param {string} pasted
+ */
 export async function signInWithToken(pasted) {
   if (!/^\w+$/.test(pasted)) throw new Error("That is not a token.");
   await call("v1/session", {}, pasted);
@@ -69,10 +75,15 @@ export async function whoami() {
  */
 export async function view(name, fields, asOf = null) {
   const given = Object.entries({ ...fields, as_of: asOf }).filter(([, value]) => value != null);
-  return (await call(`v1/views/${name}?${new URLSearchParams(given.map(([field, value]) => [field, String(value)]))}`)).result;
+  return (await call(`v1/views/${name}?${new URLSearchParams(given.map(([field, value]) => [field, String(value)]))}`))
+    .result;
 }
 
-/** Replies, refusals too. @param {object[]} requests @returns {Promise<{ ok: boolean, result: any }[]>} */
+/**
+ * Replies, refusals too.
+ * @param {object[]} requests
+ * @returns {Promise<{ ok: boolean, result: any }[]>}
+ */
 export async function batch(requests) {
   return inPieces(requests, BATCH, (piece) => call("v1/batch", { method: "POST", body: JSON.stringify(piece) }));
 }
@@ -82,25 +93,43 @@ export function send(command) {
   return call("v1/commands", { method: "POST", body: JSON.stringify(command) });
 }
 
-/** The latest `seq`, once it is past `after` or ten seconds have gone. @param {number} after @param {AbortSignal} [signal] */
+/**
+ * The latest `seq`, once it is past `after` or ten seconds have gone.
+ * @param {number} after
+ * @param {AbortSignal} [signal]
+ */
 export async function head(after, signal) {
   return /** @type {number} */ ((await call(`v1/head?after=${after}&timeout=10s`, { signal })).result.seq);
 }
 
-/** A record never changes, so those that are on the page are kept. @type {Map<number, Entry>} */
+/**
+ * A record never changes, so those that are on the page are kept.
+ * @type {Map<number, Entry>}
+ */
 const known = new Map();
 
 /** @param {number[]} wanted @returns {Promise<Entry[]>} */
 export async function records(wanted) {
   if (known.size > 2 * wanted.length + 1000) known.clear();
   const read = async (/** @type {number[]} */ piece) => (await call(`v1/records?seq=${piece.join("&seq=")}`)).result;
-  for (const entry of await inPieces(wanted.filter((seq) => !known.has(seq)), RECORDS, read)) known.set(entry.seq, entry);
+  for (const entry of await inPieces(
+    wanted.filter((seq) => !known.has(seq)),
+    RECORDS,
+    read,
+  ))
+    known.set(entry.seq, entry);
   return wanted.flatMap((seq) => known.get(seq) ?? []);
 }
 
-/** @template T @param {T[]} items @param {number} size @param {(piece: T[]) => Promise<any[]>} ask */
+/**
+ * @template T
+ * @param {T[]} items
+ * @param {number} size
+ * @param {(piece: T[]) => Promise<any[]>} ask
+ */
 async function inPieces(items, size, ask) {
   const answers = [];
-  for (let start = 0; start < items.length; start += size) answers.push(...(await ask(items.slice(start, start + size))));
+  for (let start = 0; start < items.length; start += size)
+    answers.push(...(await ask(items.slice(start, start + size))));
   return answers;
 }

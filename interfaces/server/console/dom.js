@@ -14,18 +14,22 @@ const INVISIBLE = /[^\P{Cc}\n\r\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 /**
  * An element. `"p.faint.small"` is a `p` with two classes.
  * @param {string} selector
- * @param {Attributes} attributes
- * @param {...Child} children
+ * @param {Attributes | Child} [first] Its attributes, or else its first child.
+ * @param {...Child} rest
  */
-export function h(selector, attributes = {}, ...children) {
+export function h(selector, first, ...rest) {
+  const hasAttributes = first?.constructor === Object;
+  const attributes = /** @type {Attributes} */ (hasAttributes ? first : {});
   const [tag, ...classes] = selector.split(".");
-  const element = SVG_TAGS.has(tag) ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  const element = SVG_TAGS.has(tag)
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+    : document.createElement(tag);
   element.classList.add(...classes.filter(Boolean));
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") Reflect.set(element, name, value);
     else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : String(value));
   }
-  append(element, children);
+  append(element, [hasAttributes ? null : /** @type {Child} */ (first), rest]);
   return element;
 }
 
@@ -69,7 +73,8 @@ function update(live, fresh) {
     if (live.nodeValue !== fresh.nodeValue) live.nodeValue = fresh.nodeValue;
     return;
   }
-  for (const name of live.getAttributeNames()) if (name !== "open" && !fresh.hasAttribute(name)) live.removeAttribute(name);
+  for (const name of live.getAttributeNames())
+    if (name !== "open" && !fresh.hasAttribute(name)) live.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (live.getAttribute(name) !== value) live.setAttribute(name, value);
   for (const name of HANDLERS) Reflect.set(live, name, Reflect.get(fresh, name));
   if (live instanceof HTMLInputElement && (live.type === "range" || live !== document.activeElement)) {

@@ -18,7 +18,7 @@ let interruption = new AbortController();
 
 /** @param {...import("./dom.js").Child} children */
 function draw(...children) {
-  patch(app, h("div", {}, children));
+  patch(app, h("div", children));
 }
 
 /** @param {number} milliseconds @param {AbortSignal} signal */
@@ -37,7 +37,7 @@ async function page(scene) {
     if (!(error instanceof api.Refused && ["not_found", "invalid"].includes(error.code))) throw error;
     const heading = scene.asOf && scene.asOf <= scene.head ? `Nothing here as of #${scene.asOf}` : "Nothing here";
     const back = h("a", { href: address({ goal: null, asOf: null }) }, "Go to the overview");
-    return h("main.empty", {}, h("h1", { tabindex: -1 }, heading), h("p", {}, error.message), back);
+    return h("main.empty", h("h1", { tabindex: -1 }, heading), h("p", error.message), back);
   }
 }
 
@@ -70,7 +70,10 @@ async function redeemLink() {
   const link = new URLSearchParams(location.hash.slice(1)).get("link");
   if (!link) return "";
   history.replaceState(null, "", "#");
-  return api.signInWithLink(link).then(() => "", (/** @type {Error} */ error) => error.message);
+  return api.signInWithLink(link).then(
+    () => "",
+    (/** @type {Error} */ error) => error.message,
+  );
 }
 
 async function run() {

@@ -3,7 +3,10 @@
 
 /** @typedef {{ goal: string | null, asOf: number | null }} Place */
 
-/** Where the slider is while it moves. Browsers ignore an address that changes too often. @type {{ asOf: number | null } | null} */
+/**
+ * Where the slider is while it moves. Browsers ignore an address that changes too often.
+ * @type {{ asOf: number | null } | null}
+ */
 let moving = null;
 let settling = 0;
 
@@ -14,7 +17,10 @@ export function here() {
   return { goal: fields.get("goal"), asOf: Number.isSafeInteger(asOf) && asOf > 0 ? asOf : null, ...moving };
 }
 
-/** The address of this place with some of it changed. @param {Partial<Place>} change */
+/**
+ * The address of this place with some of it changed.
+ * @param {Partial<Place>} change
+ */
 export function address(change) {
   const { goal, asOf } = { ...here(), ...change };
   return `#${new URLSearchParams({ ...(goal && { goal }), ...(asOf && { as_of: String(asOf) }) })}`;
@@ -25,7 +31,10 @@ export function refresh() {
   dispatchEvent(new Event("refresh"));
 }
 
-/** Goes to another `seq` with no new entry in the browser's history. @param {number | null} asOf */
+/**
+ * Goes to another `seq` with no new entry in the browser's history.
+ * @param {number | null} asOf
+ */
 export function travel(asOf) {
   moving = { asOf };
   clearTimeout(settling);
@@ -38,10 +47,18 @@ export function travel(asOf) {
 
 addEventListener("hashchange", () => (moving = null));
 
-/** Choices made on this page, such as a filter. @type {Map<string, string | number | boolean>} */
+/**
+ * Choices made on this page, such as a filter.
+ * @type {Map<string, string | number | boolean>}
+ */
 const choices = new Map();
 
-/** @template {string | number | boolean} T @param {string} name @param {T} otherwise @returns {T} */
+/**
+ * @template {string | number | boolean} T
+ * @param {string} name
+ * @param {T} otherwise
+ * @returns {T}
+ */
 export function chosen(name, otherwise) {
   return /** @type {T} */ (choices.get(`${here().goal ?? ""} ${name}`) ?? otherwise);
 }

@@ -61,13 +61,17 @@ fn address(text: &str) -> Result<SocketAddr> {
 
 /// Serve MCP on standard input and output, as the one actor that --by names
 #[derive(Args)]
-pub(crate) struct Mcp;
+pub(crate) struct Mcp {
+    /// Offer only these tools, such as turn_admit,turn_writeback [default: all of the role's]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    tools: Vec<String>,
+}
 
 impl Mcp {
     pub(crate) fn run(self, options: &Options) -> Result<Exit> {
         // A person at the command line is an owner unless they say otherwise. A model must never be one by default.
         let actor = options.by.clone().context("mcp needs --by, such as --by agent:coder")?;
-        turnledger_server::serve_mcp(options.ledger()?, actor)?;
+        turnledger_server::serve_mcp(options.ledger()?, actor, &self.tools)?;
         Ok(Exit::Done)
     }
 }

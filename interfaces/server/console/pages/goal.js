@@ -33,21 +33,33 @@ export async function goalPage(scene, goal) {
     timelinePanel(goal, scene.asOf),
     budgetsPanel(card.budgets, card.now, scene, card.run?.budgets),
   ]);
-  return h("main", { "data-key": `goal ${goal}` },
+  const needRows = needs.map((need) => needRow(need, null, scene));
+  return h(
+    "main",
+    { "data-key": `goal ${goal}` },
     h("a.back", { href: address({ goal: null }) }, "← Overview"),
-    h("div.title", {},
-      h("div.what", {}, h("div.line", {}, h("h1.id", { tabindex: -1 }, goal), pill(card.status)), h("p.text.objective", { tabindex: 0 }, card.objective)),
-      h("div.buttons", {}, buttons),
+    h(
+      "div.title",
+      h(
+        "div.what",
+        h("div.line", h("h1.id", { tabindex: -1 }, goal), pill(card.status)),
+        h("p.text.objective", { tabindex: 0 }, card.objective),
+      ),
+      h("div.buttons", buttons),
     ),
-    h("div.columns", {},
-      h("div.first", {}, standing(card), needs.length > 0 && panel("Needs you", null, h("ul.rows", {}, needs.map((need) => needRow(need, null, scene))))),
-      h("div.side", {}, factsPanel(card), budgets),
-      h("div.rest", {}, contractPanel(card), todos, timeline),
+    h(
+      "div.columns",
+      h("div.first", standing(card), needs.length > 0 && panel("Needs you", null, h("ul.rows", needRows))),
+      h("div.side", factsPanel(card), budgets),
+      h("div.rest", contractPanel(card), todos, timeline),
     ),
   );
 }
 
-/** A button is there only if the ledger says, in a view or a preview, that it would accept the command. @param {Card} card */
+/**
+ * A button is there only if the ledger says, in a view or a preview, that it would accept the command.
+ * @param {Card} card
+ */
 async function controls({ goal, status, next }) {
   const previews = [pausing(goal), { op: "goal.stop", goal }].map((command) => ({ ...command, preview: true }));
   const [offer, mayPause, mayStop] = await batch([{ view: "resume", goal }, ...previews]);
@@ -59,41 +71,66 @@ async function controls({ goal, status, next }) {
   ];
 }
 
-/** The gates, broken waits, actions and amendments of a Goal. @param {Card} card @param {Scene} scene @returns {Promise<Need[]>} */
+/**
+ * The gates, broken waits, actions and amendments of a Goal.
+ * @param {Card} card
+ * @param {Scene} scene
+ * @returns {Promise<Need[]>}
+ */
 async function needsOf({ goal, todos, todos_more: unlisted, proposals, status }, { asOf }) {
   const all = unlisted > 0 ? (await view("todos", { goal, limit: 10_000 }, asOf)).todos : todos;
   /** @type {(kind: Need["kind"], test: (todo: Card["todos"][number]) => boolean) => Need[]} */
   const of = (kind, test) =>
-    status === "completed" || status === "stopped" ? [] : all.filter(test).map(({ todo, text }) => ({ goal, kind, id: todo, text }));
+    status === "completed" || status === "stopped"
+      ? []
+      : all.filter(test).map(({ todo, text }) => ({ goal, kind, id: todo, text }));
   return [
     ...of("gate", (todo) => todo.class === "user_gate" && todo.status === "open"),
     ...of("broken_wait", (todo) => todo.wait === "broken"),
-    ...proposals.map((id) => /** @type {Need} */ ({ goal, kind: "proposal", id, text: `Amendment ${id} awaits consent.` })),
+    ...proposals.map(
+      (id) => /** @type {Need} */ ({ goal, kind: "proposal", id, text: `Amendment ${id} awaits consent.` }),
+    ),
     ...of("notice", (todo) => todo.class === "user_action" && todo.status === "open"),
   ];
 }
 
-/** Why it is in its state, and what to do next. @param {Card} card */
+/**
+ * Why it is in its state, and what to do next.
+ * @param {Card} card
+ */
 function standing(card) {
   const { next, now, wait } = card;
   const because = (/** @type {string} */ lead, /** @type {string | null | undefined} */ text) =>
-    h("div.reason", {}, h("p.faint", {}, lead), text && h("p.text", {}, text));
+    h("div.reason", h("p.faint", lead), text && h("p.text", text));
   const reasons = [
     card.stop_reason && because(STOPPED[card.stop_reason], card.stop_note),
     card.status === "completed" && because("An independent audit approved the work.", null),
     ...card.hold_origins.map(({ by, since, seq }, index) =>
-      because(`${by ?? "The ledger"} placed a ${spoken(card.holds[index])} hold ${distance(since, now)} (#${seq})`, card.hold_reasons[index]),
+      because(
+        `${by ?? "The ledger"} placed a ${spoken(card.holds[index])} hold ${distance(since, now)} (#${seq})`,
+        card.hold_reasons[index],
+      ),
     ),
-    wait && because(`A ${wait.kind} wait ${wait.overdue ? "is overdue since" : "is due at"} ${moment(wait.due_at)}`, wait.reason),
+    wait &&
+      because(
+        `A ${wait.kind} wait ${wait.overdue ? "is overdue since" : "is due at"} ${moment(wait.due_at)}`,
+        wait.reason,
+      ),
   ];
-  const notes = [next.role && next.role !== "owner" && `That is for the ${next.role}.`, next.until && `Look again at ${moment(next.until)}.`];
-  return h(`section.panel.standing.${next.role === "owner" ? "yours" : ""}`, { "aria-label": "Standing" },
+  const notes = [
+    next.role && next.role !== "owner" && `That is for the ${next.role}.`,
+    next.until && `Look again at ${moment(next.until)}.`,
+  ];
+  return h(
+    `section.panel.standing.${next.role === "owner" ? "yours" : ""}`,
+    { "aria-label": "Standing" },
     reasons,
-    h("div.next", {},
-      h("h2", {}, "Next"),
-      h("p.text.step", {}, next.text),
-      next.then && h("p", {}, `Then: ${next.then}`),
-      h("p.small.faint", {}, notes.filter(Boolean).join(" ")),
+    h(
+      "div.next",
+      h("h2", "Next"),
+      h("p.text.step", next.text),
+      next.then && h("p", `Then: ${next.then}`),
+      h("p.small.faint", notes.filter(Boolean).join(" ")),
     ),
   );
 }

@@ -17,14 +17,18 @@ export function signInPage(problem, done) {
     }
   }
 
-  return h("main.sign-in", { "data-key": "sign in" },
-    h("form.panel", { onsubmit: submit },
-      h("h1.brand", {}, h("img", { src: "console/icon.svg", alt: "" }), "Turnledger"),
+  return h(
+    "main.sign-in",
+    { "data-key": "sign in" },
+    h(
+      "form.panel",
+      { onsubmit: submit },
+      h("h1.brand", h("img", { src: "console/icon.svg", alt: "" }), "Turnledger"),
       h("p.problem", { role: "alert" }, problem || null),
-      h("p", {}, "Open the link that ", h("code", {}, "turnledger serve"), " printed, or make a token and paste it here:"),
-      h("pre", {}, "turnledger token create owner:NAME"),
+      h("p", "Open the link that ", h("code", "turnledger serve"), " printed, or make a token and paste it here:"),
+      h("pre", "turnledger token create owner:NAME"),
       field("Token", "token", { type: "password", required: true, autofocus: true }),
-      h("button.primary", {}, "Sign in"),
+      h("button.primary", "Sign in"),
     ),
   );
 }

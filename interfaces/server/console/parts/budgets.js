@@ -19,7 +19,7 @@ export async function budgetsPanel(budgets, now, scene, ofRun = []) {
     const isOfRun = ofRun.some((own) => own.budget === budget.budget);
     rows.push(row(budget, isOfRun ? [] : await spending(budget, now, scene.asOf), now, scene.mayAct && !isOfRun));
   }
-  const body = rows.length ? h("ul.rows", {}, rows) : nothing("No budget limits spending.");
+  const body = rows.length ? h("ul.rows", rows) : nothing("No budget limits spending.");
   return panel("Budgets", null, body, more("budgets", rows.length, budgets.length));
 }
 
@@ -28,7 +28,12 @@ export function fullness({ limit, spent, reserved }) {
   return limit > 0 ? (spent + reserved) / limit : 1;
 }
 
-/** @param {Budget} balance @param {Point[]} points @param {string} now @param {boolean} mayChange */
+/**
+ * @param {Budget} balance
+ * @param {Point[]} points
+ * @param {string} now
+ * @param {boolean} mayChange
+ */
 function row(balance, points, now, mayChange) {
   const { budget, unit, limit, spent, reserved, available, overrun, window, resets_at: end } = balance;
   const tone = available === 0 ? "bad" : fullness(balance) >= 0.8 ? "warning" : "accent";
@@ -37,11 +42,13 @@ function row(balance, points, now, mayChange) {
     reserved > 0 && `${figure(reserved, unit)} reserved`,
     window ? `rolling ${window}` : end && `resets ${distance(end, now)}`,
   ];
-  return h(`li.budget.${tone}`, { "data-key": budget },
-    h("div.line", {}, h("h3.id", {}, budget), mayChange && button("Change", () => setLimit(budget), "quiet")),
-    h("p", {}, h("b.figure", {}, figure(spent, unit)), h("span.faint", {}, ` of ${amount(limit, unit)}`)),
+  return h(
+    `li.budget.${tone}`,
+    { "data-key": budget },
+    h("div.line", h("h3.id", budget), mayChange && button("Change", () => setLimit(budget), "quiet")),
+    h("p", h("b.figure", figure(spent, unit)), h("span.faint", ` of ${amount(limit, unit)}`)),
     meter(balance),
-    h("p.small.faint", {}, notes.filter(Boolean).join(" · ")),
+    h("p.small.faint", notes.filter(Boolean).join(" · ")),
     points.length > 0 && chart(balance, points, Date.parse(now)),
   );
 }
@@ -49,7 +56,9 @@ function row(balance, points, now, mayChange) {
 /** @param {Budget} budget */
 function meter({ limit, spent, reserved }) {
   const share = (/** @type {number} */ part) => `${(100 * part) / Math.max(limit, spent + reserved, 1)}%`;
-  return h("svg.meter", { "aria-hidden": "true" },
+  return h(
+    "svg.meter",
+    { "aria-hidden": "true" },
     h("rect.reserved", { width: share(spent + reserved), height: "100%" }),
     h("rect.spent", { width: share(spent), height: "100%" }),
   );
@@ -61,15 +70,19 @@ function chart({ budget, unit, limit, spent }, points, now) {
   const x = (/** @type {number} */ time) => (now > start ? ((100 * (time - start)) / (now - start)).toFixed(2) : 0);
   const y = (/** @type {number} */ total) => (100 - (100 * Math.min(total, top)) / top).toFixed(2);
   // A debit is a step up. Between samples there were many, so those are joined by a slope.
-  const to = (/** @type {Point} */ { time, total }) => (points[0].isSample ? `L${x(time)} ${y(total)}` : `H${x(time)}V${y(total)}`);
+  const to = (/** @type {Point} */ { time, total }) =>
+    points[0].isSample ? `L${x(time)} ${y(total)}` : `H${x(time)}V${y(total)}`;
   const steps = `M0 100${points.map(to).join("")}${to({ time: now, total: spent })}H100`;
   const label = `${budget} has spent ${amount(spent, unit)} since ${moment(start)}, against a limit of ${amount(limit, unit)}`;
-  return h("figure.chart", {},
-    h("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": label },
+  return h(
+    "figure.chart",
+    h(
+      "svg",
+      { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": label },
       h("path.area", { d: `${steps}V100Z` }),
       h("path.trace", { d: steps }),
       h("line.limit", { x1: 0, x2: 100, y1: y(limit), y2: y(limit) }),
     ),
-    h("figcaption.small.faint", {}, h("span", {}, moment(start)), h("span.key", {}, "limit"), h("span", {}, moment(now))),
+    h("figcaption.small.faint", h("span", moment(start)), h("span.key", "limit"), h("span", moment(now))),
   );
 }

@@ -7,14 +7,17 @@ import { refresh } from "../place.js";
 
 /** @import { Command } from "../api.js" */
 /** @import { Child } from "../dom.js" */
-/** @typedef {{ label: string, tone?: "primary" | "danger", command: (form: FormData) => Command | Promise<Command> }} Choice */
+/**
+ * @typedef {{ label: string, tone?: "primary" | "danger", command: (form: FormData) => Command | Promise<Command> }}
+ * Choice
+ */
 
 let noticeTimer = 0;
 
 /** @param {string} text */
 export function notify(text) {
   const notice = /** @type {HTMLElement} */ (document.getElementById("notice"));
-  notice.replaceChildren(h("p", {}, text));
+  notice.replaceChildren(h("p", text));
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(() => notice.replaceChildren(), 5000);
 }
@@ -43,13 +46,22 @@ export function ask(title, body, ...choices) {
       notify(`${label}: done, as record #${seq}.`);
     } catch (error) {
       if (error instanceof Refused && error.code !== "unavailable") key = newKey();
-      problem.replaceChildren(h("span", {}, explain(error)));
+      problem.replaceChildren(h("span", explain(error)));
     }
     refresh();
   }
 
-  const form = h("form", { onsubmit: submit }, h("h2", { id: "question" }, title), body, problem, h("div.buttons", {}, buttons, cancel));
-  const dialog = /** @type {HTMLDialogElement} */ (h("dialog", { "aria-labelledby": "question", onclose: () => dialog.remove() }, form));
+  const form = h(
+    "form",
+    { onsubmit: submit },
+    h("h2", { id: "question" }, title),
+    body,
+    problem,
+    h("div.buttons", buttons, cancel),
+  );
+  const dialog = /** @type {HTMLDialogElement} */ (
+    h("dialog", { "aria-labelledby": "question", onclose: () => dialog.remove() }, form)
+  );
   document.body.append(dialog);
   dialog.showModal();
 }
@@ -61,10 +73,14 @@ function newKey() {
 /** @param {string} label @param {string} name @param {import("../dom.js").Attributes} attributes */
 export function field(label, name, attributes = {}) {
   const input = h("input", { name, autocomplete: "off", ...attributes });
-  return attributes.type === "checkbox" ? h("label.check", {}, input, label) : h("label.field", {}, label, input);
+  return attributes.type === "checkbox" ? h("label.check", input, label) : h("label.field", label, input);
 }
 
-/** What was typed into a field, unless that is blank. @param {FormData} form @param {string} name */
+/**
+ * What was typed into a field, unless that is blank.
+ * @param {FormData} form
+ * @param {string} name
+ */
 export function typed(form, name) {
   return String(form.get(name) ?? "").trim() || undefined;
 }

@@ -20,7 +20,10 @@ export function factsPanel(card) {
   const facts = {
     Activity: [
       ACTIVITY[card.execution],
-      ...card.turns.map((it) => `Turn ${it.turn} of ${it.agent}: active ${distance(it.active_at, now)}, expires ${distance(it.deadline, now)}`),
+      ...card.turns.map(
+        (it) =>
+          `Turn ${it.turn} of ${it.agent}: active ${distance(it.active_at, now)}, expires ${distance(it.deadline, now)}`,
+      ),
     ],
     Spent: [amounts(card.totals) || "Nothing", card.delivered > 0 && `${count(card.delivered, "Turn")} made progress`],
     Run: run && [
@@ -40,32 +43,48 @@ export function factsPanel(card) {
       loop.cause && `The measurement failed: ${loop.cause}`,
     ],
     Provider: [card.model, recovery && `Failed ${count(recovery.steps, "time")}: ${recovery.cause}`],
-    Judged: card.judgments.map((it) => `${it.by} ${it.choice === "fix" ? "chose" : "put off"} this fix: ${it.durable_fix}`),
+    Judged: card.judgments.map(
+      (it) => `${it.by} ${it.choice === "fix" ? "chose" : "put off"} this fix: ${it.durable_fix}`,
+    ),
     Host: [card.host],
   };
   const rows = Object.entries(facts).map(([name, lines]) => {
     const told = lines?.filter(Boolean) ?? [];
-    return told.length > 0 && h("div", { "data-key": name }, h("dt", {}, name), told.map((line) => h("dd.text", {}, line)));
+    return (
+      told.length > 0 &&
+      h(
+        "div",
+        { "data-key": name },
+        h("dt", name),
+        told.map((line) => h("dd.text", line)),
+      )
+    );
   });
-  return panel("Evidence", null, h("dl.facts", {}, rows));
+  return panel("Evidence", null, h("dl.facts", rows));
 }
 
-/** The criteria, with each blocker under the requirement that it stands in the way of. @param {Card} card */
+/**
+ * The criteria, with each blocker under the requirement that it stands in the way of.
+ * @param {Card} card
+ */
 export function contractPanel({ criteria, requirements, blockers, revision, kind }) {
   const rows = criteria.map((criterion, index) =>
-    h("li", {},
-      h("div.line", {}, h("span.text.what", {}, criterion), requirements && pill(requirements[index])),
+    h(
+      "li",
+      h("div.line", h("span.text.what", criterion), requirements && pill(requirements[index])),
       blockers.filter((blocker) => blocker.criterion === index + 1).map(blocker),
     ),
   );
-  const about = h("span.small.faint", {}, `${capitalised(kind)} · revision ${revision}`);
-  return panel("Criteria", about, rows.length ? h("ol.criteria", {}, rows) : nothing("It has only its objective."));
+  const about = h("span.small.faint", `${capitalised(kind)} · revision ${revision}`);
+  return panel("Criteria", about, rows.length ? h("ol.criteria", rows) : nothing("It has only its objective."));
 }
 
 /** @param {Card["blockers"][number]} report */
 function blocker({ kind, summary, reason, why_blocked: why, owner, next_action: action, expected_result: expected }) {
-  const said = (/** @type {string} */ label, /** @type {string | null | undefined} */ text) => text && h("p.text", {}, h("b", {}, `${label}: `), text);
-  return h("div.blocker", {},
+  const said = (/** @type {string} */ label, /** @type {string | null | undefined} */ text) =>
+    text && h("p.text", h("b", `${label}: `), text);
+  return h(
+    "div.blocker",
     said(kind === "external" ? "Blocked" : "In the way", summary ?? reason),
     summary && said("Reason", reason),
     said("Why", why),

@@ -15,17 +15,25 @@ import { headline } from "./timeline.js";
 
 /** @type {Record<string, string>} */
 const TONES = {
-  active: "good", completed: "accent", paused: "bad", waiting: "warning", auditing: "warning",
-  verified: "good", blocked: "bad", done: "good", deferred: "warning",
+  active: "good",
+  completed: "accent",
+  paused: "bad",
+  waiting: "warning",
+  auditing: "warning",
+  verified: "good",
+  blocked: "bad",
+  done: "good",
+  deferred: "warning",
 };
 
 /** @param {Scene} scene */
 export function header({ actor, asOf }) {
   const leave = () => (signOut(), location.reload());
-  return h("header.top", {},
+  return h(
+    "header.top",
     h("a.brand", { href: address({ goal: null }) }, h("img", { src: "console/icon.svg", alt: "" }), "Turnledger"),
-    asOf === null ? h("span.pill.good.live", {}, "Live") : h("span.pill.warning", {}, `As of #${asOf}`),
-    h("span.actor.faint", {}, actor),
+    asOf === null ? h("span.pill.good.live", "Live") : h("span.pill.warning", `As of #${asOf}`),
+    h("span.actor.faint", actor),
     h("button.quiet", { onclick: leave }, "Sign out"),
   );
 }
@@ -41,22 +49,23 @@ export function scrubber(head, record) {
     if (seq >= 1) travel(seq < head ? seq : null);
   };
   const bounds = { min: 1, max: head, value: asOf ?? head };
-  return h(`footer.scrubber.${asOf === null ? "" : "past"}`, {},
-    h("label.seq", {}, "Record #", h("input", { type: "number", ...bounds, onchange: go })),
+  return h(
+    `footer.scrubber.${asOf === null ? "" : "past"}`,
+    h("label.seq", "Record #", h("input", { type: "number", ...bounds, onchange: go })),
     h("input", { type: "range", ...bounds, oninput: go, "aria-label": "Go back to an earlier record" }),
-    h("span.about.faint", {}, `${moment(record.at)} · ${headline(record)}`),
+    h("span.about.faint", `${moment(record.at)} · ${headline(record)}`),
     h("button", { onclick: () => travel(null), disabled: asOf === null }, "Back to now"),
   );
 }
 
 /** @param {string} title @param {Child} aside @param {...Child} body */
 export function panel(title, aside, ...body) {
-  return h("section.panel", { "data-key": title, "aria-label": title }, h("header", {}, h("h2", {}, title), aside), body);
+  return h("section.panel", { "data-key": title, "aria-label": title }, h("header", h("h2", title), aside), body);
 }
 
 /** @param {string} word */
 export function pill(word, tone = TONES[word] ?? "") {
-  return h(`span.pill.${tone}`, {}, spoken(word));
+  return h(`span.pill.${tone}`, spoken(word));
 }
 
 /** @param {string} goal */
@@ -64,23 +73,39 @@ export function goalLink(goal) {
   return h("a.id", { href: address({ goal }) }, goal);
 }
 
-/** One of a row of filters. @param {string} filter @param {string} value @param {boolean} isOn @param {string} label @param {number} [matches] */
+/**
+ * One of a row of filters.
+ * @param {string} filter
+ * @param {string} value
+ * @param {boolean} isOn
+ * @param {string} label
+ * @param {number} [matches]
+ */
 export function chip(filter, value, isOn, label, matches) {
   const attributes = { "data-key": value, "aria-pressed": String(isOn), onclick: () => choose(filter, value) };
-  return h("button.chip", attributes, label, matches !== undefined && h("span.faint", {}, ` ${number(matches)}`));
+  return h("button.chip", attributes, label, matches !== undefined && h("span.faint", ` ${number(matches)}`));
 }
 
 /** @param {Child} text */
 export function nothing(text) {
-  return h("p.nothing", {}, text);
+  return h("p.nothing", text);
 }
 
-/** How many items of a list the reader has asked for. @param {string} list @param {number} atFirst */
+/**
+ * How many items of a list the reader has asked for.
+ * @param {string} list
+ * @param {number} atFirst
+ */
 export function shown(list, atFirst) {
   return chosen(`shown ${list}`, atFirst);
 }
 
-/** The button that lengthens a list. @param {string} list @param {number} listed @param {number} [total] */
+/**
+ * The button that lengthens a list.
+ * @param {string} list
+ * @param {number} listed
+ * @param {number} [total]
+ */
 export function more(list, listed, total = Infinity) {
   const label = Number.isFinite(total) ? `Show more (${number(total - listed)} left)` : "Show more";
   return total > listed && h("button.more", { onclick: () => choose(`shown ${list}`, listed * 3) }, label);

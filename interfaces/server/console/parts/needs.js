@@ -12,7 +12,15 @@ import { chip, goalLink, more, nothing, panel, pill, shown } from "./frame.js";
 /** @typedef {Views["agenda"]["result"]["needs_owner"][number]} Need */
 
 /** The order of the list: what stops work comes before what does not. */
-const KINDS = { budget: "Budgets", hold: "Holds", gate: "Gates", run: "Runs", broken_wait: "Broken waits", proposal: "Amendments", notice: "Actions" };
+const KINDS = {
+  budget: "Budgets",
+  hold: "Holds",
+  gate: "Gates",
+  run: "Runs",
+  broken_wait: "Broken waits",
+  proposal: "Amendments",
+  notice: "Actions",
+};
 const AT_FIRST = 6;
 
 /** @param {Need[]} needs @param {Scene} scene */
@@ -26,27 +34,44 @@ export async function needsPanel(needs, scene) {
   const only = kinds.find(({ kind }) => hasFilters && kind === chosen("need", /** @type {string} */ ("all")));
   const matching = only?.own ?? kinds.flatMap(({ own }) => own);
   const listed = matching.slice(0, shown("needs", AT_FIRST));
-  const chips = [chip("need", "all", !only, "All"), kinds.map((it) => chip("need", it.kind, it === only, it.label, it.own.length))];
-  const stopped = listed.map(([need]) => need).filter(({ kind }) => scene.mayAct && (kind === "hold" || kind === "run"));
+  const chips = [
+    chip("need", "all", !only, "All"),
+    kinds.map((it) => chip("need", it.kind, it === only, it.label, it.own.length)),
+  ];
+  const stopped = listed
+    .map(([need]) => need)
+    .filter(({ kind }) => scene.mayAct && (kind === "hold" || kind === "run"));
   const replies = await batch(stopped.map(({ goal }) => ({ view: "resume", goal })));
   const offers = new Map(stopped.map(({ goal }, index) => [goal, replies[index].result]));
   const rows = listed.map(([need, ...alike]) => {
-    const where = [goalLink(need.goal), alike.length > 0 && h("span.faint", {}, `and ${count(alike.length, "other Goal")}`)];
+    const where = [
+      goalLink(need.goal),
+      alike.length > 0 && h("span.faint", `and ${count(alike.length, "other Goal")}`),
+    ];
     return needRow(need, where, scene, offers.get(need.goal));
   });
-  return panel("Needs you", groups.length > 0 && pill(number(groups.length), "bad"),
-    hasFilters && h("div.chips", {}, chips),
-    groups.length ? h("ul.rows", {}, rows) : nothing("Nothing needs you."),
+  return panel(
+    "Needs you",
+    groups.length > 0 && pill(number(groups.length), "bad"),
+    hasFilters && h("div.chips", chips),
+    groups.length ? h("ul.rows", rows) : nothing("Nothing needs you."),
     more("needs", listed.length, matching.length),
   );
 }
 
-/** @param {Need} need @param {import("../dom.js").Child} where @param {Scene} scene @param {Views["resume"]["result"]} [offer] */
+/**
+ * @param {Need} need
+ * @param {import("../dom.js").Child} where
+ * @param {Scene} scene
+ * @param {Views["resume"]["result"]} [offer]
+ */
 export function needRow(need, where, scene, offer) {
   const [name, tone] = describe(need);
-  return h("li.need", { "data-key": `${need.goal} ${need.kind} ${need.id}` },
-    h("div.what", {}, h("div.line", {}, pill(name, tone), where), h("p.text.clamped", {}, need.text)),
-    h("div.buttons", {}, buttons(need, scene, offer)),
+  return h(
+    "li.need",
+    { "data-key": `${need.goal} ${need.kind} ${need.id}` },
+    h("div.what", h("div.line", pill(name, tone), where), h("p.text.clamped", need.text)),
+    h("div.buttons", buttons(need, scene, offer)),
   );
 }
 
@@ -63,7 +88,8 @@ function describe({ kind, id }) {
 function buttons({ goal, kind, id }, scene, offer) {
   if (kind === "proposal") return button("Review", () => review(goal, id, scene), "primary");
   if (!scene.mayAct) return null;
-  if (kind === "gate") return [button("Approve", () => complete(goal, id), "primary"), button("Reject", () => reject(goal, id))];
+  if (kind === "gate")
+    return [button("Approve", () => complete(goal, id), "primary"), button("Reject", () => reject(goal, id))];
   if (kind === "notice") return button("Mark done", () => complete(goal, id));
   if (kind === "broken_wait") return button("Reopen", () => reopen(goal, id));
   if (kind === "budget") return button("Raise limit", () => setLimit(id), "primary");

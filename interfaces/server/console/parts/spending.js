@@ -26,27 +26,43 @@ export async function spending(budget, now, asOf) {
   return points;
 }
 
-/** @param {Budget} balance @param {number} now @param {number | null} asOf @returns {Promise<Point[]>} */
+/**
+ * @param {Budget} balance
+ * @param {number} now
+ * @param {number | null} asOf
+ * @returns {Promise<Point[]>}
+ */
 async function read(balance, now, asOf) {
   const { budget, unit } = balance;
   const since = new Date(Math.max(0, countsFrom(balance, now))).toISOString();
   const { turns, next_after: isPartial } = await view("settlements", { budget, since, limit: EXACT }, asOf);
   let total = 0;
   if (!isPartial) {
-    return turns.map((turn) => ({ time: Date.parse(turn.admitted_at), total: (total += turn.voided ? 0 : (turn.debits?.[unit] ?? 0)) }));
+    return turns.map((turn) => ({
+      time: Date.parse(turn.admitted_at),
+      total: (total += turn.voided ? 0 : (turn.debits?.[unit] ?? 0)),
+    }));
   }
   const first = Date.parse(turns[0].admitted_at);
   /** @type {Point[]} */
   const points = [{ time: first, total, isSample: true }];
   for (let step = 1; step < STEPS; step += 1) {
     const time = Math.ceil(first + ((now - first) * step) / STEPS);
-    const { totals } = await view("settlements", { budget, since, until: new Date(time).toISOString(), limit: 1 }, asOf);
+    const { totals } = await view(
+      "settlements",
+      { budget, since, until: new Date(time).toISOString(), limit: 1 },
+      asOf,
+    );
     points.push({ time, total: totals[unit] ?? 0, isSample: true });
   }
   return points;
 }
 
-/** The time of the oldest debit that can still count. @param {Budget} budget @param {number} now */
+/**
+ * The time of the oldest debit that can still count.
+ * @param {Budget} budget
+ * @param {number} now
+ */
 function countsFrom({ window, resets, resets_at: end }, now) {
   if (window) {
     const parts = [...window.matchAll(/(\d+)(ms|[dhms])/g)];
@@ -55,6 +71,7 @@ function countsFrom({ window, resets, resets_at: end }, now) {
   if (!end) return 0;
   // Whatever its offset from UTC, two days before a month ends is still within it.
   const within = new Date(Date.parse(end) - 2 * MILLISECONDS.d);
-  const days = resets === "day" ? 1 : new Date(Date.UTC(within.getUTCFullYear(), within.getUTCMonth() + 1, 0)).getUTCDate();
+  const days =
+    resets === "day" ? 1 : new Date(Date.UTC(within.getUTCFullYear(), within.getUTCMonth() + 1, 0)).getUTCDate();
   return Date.parse(end) - days * MILLISECONDS.d;
 }

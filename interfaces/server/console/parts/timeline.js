@@ -20,10 +20,18 @@ export async function timelinePanel(goal, asOf) {
   const wanted = shown("timeline", 12);
   const { records: history } = await view("history", { goal, last: wanted + 1 }, asOf);
   const entries = await records(history.slice(-wanted).reverse());
-  return panel("Timeline", null, h("ol.timeline", {}, entries.map(row)), history.length > wanted && more("timeline", wanted));
+  return panel(
+    "Timeline",
+    null,
+    h("ol.timeline", entries.map(row)),
+    history.length > wanted && more("timeline", wanted),
+  );
 }
 
-/** A record in a few words. @param {Entry} entry */
+/**
+ * A record in a few words.
+ * @param {Entry} entry
+ */
 export function headline({ refusal, events, command }) {
   if (refusal) return `Refused ${command?.op}`;
   return events?.length ? capitalised(spoken(events[0].type)) : `Sent ${command?.op}`;
@@ -33,12 +41,20 @@ export function headline({ refusal, events, command }) {
 function row(entry) {
   const { seq, at, by, hash, refusal, events } = entry;
   const told = events?.length ? events.map(tell) : line(headline(entry), refusal?.code, refusal?.message);
-  return h(`li.${refusal ? "refused" : ""}`, { "data-key": seq },
-    h("details", {},
-      h("summary", {}, h("span.what", {}, told), h("span.when.faint", {}, h("span", {}, by ?? "the ledger"), h("span", {}, `${moment(at)} · #${seq}`))),
-      h("div.receipt", {},
-        h("p.line", {}, h("b", {}, `Receipt #${seq}`), h("a", { href: address({ asOf: seq }) }, "See the Goal as it was then")),
-        h("p.hash.faint", {}, hash),
+  return h(
+    `li.${refusal ? "refused" : ""}`,
+    { "data-key": seq },
+    h(
+      "details",
+      h(
+        "summary",
+        h("span.what", told),
+        h("span.when.faint", h("span", by ?? "the ledger"), h("span", `${moment(at)} · #${seq}`)),
+      ),
+      h(
+        "div.receipt",
+        h("p.line", h("b", `Receipt #${seq}`), h("a", { href: address({ asOf: seq }) }, "See the Goal as it was then")),
+        h("p.hash.faint", hash),
         h("pre", { tabindex: 0 }, JSON.stringify(entry, null, 2)),
       ),
     ),
@@ -47,13 +63,18 @@ function row(entry) {
 
 /** @param {LedgerEvent} event */
 function tell(event) {
-  const first = (/** @type {string[]} */ names) => names.map((name) => event[name]).find((value) => typeof value === "string");
+  const first = (/** @type {string[]} */ names) =>
+    names.map((name) => event[name]).find((value) => typeof value === "string");
   const [word, sums] = [first(WORDS), event.debits ?? event.reserve ?? event.added];
   const facts = [first(IDS), word && spoken(word), sums && amounts(sums)].filter(Boolean).join(" · ");
-  return line(capitalised(spoken(event.type)), facts, first(TEXTS) ?? event.terms?.text ?? event.report?.reason ?? event.contract?.objective);
+  return line(
+    capitalised(spoken(event.type)),
+    facts,
+    first(TEXTS) ?? event.terms?.text ?? event.report?.reason ?? event.contract?.objective,
+  );
 }
 
 /** @param {string} title @param {string | undefined} facts @param {string | undefined} text */
 function line(title, facts, text) {
-  return [h("span.event", {}, h("b", {}, title), " ", h("span.faint", {}, facts)), text && h("span.text.clamped", {}, text)];
+  return [h("span.event", h("b", title), " ", h("span.faint", facts)), text && h("span.text.clamped", text)];
 }

@@ -14,8 +14,17 @@ const LONGEST_PAGE = 10_000;
 export async function todosPanel(goal, now, asOf) {
   const [closed, limit] = [chosen("closed todos", false), Math.min(shown("todos", 20), LONGEST_PAGE)];
   const { todos, next_after: hasMore } = await view("todos", { goal, closed, limit }, asOf);
-  const toggle = h("button.quiet", { onclick: () => choose("closed todos", !closed) }, closed ? "Hide closed" : "Show closed");
-  const body = todos.length ? h("ul.rows", {}, todos.map((todo) => row(todo, now))) : nothing(closed ? "It has no Todos." : "No Todo is open.");
+  const toggle = h(
+    "button.quiet",
+    { onclick: () => choose("closed todos", !closed) },
+    closed ? "Hide closed" : "Show closed",
+  );
+  const body = todos.length
+    ? h(
+        "ul.rows",
+        todos.map((todo) => row(todo, now)),
+      )
+    : nothing(closed ? "It has no Todos." : "No Todo is open.");
   return panel("Todos", toggle, body, Boolean(hasMore) && limit < LONGEST_PAGE && more("todos", limit));
 }
 
@@ -29,10 +38,17 @@ function row(todo, now) {
     todo.lease && `leased to ${todo.lease.holder}`,
     isOpen && standing(todo, now),
   ];
-  return h("li.todo", { "data-key": todo.todo },
-    h("div.what", {},
-      h("p.text.clamped", {}, todo.text),
-      h("p.small.faint", {}, h("span.id", {}, todo.todo), notes.filter(Boolean).map((note) => ` · ${note}`)),
+  return h(
+    "li.todo",
+    { "data-key": todo.todo },
+    h(
+      "div.what",
+      h("p.text.clamped", todo.text),
+      h(
+        "p.small.faint",
+        h("span.id", todo.todo),
+        notes.filter(Boolean).map((note) => ` · ${note}`),
+      ),
     ),
     isOpen && todo.turn ? pill("under way", "good") : pill(todo.status),
   );

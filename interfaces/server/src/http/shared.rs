@@ -57,7 +57,12 @@ impl Shared {
             return self.read(|ledger| ledger.apply(requests)).await;
         }
         let started = Instant::now();
-        let replies = self.ledger.apply_async(requests).await.map_err(|error| self.failed(error))?;
+        let replies = self.ledger.apply_async(requests).await;
+        if let Err(Error::Storage(_)) = replies {
+            // The failure may have broken the ledger. Asking now spares the next caller from finding that out.
+            let _ = self.read(|ledger| ledger.view(PolicyView::new())).await;
+        }
+        let replies = replies.map_err(|error| self.failed(error))?;
         self.metrics.count_commands(&replies, started.elapsed());
         Ok(replies)
     }

@@ -24,9 +24,15 @@ use crate::{Error, Result, binding};
 const MAX_LINE_BYTES: usize = 8 * Request::MAX_BYTES;
 
 /// Serves MCP on standard input and output, as `actor` and nobody else, until the input ends.
-pub fn serve_mcp(ledger: Ledger, actor: Actor) -> Result<()> {
+///
+/// It offers every tool of the actor's role, unless `only` names some of them.
+pub fn serve_mcp(ledger: Ledger, actor: Actor, only: &[String]) -> Result<()> {
     actor.validate().map_err(turnledger::Error::from)?;
-    let tools = tools::all(&actor, ledger.journal().origin()?.clock == Clock::Manual);
+    let mut tools = tools::all(&actor, ledger.journal().origin()?.clock == Clock::Manual);
+    if let Some(name) = only.iter().find(|name| !tools.iter().any(|it| it.name == **name && it.listing.is_some())) {
+        return Err(Error::NoTool { actor, name: name.clone() });
+    }
+    tools.retain(|tool| only.is_empty() || only.contains(&tool.name));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let served = runtime.block_on(async {
         let (input, output) = rmcp::transport::stdio();

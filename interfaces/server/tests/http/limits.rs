@@ -59,6 +59,12 @@ fn a_client_that_is_slow_to_send_is_cut_off() {
 }
 
 #[test]
+fn a_client_that_waits_for_an_answer_is_not_slow() {
+    let served = impatient();
+    assert_eq!(served.client("host:h").get("/v1/agenda?timeout=3s").json["timed_out"], true);
+}
+
+#[test]
 fn a_client_that_stops_reading_is_cut_off_and_holds_up_no_writer() {
     let served = impatient();
     let reader = served.client("reader:r");

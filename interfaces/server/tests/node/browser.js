@@ -16,11 +16,19 @@ function isProgram(path) {
   }
 }
 
-export const CHROMIUM = NAMES.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name))).find(isProgram);
+export const CHROMIUM = NAMES.flatMap((name) =>
+  process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
+).find(isProgram);
 
 export function launch() {
   if (!CHROMIUM) throw new Error("the console's tests need chromium on PATH");
-  const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+  const args = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+  ];
   return chromium.launch({ executablePath: CHROMIUM, args });
 }
 

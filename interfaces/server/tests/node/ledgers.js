@@ -5,23 +5,57 @@ import { join } from "node:path";
 
 import { ROOT } from "./support.js";
 
+export function oneGoal(site) {
+  site.apply({ op: "goal.open", goal: "g", objective: "Ship it" });
+}
+
 /** The fixtures' day of work, and then one of each thing that can await an owner. */
 export function busyDay(site) {
   site.run("apply", join(ROOT, "fixtures/day/day.jsonl"));
   const lastTime = JSON.parse(readFileSync(join(ROOT, "fixtures/day/day.jsonl"), "utf8").trim().split("\n").at(-1)).at;
   const by = "agent:coder";
-  const criteria = ["Invoices are stored in the new schema", "Last year's invoices are migrated", "The old tables are dropped"];
+  const criteria = [
+    "Invoices are stored in the new schema",
+    "Last year's invoices are migrated",
+    "The old tables are dropped",
+  ];
   site.apply(
-    { op: "goal.open", goal: "billing", objective: "Move invoices to the new schema", kind: "project", criteria, at: lastTime },
-    { op: "todo.add", by, goal: "billing", todo: "schema", text: "Write the migration" },
-    { op: "todo.add", by, goal: "billing", todo: "deploy", class: "user_gate", text: "Run the migration on production" },
     {
-      op: "requirement.block", by, goal: "billing", criterion: 2, kind: "external", reason: "The archive refuses our credentials",
-      owner: "the data team", next_action: "Grant read access to the invoice archive", summary: "No access to the archive",
-      expected_result: "The export job lists last year's files", why_blocked: "Only the data team can change its policy",
+      op: "goal.open",
+      goal: "billing",
+      objective: "Move invoices to the new schema",
+      kind: "project",
+      criteria,
+      at: lastTime,
+    },
+    { op: "todo.add", by, goal: "billing", todo: "schema", text: "Write the migration" },
+    {
+      op: "todo.add",
+      by,
+      goal: "billing",
+      todo: "deploy",
+      class: "user_gate",
+      text: "Run the migration on production",
     },
     {
-      op: "contract.propose", by, goal: "billing", proposal: "keep-tables", objective: "Move invoices and refunds to the new schema",
+      op: "requirement.block",
+      by,
+      goal: "billing",
+      criterion: 2,
+      kind: "external",
+      reason: "The archive refuses our credentials",
+      owner: "the data team",
+      next_action: "Grant read access to the invoice archive",
+      summary: "No access to the archive",
+      expected_result: "The export job lists last year's files",
+      why_blocked: "Only the data team can change its policy",
+    },
+    {
+      op: "contract.propose",
+      by,
+      goal: "billing",
+      proposal: "keep-tables",
+      objective: "Move invoices and refunds to the new schema",
       criteria: [...criteria.slice(0, 2), "The old tables are kept, read only, for 90 days"],
     },
     { op: "goal.open", goal: "flaky-tests", objective: "Find and fix the flaky tests in CI" },
@@ -32,16 +66,32 @@ export function busyDay(site) {
 
 /** `goal-0` to `goal-999`, each with a Turn. One in ten is held, and one in ten has a gate. */
 export function thousandGoals(site) {
-  const requests = [{ op: "budget.set", budget: "monthly", unit: "tokens", limit: 9_000_000, resets: "month", all_goals: true, at: "2026-03-02T09:00:00Z" }];
+  const requests = [
+    {
+      op: "budget.set",
+      budget: "monthly",
+      unit: "tokens",
+      limit: 9_000_000,
+      resets: "month",
+      all_goals: true,
+      at: "2026-03-02T09:00:00Z",
+    },
+  ];
   for (let number = 0; number < 1000; number += 1) {
-    const [goal, by, at] = [`goal-${number}`, "agent:coder", new Date(Date.UTC(2026, 2, 2, 9, number * 10)).toISOString()];
+    const [goal, by, at] = [
+      `goal-${number}`,
+      "agent:coder",
+      new Date(Date.UTC(2026, 2, 2, 9, number * 10)).toISOString(),
+    ];
     requests.push(
       { op: "goal.open", goal, objective: `Upgrade service ${number} to the new runtime`, at },
       { op: "turn.admit", by, goal, turn: "t", reserve: { tokens: 12000 } },
       { op: "turn.writeback", by, goal, turn: "t", outcome: "progress", usage: { tokens: 1000 + number * 10 } },
     );
-    if (number % 10 === 3) requests.push({ op: "hold.place", by, goal, kind: "permission", reason: `May I restart service ${number}?` });
-    if (number % 10 === 7) requests.push({ op: "todo.add", by, goal, todo: "ship", class: "user_gate", text: "Deploy to production" });
+    if (number % 10 === 3)
+      requests.push({ op: "hold.place", by, goal, kind: "permission", reason: `May I restart service ${number}?` });
+    if (number % 10 === 7)
+      requests.push({ op: "todo.add", by, goal, todo: "ship", class: "user_gate", text: "Deploy to production" });
   }
   site.apply(...requests);
 }

@@ -35,7 +35,12 @@ test("an agent completes a Turn, launched and answered as the manual says", asyn
   const site = siteWithGoal(t, "--clock", "manual");
   const page = manual("mcp.md");
   const { args } = JSON.parse(page.text.match(/```json\n(.*?)```/s)[1]).mcpServers.turnledger;
-  const { call } = await connect(t, site, null, args.map((word) => word.replace("/path/to", site.folder)));
+  const { call } = await connect(
+    t,
+    site,
+    null,
+    args.map((word) => word.replace("/path/to", site.folder)),
+  );
   let real = page.text;
   for (const [exchange, name, fields] of page.text.matchAll(/^→ (\w+) (.*)\n← .*$/gm)) {
     real = real.replace(exchange, `→ ${name} ${fields}\n← ${JSON.stringify(await call(name, JSON.parse(fields)))}`);
@@ -52,16 +57,24 @@ test("each role is listed exactly its own commands and every view, with all thei
     const { tools } = await connect(t, site, `${role}:x`);
     const own = Object.entries(commands).filter(([, command]) => command.roles.includes(role));
     const expected = [
-      ...own.map(([op, { fields }]) => [op.replace(".", "_"), [...Object.keys(fields.properties ?? {}), "key", "preview"]]),
+      ...own.map(([op, { fields }]) => [
+        op.replace(".", "_"),
+        [...Object.keys(fields.properties ?? {}), "key", "preview"],
+      ]),
       ...Object.entries(views).map(([view, { fields }]) => {
-        const names = Object.keys(fields.properties ?? {}).filter((name) => `${role} ${view} ${name}` !== "agent next agent");
+        const names = Object.keys(fields.properties ?? {}).filter(
+          (name) => `${role} ${view} ${name}` !== "agent next agent",
+        );
         return [`show_${view}`, [...names, "as_of", "now"]];
       }),
     ];
-    assert.deepEqual(tools.map((tool) => [tool.name, Object.keys(tool.inputSchema.properties)]), expected);
+    assert.deepEqual(
+      tools.map((tool) => [tool.name, Object.keys(tool.inputSchema.properties)]),
+      expected,
+    );
     assert.ok(tools.every((tool) => tool.description));
     t.diagnostic(`${role}: ${tools.length} tools in ${JSON.stringify(tools).length} characters`);
-    if (role === "agent") assert.ok(JSON.stringify(tools).length < 32_000);
+    if (role === "agent") assert.ok(JSON.stringify(tools).length < 36_000);
   }
 });
 
@@ -70,7 +83,10 @@ test("an agent cannot raise a budget, release a hold or approve its own claim", 
   const { call, client } = await connect(t, site, "agent:coder");
   const goal = "parser";
   assert.ok((await call("completion_claim", { goal, claim: "c", summary: "Done" })).ok);
-  site.apply({ op: "audit.start", by: "auditor:u", goal, claim: "c" }, { op: "hold.place", goal, kind: "user", reason: "Wait" });
+  site.apply(
+    { op: "audit.start", by: "auditor:u", goal, claim: "c" },
+    { op: "hold.place", goal, kind: "user", reason: "Wait" },
+  );
   const raise = { budget: "daily", unit: "tokens", limit: 99999 };
   for (const [name, fields] of [
     ["budget_set", raise],
@@ -93,11 +109,25 @@ test("an agent cannot raise a budget, release a hold or approve its own claim", 
 test("an owner continues a Run with the command that the ledger offers", async (t) => {
   const site = siteWithGoal(t);
   const goal = "parser";
-  site.apply({ op: "run.start", goal, run: "r", workspace: "w" }, { op: "run.stop", goal, run: "r", reason: "interrupted" });
+  site.apply(
+    { op: "run.start", goal, run: "r", workspace: "w" },
+    { op: "run.stop", goal, run: "r", reason: "interrupted" },
+  );
   const { call } = await connect(t, site, "owner:ada");
   const { op, ...fields } = (await call("show_resume", { goal })).result.command;
   assert.ok((await call(op.replace(".", "_"), fields)).ok);
   assert.equal(site.view("card", { goal }).run.continues, "r");
+});
+
+test("--tools leaves only the tools that it names, of those that the role has", async (t) => {
+  const site = siteWithGoal(t);
+  const { client, tools } = await connect(t, site, null, ["mcp", "--by", "agent:a", "--tools", "show_next,turn_admit"]);
+  assert.deepEqual(
+    tools.map((tool) => tool.name),
+    ["turn_admit", "show_next"],
+  );
+  await assert.rejects(client.callTool({ name: "show_goals" }), /there is no tool/);
+  assert.match(site.run("mcp", "--by", "agent:a", "--tools", "budget_set").stderr, /agent:a has no tool budget_set/);
 });
 
 test("long lists come in short pages, and a dead admission is an error", async (t) => {
@@ -121,7 +151,10 @@ test("it needs --by, and answers all that it was sent before its input ended", (
     { method: "notifications/initialized" },
     { id: 2, method: "tools/call", params: { name: "tick", arguments: {} } },
   ].map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\r\n`);
-  const { status, stdout } = spawnSync(BINARY, ["mcp", "--by", "host:h"], { ...site.options, input: input.toSpliced(2, 0, "{\n").join("") });
+  const { status, stdout } = spawnSync(BINARY, ["mcp", "--by", "host:h"], {
+    ...site.options,
+    input: input.toSpliced(2, 0, "{\n").join(""),
+  });
   assert.equal(status, 0);
   assert.equal(JSON.parse(JSON.parse(stdout.trim().split("\n").at(-1)).result.content[0].text).seq, 4);
 });

@@ -8,7 +8,10 @@ import { launch, signIn } from "./browser.js";
 import { busyDay, thousandGoals } from "./ledgers.js";
 import { Site } from "./support.js";
 
-const SCREENS = { desktop: { viewport: { width: 1200, height: 780 } }, phone: { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true } };
+const SCREENS = {
+  desktop: { viewport: { width: 1200, height: 780 } },
+  phone: { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true },
+};
 const LEDGERS = {
   empty: [() => {}, []],
   busy: [busyDay, ["goal=api-docs", "goal=billing", "goal=flaky-tests", "goal=checkout&as_of=60"]],

@@ -9,7 +9,8 @@ import test from "node:test";
 
 import { BINARY, ROOT, Site, manual } from "./support.js";
 
-const ask = (server, token, path, init) => fetch(server.url + path, { headers: { authorization: `Bearer ${token}` }, ...init });
+const ask = (server, token, path, init) =>
+  fetch(server.url + path, { headers: { authorization: `Bearer ${token}` }, ...init });
 
 test("the manual's examples print what it says", async (t) => {
   const site = new Site(t, "--clock", "manual");
@@ -19,8 +20,18 @@ test("the manual's examples print what it says", async (t) => {
   const commands = page.text.match(BLOCK).join("").match(COMMAND);
   const script = commands.map((command) => `${command.slice(2)}printf '\\0'\n`).join("");
   const printed = execFileSync("bash", ["--norc", "-c", `exec 2>&1\n${script}`], { ...site.options, env });
-  const outputs = printed.replace(/\b[0-9a-f]{12,}\b/g, "…").split("\0").map((output) => output && `${output.trimEnd()}\n`);
-  page.expect(page.text.replace(BLOCK, (block) => block.match(COMMAND).map((command) => command + outputs.shift()).join("")));
+  const outputs = printed
+    .replace(/\b[0-9a-f]{12,}\b/g, "…")
+    .split("\0")
+    .map((output) => output && `${output.trimEnd()}\n`);
+  page.expect(
+    page.text.replace(BLOCK, (block) =>
+      block
+        .match(COMMAND)
+        .map((command) => command + outputs.shift())
+        .join(""),
+    ),
+  );
 });
 
 test("a token works from when it is made until it is revoked, and is never printed or stored", async (t) => {
@@ -42,13 +53,27 @@ test("a server stopped under load has recorded exactly what it acknowledged", as
   const site = new Site(t);
   const [server, token] = [await site.serve(), site.token("host:h")];
   let [acknowledged, stopped] = [0, null];
-  const tick = () => ask(server, token, "/v1/commands", { method: "POST", body: '{"op":"tick"}' }).then((it) => it.json());
+  const tick = () =>
+    ask(server, token, "/v1/commands", { method: "POST", body: '{"op":"tick"}' }).then((it) => it.json());
   const client = async () => {
     while ((await tick().catch(() => null))?.ok) if (++acknowledged === 300) stopped = server.stop();
   };
   await Promise.all(Array.from({ length: 16 }, client));
   assert.equal(await stopped, 0);
   assert.equal(site.json("verify").records, acknowledged + 1);
+});
+
+test("when storage fails it says 503, exits 3, and has lost nothing that it acknowledged", async (t) => {
+  const site = new Site(t);
+  site.launcher = ["bash", "--norc", "-c", 'trap "" XFSZ; ulimit -f 3000; exec "$@"', "--"];
+  const [server, token] = [await site.serve(), site.token("host:h")];
+  const open = (number) => JSON.stringify({ op: "goal.open", goal: `g${number}`, objective: "word ".repeat(4000) });
+  let [acknowledged, response] = [0, null];
+  while ((response = await ask(server, token, "/v1/commands", { method: "POST", body: open(acknowledged) })).ok) {
+    assert.ok(++acknowledged < 1000, "the limit on a file's size was never met");
+  }
+  assert.deepEqual([response.status, (await server.closed)[0]], [503, 3]);
+  assert.equal(site.view("card", { goal: `g${acknowledged - 1}` }).status, "active");
 });
 
 test("mistakes in starting are named, and leave nothing behind", async (t) => {
@@ -78,7 +103,10 @@ test("an export is served read only, with tokens kept elsewhere", async (t) => {
 });
 
 const POSTGRES = join(ROOT, "scripts/postgres");
-const lacksPostgres = process.env.TURNLEDGER_NO_SKIP !== "1" && spawnSync(POSTGRES, ["check"]).status !== 0 && "PostgreSQL is not installed";
+const lacksPostgres =
+  process.env.TURNLEDGER_NO_SKIP !== "1" &&
+  spawnSync(POSTGRES, ["check"]).status !== 0 &&
+  "PostgreSQL is not installed";
 
 test("two servers share a ledger on PostgreSQL, and never show its password", { skip: lacksPostgres }, async (t) => {
   const [site, cluster] = [new Site(t), mkdtempSync(join(tmpdir(), "turnledger-postgres-"))];
@@ -87,7 +115,11 @@ test("two servers share a ledger on PostgreSQL, and never show its password", { 
   const place = ["--ledger", url, "--tokens", "tokens"];
   site.json("init", "--ledger", url);
   assert.match(site.run("serve", "--ledger", url).stderr, /--tokens/);
-  const [one, other, { token }] = [await site.serve(...place), await site.serve(...place), site.json("token", "create", "host:h", ...place)];
+  const [one, other, { token }] = [
+    await site.serve(...place),
+    await site.serve(...place),
+    site.json("token", "create", "host:h", ...place),
+  ];
   const waiting = ask(other, token, "/v1/agenda?wait=work&timeout=2m");
   const open = { method: "POST", body: '{"op":"goal.open","goal":"g","objective":"Work"}' };
   assert.equal((await ask(one, token, "/v1/commands", open)).status, 200);

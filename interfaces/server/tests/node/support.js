@@ -16,17 +16,25 @@ export const BINARY = process.env.TURNLEDGER_BIN ?? join(ROOT, "target/debug/tur
 export function manual(name) {
   const path = join(ROOT, "docs", name);
   const text = readFileSync(path, "utf8");
-  const expect = (real) => (process.env.UPDATE_MANUAL ? writeFileSync(path, real) : assert.deepEqual(real.split("\n"), text.split("\n")));
+  const expect = (real) =>
+    process.env.UPDATE_MANUAL ? writeFileSync(path, real) : assert.deepEqual(real.split("\n"), text.split("\n"));
   return { text, expect };
 }
 
 export class Site {
   #servers = [];
+  /** A command that servers are run through. */
+  launcher = [];
 
   /** `owner` is a test, or anything else with an `after` that takes what to do at the end. */
   constructor(owner, ...initFlags) {
     this.folder = mkdtempSync(join(tmpdir(), "turnledger-test-"));
-    this.options = { cwd: this.folder, env: { PATH: process.env.PATH, USER: "ada" }, encoding: "utf8", maxBuffer: 1 << 30 };
+    this.options = {
+      cwd: this.folder,
+      env: { PATH: process.env.PATH, USER: "ada" },
+      encoding: "utf8",
+      maxBuffer: 1 << 30,
+    };
     owner.after(async () => {
       await Promise.all(this.#servers.map((server) => server.stop()));
       rmSync(this.folder, { recursive: true });
@@ -45,7 +53,10 @@ export class Site {
   /** Sends requests from another process than any server's. Each must be accepted. */
   apply(...requests) {
     const input = requests.map((request) => JSON.stringify(request)).join("\n");
-    const replies = spawnSync(BINARY, ["apply"], { ...this.options, input }).stdout.trim().split("\n").map((line) => JSON.parse(line));
+    const replies = spawnSync(BINARY, ["apply"], { ...this.options, input })
+      .stdout.trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
     const refused = replies.findIndex((reply) => !reply.ok);
     if (refused >= 0) throw new Error(JSON.stringify([requests[refused], replies[refused]]));
     return replies;
@@ -61,9 +72,10 @@ export class Site {
 
   async serve(...flags) {
     const address = flags.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
-    const child = spawn(BINARY, ["--json", "serve", ...address, ...flags], this.options);
+    const [program, ...words] = [...this.launcher, BINARY, "--json", "serve", ...address, ...flags];
+    const child = spawn(program, words, this.options);
     const closed = once(child, "close");
-    const server = { printed: "", stop: async (signal = "SIGTERM") => (child.kill(signal), (await closed)[0]) };
+    const server = { printed: "", closed, stop: async (signal = "SIGTERM") => (child.kill(signal), (await closed)[0]) };
     this.#servers.push(server);
     for (const output of [child.stdout, child.stderr]) output.on("data", (text) => (server.printed += text));
     const died = closed.then(() => Promise.reject(new Error(`serve ended: ${server.printed}`)));
