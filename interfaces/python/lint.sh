@@ -1,9 +1,9 @@
 #!/bin/sh
-# Runs ruff on all the Python, and mypy on the package and its examples.
+# Runs ruff on all the Python, and mypy on the package, its examples and its test of types.
 set -eu
 cd "$(dirname "$0")"
 . ./prepare.sh
 
 ruff check --config pyproject.toml . ../../benches/python
 ruff format --config pyproject.toml --check . ../../benches/python
-mypy turnledger examples
+mypy turnledger examples tests/typed_use.py

@@ -5,10 +5,10 @@
 //! | `open`, `init`, `in_memory`, `close` | `place`, `clock` | nothing |
 //! | `send`, `preview`, `view` | a request | a receipt, or a result |
 //! | `batch` | a list of commands | a receipt or a failure for each |
-//! | `head`, `export` | `file` | the head |
+//! | `head`, `export` | `file`, `replace` | the head |
 //! | `records` | `start`, `timeout` | some entries, or none at the timeout |
 //! | `agenda` | `agent`, `known`, `timeout` | the agenda |
-//! | `verify`, `replay`, `trace`, `record`, `compare` | `place`, `file`, `strict` | a report |
+//! | `verify`, `replay`, `trace`, `record`, `compare` | `place`, `file`, `replace`, `strict` | a report |
 //! | `turn.begin`, `.report`, `.extend`, `.check`, `.end` | `id`, `fields` | see [`crate::turn`] |
 
 use std::path::PathBuf;
@@ -64,6 +64,7 @@ pub(crate) struct Options {
     pub(crate) place: Option<String>,
     pub(crate) clock: Option<Clock>,
     pub(crate) file: PathBuf,
+    pub(crate) replace: bool,
     pub(crate) strict: bool,
     pub(crate) start: Seq,
     pub(crate) timeout: Option<Span>,

@@ -23,19 +23,19 @@ pub(crate) fn run(shared: &Shared, method: &str, options: &Options) -> Result<An
             Answer::of("Head", &Head { seq, hash })
         }
         "export" => {
-            let end = written_whole(&options.file, |file| Ok(ledger.journal().export(file, drop)?))?;
+            let end = written_whole(options, |file| Ok(ledger.journal().export(file, drop)?))?;
             Answer::of("Head", &Head { seq: end.records, hash: end.head })
         }
         _ => check(ledger.into(), method, options),
     })
 }
 
-fn check(source: Source, method: &str, Options { file, strict, .. }: &Options) -> Result<Answer> {
+fn check(source: Source, method: &str, options @ Options { file, strict, .. }: &Options) -> Result<Answer> {
     match method {
         "verify" => Answer::of("Report", &verify(source)?),
         "replay" => Answer::of("Report", &replay(source)?),
         "trace" => Answer::of("Trace", &regression::trace(source)?),
-        "record" => Answer::of("Report", &written_whole(file, |file| Ok(regression::record(source, file)?))?),
+        "record" => Answer::of("Report", &written_whole(options, |file| Ok(regression::record(source, file)?))?),
         "compare" => {
             let baseline = BufReader::new(File::open(file).map_err(|error| Failure::file(file, error))?);
             let strictness = if *strict { Strictness::Strict } else { Strictness::Values };
@@ -45,14 +45,22 @@ fn check(source: Source, method: &str, Options { file, strict, .. }: &Options) -
     }
 }
 
-/// Replaces the file only once all of it is on the disk. Only this user can read it.
-fn written_whole<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+/// Makes the file appear only once all of it is on the disk. Only this user can read it.
+fn written_whole<T>(
+    Options { file: path, replace, .. }: &Options,
+    write: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
     let failed = |error: std::io::Error| Failure::file(path, error);
-    let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path)).map_err(failed)?;
+    if path.symlink_metadata().is_ok_and(|existing| !(*replace && existing.is_file())) {
+        return Err(Failure::file(path, "it exists, and only a plain file is replaced, with the option replace"));
+    }
+    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let draft = tempfile::NamedTempFile::new_in(folder).map_err(|error| failed(error.kind().into()))?;
     let mut file = BufWriter::new(draft.as_file());
     let written = write(&mut file)?;
     file.flush().and_then(|()| draft.as_file().sync_all()).map_err(failed)?;
     drop(file);
-    draft.persist(path).map_err(|error| failed(error.error))?;
+    let placed = if *replace { draft.persist(path) } else { draft.persist_noclobber(path) };
+    placed.map_err(|error| error.error).and_then(|_| File::open(folder)?.sync_all()).map_err(failed)?;
     Ok(written)
 }

@@ -157,7 +157,7 @@ impl Shared {
     }
 
     fn open(&self, method: &str, options: &Options) -> Result<()> {
-        let (ledger, reach) = match (method, &options.place) {
+        let (ledger, reach) = match (method, options.place.as_ref().filter(|place| !place.is_empty())) {
             ("in_memory", _) => (Ledger::in_memory(), Reach::Connection),
             ("init", Some(place)) => {
                 (Ledger::init_with_clock(place, options.clock.unwrap_or(Clock::System))?, Reach::of(place)?)

@@ -29,9 +29,9 @@ export const regression = {
     return check("trace", source);
   },
 
-  /** Replays a journal, and saves its trace in the file `baseline`. */
-  record(source: Source, baseline: string): Promise<Report> {
-    return check("record", source, { file: baseline });
+  /** Replays a journal, and saves its trace in the file `baseline`. Only `replace` overwrites one. */
+  record(source: Source, baseline: string, { replace = false } = {}): Promise<Report> {
+    return check("record", source, { file: baseline, replace });
   },
 
   /** Holds today's views against a baseline. With `strict`, added fields and changed wording count too. */

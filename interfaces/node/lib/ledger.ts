@@ -143,9 +143,9 @@ export class Ledger {
     return this.#link.call("head", {});
   }
 
-  /** Writes the journal to `file` as JSON Lines, and resolves to the last record that it holds. */
-  export(file: string): Promise<model.Head> {
-    return this.#link.call("export", { file });
+  /** Writes the journal as JSON Lines, and resolves to its last record. Only `replace` overwrites a file. */
+  export(file: string, { replace = false } = {}): Promise<model.Head> {
+    return this.#link.call("export", { file, replace });
   }
 
   /** Closes the ledger for every handle that shares it. It first answers earlier calls, and settles running Turns. */

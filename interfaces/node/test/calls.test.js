@@ -125,6 +125,8 @@ test("replay and the regression kit", async () => {
   assert.deepEqual([(await replay(ledger)).ok, (await verify(exported)).records], [true, 3]);
   assert.equal((await regression.trace(exported)).steps.find((step) => step.goal).set["card.status"], "active");
   await regression.record(exported, baseline);
+  await assert.rejects(ledger.export(baseline), { name: "PlaceError", message: /exists/ });
+  await regression.record(ledger, baseline, { replace: true });
   assert.ok((await regression.compare(ledger, baseline, { strict: true })).ok);
   writeFileSync(baseline, readFileSync(baseline, "utf8").replace('"active"', '"stopped"'));
   assert.equal((await regression.compare(exported, baseline)).differences[0].field, "card.status");

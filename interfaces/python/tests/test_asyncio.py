@@ -31,7 +31,8 @@ def test_many_tasks_keep_exact_totals(folder):
 def test_each_task_gets_its_own_answer_and_closing_waits_for_them(ledger):
     async def main(ledger):
         calls = [ledger.send(t.GoalOpen("h", "Ship it")), ledger.send(t.GoalOpen("i", "")), ledger.send(object())]
-        calls += [ledger.view(t.CardView("h")), ledger.preview(t.GoalStop("j")), ledger.head(), ledger.close(), ledger.send(t.Tick())]
+        calls += [ledger.view(t.CardView("h")), ledger.preview(t.GoalStop("j")), ledger.head()]
+        calls += [ledger.close(), ledger.send(t.Tick())]
         return [type(answer) for answer in await asyncio.gather(*calls, return_exceptions=True)]
 
     expected = [t.Receipt, t.InvalidError, t.InvalidError, t.Card, t.NotFoundError, t.Head, type(None), t.ClosedError]

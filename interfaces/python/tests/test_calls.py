@@ -171,6 +171,9 @@ def test_a_signal_ends_a_wait(start):
 def test_replay_and_the_regression_kit(ledger, tmp_path):
     export, baseline = tmp_path / "export.jsonl", tmp_path / "baseline.jsonl"
     assert ledger.export(export) == ledger.head()
+    with pytest.raises(t.PlaceError, match="exists"):
+        t.regression.record(export, export)
+    assert ledger.export(export, replace=True).seq == 3
     assert t.replay(ledger).ok and t.verify(export).head == ledger.head().hash
     assert t.regression.trace(export).steps == t.regression.trace(ledger).steps != []
     assert t.regression.record(export, baseline).records == 3

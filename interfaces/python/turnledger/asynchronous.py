@@ -69,9 +69,9 @@ class AsyncLedger(Handle):
         """The latest durable record."""
         return cast(Head, await self._link.submit("head", {}, None))
 
-    async def export(self, file: Place) -> Head:
+    async def export(self, file: Place, *, replace: bool = False) -> Head:
         """As `Ledger.export`: writes the journal to `file` as JSON Lines."""
-        return cast(Head, await self._link.submit("export", {"file": os.fspath(file)}, None))
+        return cast(Head, await self._link.submit("export", {"file": os.fspath(file), "replace": replace}, None))
 
     async def close(self) -> None:
         """As `Ledger.close`. Calls that were already made are answered first."""

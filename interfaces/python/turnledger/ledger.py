@@ -80,9 +80,9 @@ class Ledger(Handle):
         """The latest durable record."""
         return cast(Head, self._link.call("head", {}, None))
 
-    def export(self, file: Place) -> Head:
-        """Writes the journal to `file` as JSON Lines, and returns the last record that it holds."""
-        return cast(Head, self._link.call("export", {"file": os.fspath(file)}, None))
+    def export(self, file: Place, *, replace: bool = False) -> Head:
+        """Writes the journal as JSON Lines, and returns its last record. Only `replace` overwrites a file."""
+        return cast(Head, self._link.call("export", {"file": os.fspath(file), "replace": replace}, None))
 
     def close(self) -> None:
         """Closes the ledger for every handle that shares it, and settles the Turns that helpers are still running."""

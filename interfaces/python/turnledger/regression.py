@@ -13,9 +13,9 @@ def trace(source: Source) -> Trace:
     return cast(Trace, _check("trace", source))
 
 
-def record(source: Source, baseline: Place) -> Report:
-    """Replays a journal, and saves its trace in the file `baseline`."""
-    return cast(Report, _check("record", source, file=os.fspath(baseline)))
+def record(source: Source, baseline: Place, *, replace: bool = False) -> Report:
+    """Replays a journal, and saves its trace in the file `baseline`. Only `replace` overwrites one."""
+    return cast(Report, _check("record", source, file=os.fspath(baseline), replace=replace))
 
 
 def compare(source: Source, baseline: Place, *, strict: bool = False) -> Comparison:
