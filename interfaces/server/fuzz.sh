@@ -11,7 +11,7 @@ turnledger=${TURNLEDGER_BIN:-$here/../../target/debug/turnledger}
 [ -x .venv/bin/schemathesis ] || { python3 -m venv .venv && .venv/bin/pip install --quiet 'schemathesis>=4,<5'; }
 
 work=$(mktemp -d)
-trap 'kill "${server:-}" 2>/dev/null || true; rm -rf "$work"' EXIT
+trap 'kill "${server:-}" 2>/dev/null || true; wait; rm -rf "$work"' EXIT
 cd "$work"
 export TURNLEDGER=$work/ledger TURNLEDGER_BY=owner:fuzz TURNLEDGER_TOKENS=$work/tokens
 "$turnledger" init --clock manual >/dev/null
