@@ -75,18 +75,24 @@ pub fn decode_next<T: Decode<Strings>>(bytes: &mut &[u8]) -> Result<T, Undecodab
     Ok(value)
 }
 
+#[inline]
 pub(crate) fn encode_string(text: &SmolStr, encoder: &mut impl Encoder) -> Result<(), EncodeError> {
-    if text.len() >= LONG {
-        let earlier = WRITTEN.with_borrow_mut(|written| {
-            let next = written.len();
-            Some(*written.entry(text.clone()).or_insert(next)).filter(|index| *index != next)
-        });
-        if let Some(index) = earlier {
-            return (index * 2 + 1).encode(encoder);
-        }
+    let bytes = text.as_bytes();
+    if bytes.len() >= LONG
+        && let Some(index) = written_before(text)
+    {
+        return (index * 2 + 1).encode(encoder);
     }
-    (text.len() * 2).encode(encoder)?;
-    encoder.writer().write(text.as_bytes())
+    (bytes.len() * 2).encode(encoder)?;
+    encoder.writer().write(bytes)
+}
+
+/// Which of the value's long strings this is, unless it is new.
+fn written_before(text: &SmolStr) -> Option<usize> {
+    WRITTEN.with_borrow_mut(|written| {
+        let next = written.len();
+        Some(*written.entry(text.clone()).or_insert(next)).filter(|index| *index != next)
+    })
 }
 
 pub(crate) fn decode_string(decoder: &mut impl Decoder<Context = Strings>) -> Result<SmolStr, DecodeError> {

@@ -84,11 +84,6 @@ macro_rules! commands {
                 match self { $(Self::$command(command) => command.named_goal(),)* }
             }
 
-            /// About how many bytes of text it holds.
-            pub fn text_bytes(&self) -> usize {
-                self.check().unwrap_or(Request::MAX_BYTES)
-            }
-
             pub(crate) fn from_fields(mut fields: Fields<'_>) -> Result<Self, Invalid> {
                 match fields.require::<Text>("op")?.as_str() {
                     $($op => fields.finish().map(Self::$command),)*

@@ -38,7 +38,7 @@ mod json;
 mod state;
 
 pub use engine::{Difference, RULES_VERSION, Ruled};
-pub use state::{Fault, RawRow, Rows, STATE_VERSION, Shelf, State};
+pub use state::{Evicted, Fault, RawRow, Rows, STATE_VERSION, Shelf, State};
 
 /// Every command, view, result, event and value, for one `use`.
 pub mod prelude {

@@ -20,7 +20,7 @@ pub(crate) fn frozen(receipt: Receipt) -> Receipt {
 
 impl Witness {
     pub(crate) fn new() -> Result<Self> {
-        Ok(Self { receipts: BTreeMap::new(), rebuild: Rebuild::detached()?, rebuilt: 0 })
+        Ok(Self { receipts: BTreeMap::new(), rebuild: Rebuild::detached(), rebuilt: 0 })
     }
 
     /// Keeps a new receipt, and holds a replayed one against the first.

@@ -72,7 +72,7 @@ fn describe(error: &anyhow::Error) -> String {
 fn remedy(error: &Error) -> Option<(&'static str, &'static str)> {
     match error {
         Error::NoLedger(_) => Some(("Name another place with --ledger, or make a new ledger here:", "init")),
-        Error::Damaged { .. } => Some(("See how much of it is sound:", "verify")),
+        Error::Damaged { .. } => Some(("Copy what verifies into a new ledger:", "salvage")),
         _ => None,
     }
 }

@@ -3,6 +3,11 @@
 //! All of it is derived from the journal, so it lives in plain files with checksums and is rebuilt when in doubt.
 //! A manifest, written last, names the files and ties each snapshot to a hash of the chain.
 
+mod entry;
+mod extent;
+mod filter;
+mod memtable;
+mod rows;
 mod run;
 mod shared;
 mod shelves;
@@ -15,12 +20,13 @@ use std::thread::{self, JoinHandle};
 
 use bincode::{Decode, Encode};
 use parking_lot::Mutex;
-pub(crate) use run::Batch;
+use extent::Extent;
+pub(crate) use rows::ShelfRows;
 use run::{Run, RunFile};
 use shared::{Contents, Sharing};
 #[cfg(feature = "postgres")]
 pub(crate) use shared::{Depot, Edition, PIECE_BYTES};
-pub(crate) use shelves::{ShelfRows, Shelves};
+pub(crate) use shelves::Shelves;
 use turnledger_projections::prelude::Seq;
 use turnledger_projections::{Fault, STATE_VERSION, State, codec};
 use xxhash_rust::xxh3::xxh3_64;
@@ -29,7 +35,7 @@ use crate::journal::Head;
 
 pub(crate) const MANIFEST: &str = "manifest";
 /// Changes with the layout of these files. The rows within them have a version of their own.
-pub(crate) const VERSION: (u32, u32) = (2, STATE_VERSION);
+pub(crate) const VERSION: (u32, u32) = (3, STATE_VERSION);
 
 /// How much of the journal one snapshot may cover, at least. This bounds memory, opening and `as_of`.
 const STRIDE_BYTES: u64 = 6 << 20;
@@ -66,8 +72,7 @@ struct Snapshot {
     /// Random, so that a snapshot which is taken again is never mistaken for a damaged copy of it.
     id: u64,
     head: Head,
-    bytes: u64,
-    checksum: u64,
+    state: Extent,
     /// How many bytes of journal lie between it and the snapshot before.
     covers: u64,
 }
@@ -79,7 +84,7 @@ impl Snapshot {
 
     /// Snapshots are spaced in proportion to their size, so that they cost a fixed share of the writing.
     fn stride(&self) -> u64 {
-        STRIDE_BYTES.max(self.bytes * 4)
+        STRIDE_BYTES.max(self.state.bytes as u64 * 4)
     }
 }
 
@@ -114,11 +119,6 @@ impl Cache {
         Self { files: Arc::new(files), keeper: Mutex::new(None) }
     }
 
-    /// The rows that go with the latest snapshot, or with any state folded from it.
-    pub(crate) fn rows(&self) -> ShelfRows {
-        self.files.shelves.now()
-    }
-
     /// The last snapshot at or before `seq`, with its rows.
     pub(crate) fn load(&self, seq: Seq) -> Result<Option<(Head, State, ShelfRows)>, Fault> {
         let snapshots = self.files.snapshots.lock();
@@ -126,35 +126,32 @@ impl Cache {
             return Ok(None);
         };
         let contents = Contents::open(&self.files.folder, self.files.sharing.as_ref(), snapshot.name())?;
-        let rows = self.rows();
+        let rows = ShelfRows { ceiling: snapshot.head.seq, ..self.files.shelves.now() };
         drop(snapshots);
-        let bytes = contents.read(0, snapshot.bytes as usize)?;
-        if xxh3_64(&bytes) != snapshot.checksum {
-            return Err(unreadable("a snapshot fails its checksum"));
-        }
-        Ok(Some((snapshot.head, State::from_snapshot(&bytes)?, rows.as_of(snapshot.head.seq))))
+        Ok(Some((snapshot.head, State::from_snapshot(&snapshot.state.read(&contents)?)?, rows)))
     }
 
     /// Whether that many bytes of journal since the latest snapshot call for another.
     pub(crate) fn is_due(&self, uncovered: u64, closing: bool) -> bool {
         let snapshots = self.files.snapshots.lock();
-        let (bytes, stride) = snapshots.last().map_or((0, STRIDE_BYTES), |latest| (latest.bytes, latest.stride()));
+        let (bytes, stride) = snapshots.last().map_or((0, STRIDE_BYTES), |latest| (latest.state.bytes as u64, latest.stride()));
         let stride = self.files.sharing.as_ref().map_or(stride, |sharing| sharing.stride(stride));
         uncovered >= if closing { CLOSING_BYTES.max(bytes / 4) } else { stride }
     }
 
-    /// Moves the rows that are not live (or all) to the shelves, and saves the rest. After an error the state is no use.
-    pub(crate) fn save(&self, state: &mut State, head: Head, uncovered: u64, everything: bool) -> Result<(), Fault> {
+    /// Shelves the rows that have left the state, and saves the rest. After an error the state is no use.
+    pub(crate) fn save(&self, state: &State, rows: &mut ShelfRows, head: Head, uncovered: u64) -> Result<(), Fault> {
         let Files { folder, shelves, snapshots, .. } = &*self.files;
         let mut snapshots = snapshots.lock();
         fs::create_dir_all(folder).map_err(unreadable)?;
-        shelves.add(Batch::evicted_from(state, everything), head.seq)?;
+        shelves.add(rows, head.seq)?;
         let bytes = state.snapshot();
+        let (state, bytes) = Extent::of(&bytes, 0, true);
         // A snapshot that covers little was taken at a close, and the next one takes its place.
         let replaced = snapshots.pop_if(|latest| latest.covers < latest.stride());
         let covers = uncovered + replaced.map_or(0, |replaced| replaced.covers);
         let id = u64::from_le_bytes(crate::store::random().map_err(unreadable)?);
-        let snapshot = Snapshot { id, head, bytes: bytes.len() as u64, checksum: xxh3_64(&bytes), covers };
+        let snapshot = Snapshot { id, head, state, covers };
         fs::write(folder.join(snapshot.name()), bytes).map_err(unreadable)?;
         snapshots.push(snapshot);
         self.files.write_manifest(&snapshots)?;

@@ -9,10 +9,11 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use tempfile::TempDir;
 use turnledger_projections::prelude::Seq;
-use turnledger_projections::{Fault, RawRow};
-use xxhash_rust::xxh3::xxh3_64;
+use turnledger_projections::Fault;
 
-use super::run::{Batch, Cursor, Run, RunFile, RunWriter};
+use super::entry::Entry;
+use super::rows::{Merge, ShelfRows};
+use super::run::{Run, RunFile, RunWriter};
 use super::unreadable;
 
 const MERGED_AT_ONCE: usize = 4;
@@ -27,7 +28,7 @@ pub(crate) struct Shelves {
 #[derive(Debug)]
 enum Place {
     Kept(PathBuf),
-    /// Made on first use. Only the newest version of each row is kept here.
+    /// Made on first use. Only the newest version of each row is kept here, and nothing is compressed.
     Scratch(OnceLock<std::io::Result<TempDir>>),
 }
 
@@ -44,25 +45,32 @@ impl Shelves {
     }
 
     pub(crate) fn now(&self) -> ShelfRows {
-        ShelfRows { runs: self.runs.lock().clone(), ceiling: Seq::MAX }
+        ShelfRows { runs: self.runs.lock().clone(), ceiling: Seq::MAX, ..ShelfRows::default() }
     }
 
-    pub(crate) fn add(&self, batch: Batch, version: Seq) -> Result<(), Fault> {
-        if !batch.is_empty() {
-            let run = Arc::new(batch.write(self.folder()?, version)?);
-            let mut runs = self.runs.lock();
+    /// Makes a run of what was put in `rows`, which then go on from the shelves as they are now.
+    pub(crate) fn add(&self, rows: &mut ShelfRows, version: Seq) -> Result<(), Fault> {
+        if rows.recent_bytes() > 0 {
+            let mut entries = rows.recent.sorted(&[]);
+            let mut writer = RunWriter::create(self.folder()?, 0, entries.len() as u64, self.is_kept())?;
+            entries.try_for_each(|entry| writer.push(Entry { version, ..entry }))?;
+            let (run, mut runs) = (Arc::new(writer.finish()?), self.runs.lock());
             *runs = runs.iter().cloned().chain([run]).collect();
         }
+        rows.recent.clear();
+        (rows.runs, rows.ceiling) = (self.runs.lock().clone(), Seq::MAX);
         Ok(())
     }
 
-    /// Does every merge that is due, here and now. Only scratch shelves can, as no manifest names their files.
-    pub(crate) fn merge_all(&self) -> Result<(), Fault> {
+    /// Does every merge that is due, here and now, and points `rows` at the result.
+    /// Only scratch shelves can, as no manifest names their files.
+    pub(crate) fn merge_all(&self, rows: &mut ShelfRows) -> Result<(), Fault> {
         while let Some(merged) = self.merge_next()? {
             for replaced in self.install(merged) {
                 std::fs::remove_file(self.folder()?.join(replaced.meta.name())).map_err(unreadable)?;
             }
         }
+        rows.runs = self.runs.lock().clone();
         Ok(())
     }
 
@@ -73,11 +81,11 @@ impl Shelves {
         let Some(start) = runs.windows(MERGED_AT_ONCE).position(is_one_level) else { return Ok(None) };
         let group = &runs[start..start + MERGED_AT_ONCE];
         let entries = group.iter().map(|run| run.meta.entries).sum();
-        let mut writer = RunWriter::create(self.folder()?, group[0].meta.level + 1, entries)?;
-        let mut merge = Merge::seek(group, &[])?;
+        let mut writer = RunWriter::create(self.folder()?, group[0].meta.level + 1, entries, self.is_kept())?;
+        let mut merge = Merge::seek(None, group, &[])?;
         while let Some(cursor) = merge.first() {
             if let Some(entry) = cursor.entry()
-                && (matches!(self.place, Place::Kept(_)) || !writer.has_just_written(entry.key))
+                && (self.is_kept() || !writer.has_just_written(entry.key))
             {
                 writer.push(entry)?;
             }
@@ -103,6 +111,10 @@ impl Shelves {
         *self.runs.lock() = runs.into_iter().map(Arc::new).collect();
     }
 
+    fn is_kept(&self) -> bool {
+        matches!(self.place, Place::Kept(_))
+    }
+
     fn folder(&self) -> Result<&Path, Fault> {
         match &self.place {
             Place::Kept(folder) => Ok(folder),
@@ -110,70 +122,5 @@ impl Shelves {
                 folder.get_or_init(crate::folder::scratch).as_ref().map(TempDir::path).map_err(unreadable)
             }
         }
-    }
-}
-
-/// The shelves as they stood after some record.
-#[derive(Clone, Default)]
-pub(crate) struct ShelfRows {
-    runs: Arc<[Arc<Run>]>,
-    ceiling: Seq,
-}
-
-impl ShelfRows {
-    pub(super) fn as_of(self, ceiling: Seq) -> Self {
-        Self { ceiling, ..self }
-    }
-
-    pub(crate) fn row(&self, key: &[u8]) -> Result<Option<Vec<u8>>, Fault> {
-        let hash = xxh3_64(key);
-        self.runs.iter().rev().find_map(|run| run.get(key, hash, self.ceiling).transpose()).transpose()
-    }
-
-    pub(crate) fn rows(&self, prefix: &[u8]) -> impl Iterator<Item = Result<RawRow, Fault>> + use<> {
-        let (mut merge, prefix, ceiling) = (Some(Merge::seek(&self.runs, prefix)), prefix.to_vec(), self.ceiling);
-        std::iter::from_fn(move || {
-            let row =
-                merge.as_mut()?.as_mut().map_err(|fault| fault.clone()).and_then(|it| it.next_row(&prefix, ceiling));
-            merge.take_if(|_| row.is_err());
-            row.transpose()
-        })
-    }
-}
-
-/// Several runs read as one: by key, and newest first within a key.
-struct Merge {
-    /// Newest first.
-    cursors: Vec<Cursor>,
-    last_key: Option<Vec<u8>>,
-}
-
-impl Merge {
-    fn seek(runs: &[Arc<Run>], from: &[u8]) -> Result<Self, Fault> {
-        let cursors = runs.iter().rev().map(|run| Cursor::seek(run.clone(), from)).collect::<Result<_, _>>()?;
-        Ok(Self { cursors, last_key: None })
-    }
-
-    /// The cursor whose entry comes next.
-    fn first(&mut self) -> Option<&mut Cursor> {
-        let keys = self.cursors.iter().enumerate().filter_map(|(index, cursor)| Some((cursor.entry()?.key, index)));
-        let (_, index) = keys.min()?;
-        Some(&mut self.cursors[index])
-    }
-
-    fn next_row(&mut self, prefix: &[u8], ceiling: Seq) -> Result<Option<RawRow>, Fault> {
-        let mut last_key = self.last_key.take();
-        while let Some(cursor) = self.first() {
-            let Some(entry) = cursor.entry().filter(|entry| entry.key.starts_with(prefix)) else { break };
-            let is_wanted = entry.version <= ceiling && last_key.as_deref() != Some(entry.key);
-            let row = is_wanted.then(|| (entry.key.to_vec(), entry.value.to_vec()));
-            cursor.advance()?;
-            if let Some(row) = row {
-                last_key.get_or_insert_default().clone_from(&row.0);
-                self.last_key = last_key;
-                return Ok(Some(row));
-            }
-        }
-        Ok(None)
     }
 }

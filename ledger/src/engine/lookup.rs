@@ -6,12 +6,12 @@ use turnledger_projections::{Fault, Rows, Shelf, State};
 use crate::Result;
 use crate::cache::ShelfRows;
 
-pub(crate) struct Lookup<F> {
-    pub(crate) rows: ShelfRows,
+pub(crate) struct Lookup<'a, F> {
+    pub(crate) rows: &'a ShelfRows,
     pub(crate) records: F,
 }
 
-impl<F: Fn(Seq) -> Result<Record>> Shelf for Lookup<F> {
+impl<F: Fn(Seq) -> Result<Record>> Shelf for Lookup<'_, F> {
     fn row(&self, key: &[u8]) -> Result<Option<Vec<u8>>, Fault> {
         self.rows.row(key)
     }
@@ -26,7 +26,7 @@ impl<F: Fn(Seq) -> Result<Record>> Shelf for Lookup<F> {
 }
 
 /// A digest of a whole state, which does not depend on what has been evicted.
-pub(crate) fn digest(state: &State, rows: ShelfRows) -> Result<Hash, Fault> {
+pub(crate) fn digest(state: &State, rows: &ShelfRows) -> Result<Hash, Fault> {
     let shelf = Lookup { rows, records: |seq| Err(Refusal::no_record(seq).into()) };
     let (mut hasher, mut buffer) = (blake3::Hasher::new(), Vec::new());
     for row in state.dump(&shelf) {

@@ -14,7 +14,7 @@ pub(crate) use past::snapshot_digest;
 use past::{Position, Trouble, answer_as_of};
 use tempfile::TempDir;
 use turnledger_projections::prelude::*;
-use writer::Writer;
+use writer::{Answered, Writer};
 
 use crate::backend::{Backend, Source};
 use crate::cache::Cache;
@@ -30,7 +30,7 @@ const TRIES: u32 = 10;
 /// Which rows leave memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Eviction {
-    /// Those that are not live, at each snapshot.
+    /// Those that are not live.
     Dormant,
     /// All, after every command. Answers must not depend on what is in memory, and tests show that with this.
     Everything,
@@ -102,11 +102,9 @@ impl Engine {
         result
     }
 
-    fn answer_past(&self, request: &Request) -> Result<Reply> {
-        let Request::View(query @ Query { as_of: Some(seq), .. }) = request else {
-            return Err(Error::Broken("a request went unanswered".into()));
-        };
-        let answer = || answer_as_of(&*self.store, self.cache.as_ref(), query, *seq);
+    fn answer_past(&self, request: &Request, seq: Seq, now: Time) -> Result<Reply> {
+        let Request::View(query) = request else { return Err(Error::Broken("a command went unanswered".into())) };
+        let answer = || answer_as_of(&*self.store, self.cache.as_ref(), &query.view, seq, now);
         Error::catching(Error::Broken, || match answer() {
             Err(Trouble::Cache(_)) => self.write(|writer| writer.rebuild()).and_then(|()| Ok(answer()?)),
             other => Ok(other?),
@@ -145,7 +143,10 @@ impl Backend for Engine {
         replies
             .into_iter()
             .zip(&requests)
-            .map(|(reply, request)| reply.map_or_else(|| self.answer_past(request), Ok))
+            .map(|(reply, request)| match reply {
+Answered::Now(reply) => Ok(reply),
+Answered::Later(seq, now) => self.answer_past(request, seq, now),
+})
             .collect()
     }
 

@@ -1,7 +1,7 @@
 //! Getting the state at some record: the last snapshot before it, and a fold of the records between.
 
 use turnledger_projections::prelude::*;
-use turnledger_projections::{Fault, State};
+use turnledger_projections::{Evicted, Fault, State};
 
 use super::{Lookup, digest};
 use crate::cache::{Cache, ShelfRows};
@@ -66,15 +66,16 @@ impl Position {
     pub(super) fn fold_some(&mut self, store: &dyn Store, until: Seq) -> Result<(), Trouble> {
         let from = self.head.seq + 1;
         let segment = store.read(from)?.ok_or_else(|| Error::damaged(from, "it is missing"))?;
-        let shelf = Lookup { rows: self.rows.clone(), records: |seq| Ok(stored_entry(store, seq)?.record) };
         for frame in segment.frames().filter(|frame| (from..=until).contains(&frame.seq)) {
             if frame.previous != self.head.hash {
                 return Err(Error::damaged(frame.seq, "it does not follow the record before").into());
             }
+            let shelf = Lookup { rows: &self.rows, records: |seq| Ok(stored_entry(store, seq)?.record) };
             self.state.fold(&shelf, &frame.entry()?.record).map_err(|fault| match fault {
                 Fault::Dangling(_) => Error::damaged(frame.seq, fault).into(),
                 fault => Trouble::from(fault),
             })?;
+            self.state.evict(Evicted::Surplus, &mut |key, value| self.rows.put(key, value));
             self.head = Head { seq: frame.seq, hash: frame.hash };
             self.uncovered += (frame.bytes.len() + size_of::<Hash>()) as u64;
         }
@@ -82,25 +83,20 @@ impl Position {
     }
 }
 
-/// Answers a view as of an earlier record, without holding up the writer.
-pub(super) fn answer_as_of(
-    store: &dyn Store,
-    cache: Option<&Cache>,
-    query: &Query,
-    seq: Seq,
-) -> Result<Reply, Trouble> {
+/// Answers a view as of a durable record, without holding up the writer.
+pub(super) fn answer_as_of(store: &dyn Store, cache: Option<&Cache>, view: &View, seq: Seq, now: Time) -> Result<Reply, Trouble> {
     let mut position = Position::at_snapshot(store, cache, seq)?;
     while position.head.seq < seq {
         position.fold_some(store, seq)?;
     }
-    let shelf = Lookup { rows: position.rows, records: |seq| Ok(stored_entry(store, seq)?.record) };
-    Ok(Reply::View(position.state.answer(&shelf, &query.view, query.now.unwrap_or(Time::MIN))?))
+    let shelf = Lookup { rows: &position.rows, records: |seq| Ok(stored_entry(store, seq)?.record) };
+    Ok(Reply::View(position.state.answer(&shelf, view, now)?))
 }
 
 /// The `seq` and digest of the snapshot that opening would use. A cache that would be rebuilt has none.
 pub(crate) fn snapshot_digest(store: &dyn Store, cache: Option<&Cache>) -> Result<Option<(Seq, Hash)>> {
     let digested = Position::at_snapshot(store, cache, Seq::MAX).and_then(|Position { head, state, rows, .. }| {
-        Ok(if head.seq == 0 { None } else { Some((head.seq, digest(&state, rows)?)) })
+        Ok(if head.seq == 0 { None } else { Some((head.seq, digest(&state, &rows)?)) })
     });
     match digested {
         Err(Trouble::Cache(_)) => Ok(None),

@@ -1,8 +1,8 @@
 //! One turn at the state: decide, fold, chain, and commit. Whoever holds this holds the engine's lock, so nobody
 //! else sees a record before it is durable.
 
-use turnledger_projections::Ruled;
 use turnledger_projections::prelude::*;
+use turnledger_projections::{Evicted, Ruled};
 
 use super::past::{Position, Trouble, stored_entry};
 use super::{Engine, Eviction, Lookup};
@@ -13,6 +13,14 @@ use crate::store::{COMMIT_BYTES, Store};
 
 /// A writer that has missed more records than this folds them before it keeps the others waiting.
 const FAR_BEHIND: Seq = 8192;
+const USUAL_RECORD_BYTES: usize = 256;
+
+#[expect(clippy::large_enum_variant, reason = "the common variant is the large one")]
+pub(super) enum Answered {
+    Now(Reply),
+    /// A view of the past, or a long one. It is answered outside the lock, as of this record and time.
+    Later(Seq, Time),
+}
 
 pub(super) struct Writer<'a> {
     engine: &'a Engine,
@@ -27,13 +35,12 @@ impl<'a> Writer<'a> {
     }
 
     /// Answers the requests that have no reply yet. Even after an error, each reply that it has added is durable.
-    /// A view of the past gets `None`, as it is answered outside the lock.
     ///
     /// Requests that write nothing come with the time at which the store was `looked` at, and hold up no other host.
     pub(super) fn answer(
         &mut self,
         requests: &[Request],
-        replies: &mut Vec<Option<Reply>>,
+        replies: &mut Vec<Answered>,
         looked: Option<Time>,
     ) -> Result<()> {
         let mut rebuilds = 0;
@@ -57,7 +64,7 @@ impl<'a> Writer<'a> {
     fn commit_some(
         &mut self,
         requests: &[Request],
-        replies: &mut Vec<Option<Reply>>,
+        replies: &mut Vec<Answered>,
         looked: Option<Time>,
     ) -> Result<(), Trouble> {
         let store = &self.engine.store;
@@ -68,8 +75,14 @@ impl<'a> Writer<'a> {
             now = looked.map_or_else(|| store.begin(), Ok)?;
         }
         self.catch_up(false)?;
+        self.pending.reserve(COMMIT_BYTES.min(requests.len() * USUAL_RECORD_BYTES));
         for request in requests {
-            replies.push(self.try_answer(request, now)?);
+            replies.push(match request {
+                Request::Command(order) => Answered::Now(self.decide(order, now)?),
+                Request::View(query) => self.view(query, now)?,
+            });
+            let Position { state, rows, .. } = &mut *self.position;
+            state.evict(Evicted::Surplus, &mut |key, value| rows.put(key, value));
             if self.pending.bytes().len() >= COMMIT_BYTES || self.engine.eviction == Eviction::Everything {
                 break;
             }
@@ -77,25 +90,24 @@ impl<'a> Writer<'a> {
         Ok(self.store_pending()?)
     }
 
-    fn try_answer(&mut self, request: &Request, now: Time) -> Result<Option<Reply>, Trouble> {
+    fn view(&mut self, Query { view, as_of, now: later }: &Query, now: Time) -> Result<Answered, Trouble> {
         let (store, pending, Position { state, rows, .. }) = (&*self.engine.store, &self.pending, &mut *self.position);
-        let shelf = Lookup { rows: rows.clone(), records: |seq| Ok(any_entry(store, pending, seq)?.record) };
-        let order = match request {
-            Request::Command(order) => order,
-            Request::View(Query { as_of: Some(seq), .. }) if *seq == 0 || *seq > state.seq() => {
-                return Ok(Some(Reply::View(Err(Refusal::no_record(*seq)))));
-            }
-            Request::View(Query { as_of: Some(seq), .. }) if *seq < state.seq() => return Ok(None),
-            Request::View(Query { view, as_of, now: later }) => {
-                let present = if as_of.is_some() { state.time() } else { state.present(now) };
-                return Ok(Some(Reply::View(state.answer(
-                    &shelf,
-                    view,
-                    later.map_or(present, |it| it.max(present)),
-                )?)));
-            }
-        };
-        Ok(Some(match state.execute(&shelf, order, now)? {
+        let (seq, later) = (as_of.unwrap_or(state.seq()), later.unwrap_or(Time::MIN));
+        if seq == 0 || seq > state.seq() {
+            return Ok(Answered::Now(Reply::View(Err(Refusal::no_record(seq)))));
+        }
+        let time = if as_of.is_some() { later } else { later.max(state.present(now)) };
+        if seq < state.seq() || (self.engine.cache.is_some() && state.takes_long(view)) {
+            return Ok(Answered::Later(seq, time));
+        }
+        let shelf = Lookup { rows, records: |seq| Ok(any_entry(store, pending, seq)?.record) };
+        Ok(Answered::Now(Reply::View(state.answer(&shelf, view, time)?)))
+    }
+
+    fn decide(&mut self, order: &Order, now: Time) -> Result<Reply, Trouble> {
+        let (store, pending, Position { state, rows, .. }) = (&*self.engine.store, &self.pending, &mut *self.position);
+        let shelf = Lookup { rows, records: |seq| Ok(any_entry(store, pending, seq)?.record) };
+        Ok(match state.execute(&shelf, order, now)? {
             Ruled::Reply(reply) => reply,
             Ruled::Replay { seq, live } => {
                 let Entry { hash, record } = any_entry(store, pending, seq)?;
@@ -106,7 +118,7 @@ impl<'a> Writer<'a> {
                 let hash = self.pending.push(&record);
                 Reply::Receipt(Receipt::of(record, hash))
             }
-        }))
+        })
     }
 
     fn store_pending(&mut self) -> Result<()> {
@@ -131,9 +143,9 @@ impl<'a> Writer<'a> {
         if cache.is_superseded() {
             return if closing { Ok(()) } else { self.load() };
         }
-        cache.save(state, *head, *uncovered, everything)?;
-        (*rows, *uncovered) = (cache.rows(), 0);
-        Ok(())
+        let evicted = if everything { Evicted::Everything } else { Evicted::Dormant };
+        state.evict(evicted, &mut |key, value| rows.put(key, value));
+        Ok(cache.save(state, rows, *head, std::mem::take(uncovered))?)
     }
 
     /// Starts again from the latest snapshot, or from the first record if that cannot be trusted.

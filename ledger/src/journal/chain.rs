@@ -128,6 +128,10 @@ impl Segment {
         seq > self.before.seq && seq <= self.head.seq
     }
 
+    pub(crate) fn reserve(&mut self, bytes: usize) {
+        self.frames.reserve(bytes);
+    }
+
     /// Encodes and chains the next record.
     pub(crate) fn push(&mut self, record: &impl Encode) -> Hash {
         let start = self.frames.len() + LENGTH_BYTES;

@@ -3,16 +3,11 @@
 use std::fmt;
 
 use turnledger_projections::prelude::*;
-use turnledger_projections::{Difference, Fault, State, codec};
+use turnledger_projections::{Difference, Evicted, Fault, State, codec};
 
 use super::{Journal, Spill};
 use crate::Result;
-use crate::cache::{Batch, Shelves};
 use crate::engine::{Lookup, digest};
-
-/// Dormant rows leave memory after this many records, or this many bytes of text.
-const RECORDS_BETWEEN_EVICTIONS: u64 = 1 << 15;
-const TEXT_BETWEEN_EVICTIONS: usize = 16 << 20;
 
 /// A state that is rebuilt one record at a time.
 ///
@@ -21,7 +16,7 @@ const TEXT_BETWEEN_EVICTIONS: usize = 16 << 20;
 /// # let ledger = Ledger::in_memory().acting_as("owner:me");
 /// # ledger.send(GoalOpen::new("g", "Ship it"))?.accepted()?;
 /// let journal = ledger.journal();
-/// let mut rebuild = Rebuild::beside(&journal)?;
+/// let mut rebuild = Rebuild::beside(&journal);
 /// for entry in journal.entries(1) {
 ///     assert_eq!(rebuild.replay(&entry?.record)??, None);
 /// }
@@ -29,10 +24,8 @@ const TEXT_BETWEEN_EVICTIONS: usize = 16 << 20;
 /// ```
 pub struct Rebuild {
     state: State,
-    shelves: Shelves,
+    dormant: Spill,
     earlier: Earlier,
-    records: u64,
-    text: usize,
 }
 
 /// Where the rules find an earlier record, when a command may repeat it.
@@ -55,17 +48,17 @@ impl Earlier {
 
 impl Rebuild {
     /// An empty state, for the records of this journal.
-    pub fn beside(journal: &Journal) -> Result<Self> {
-        Ok(Self::new(Earlier::Journal(journal.clone())))
+    pub fn beside(journal: &Journal) -> Self {
+        Self::new(Earlier::Journal(journal.clone()))
     }
 
     /// An empty state, for records that cannot be read twice. It keeps its own copy of them on disk.
-    pub fn detached() -> Result<Self> {
-        Ok(Self::new(Earlier::Kept(Spill::new()?)))
+    pub fn detached() -> Self {
+        Self::new(Earlier::Kept(Spill::default()))
     }
 
     fn new(earlier: Earlier) -> Self {
-        Self { state: State::default(), shelves: Shelves::scratch(), earlier, records: 0, text: 0 }
+        Self { state: State::default(), dormant: Spill::default(), earlier }
     }
 
     /// Decides the record again, folds it as it is stored, and tells how the two differ. The inner error says that the
@@ -74,14 +67,9 @@ impl Rebuild {
         if let Earlier::Kept(spill) = &mut self.earlier {
             spill.put(record.seq.to_be_bytes(), codec::encode(record))?;
         }
-        self.records += 1;
-        self.text += record.command().map_or(0, Command::text_bytes);
-        if self.records >= RECORDS_BETWEEN_EVICTIONS || self.text >= TEXT_BETWEEN_EVICTIONS {
-            self.shelves.add(Batch::evicted_from(&mut self.state, false), 0)?;
-            self.shelves.merge_all()?;
-            (self.records, self.text) = (0, 0);
-        }
-        let shelf = Lookup { rows: self.shelves.now(), records: |seq| self.earlier.record(seq) };
+        self.state.evict(Evicted::Surplus, &mut |key, value| self.dormant.rows.put(key, value));
+        self.dormant.overflow_if_full()?;
+        let shelf = Lookup { rows: &self.dormant.rows, records: |seq| self.earlier.record(seq) };
         match self.state.replay(&shelf, record) {
             Err(fault @ (Fault::Cache(_) | Fault::Storage(_))) => Err(fault.into()),
             replayed => Ok(replayed),
@@ -90,13 +78,13 @@ impl Rebuild {
 
     /// Answers a view as of the latest record replayed.
     pub fn answer(&mut self, view: &View) -> Result<Result<Answer, Refusal>> {
-        let shelf = Lookup { rows: self.shelves.now(), records: |seq| self.earlier.record(seq) };
+        let shelf = Lookup { rows: &self.dormant.rows, records: |seq| self.earlier.record(seq) };
         Ok(self.state.answer(&shelf, view, Time::MIN)?)
     }
 
     /// A digest of the whole state. It reads every row.
     pub fn digest(&self) -> Result<Hash> {
-        Ok(digest(&self.state, self.shelves.now())?)
+        Ok(digest(&self.state, &self.dormant.rows)?)
     }
 }
 

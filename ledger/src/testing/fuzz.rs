@@ -43,7 +43,7 @@ pub fn pages(input: &[u8]) {
 pub fn snapshots(input: &[u8]) {
     let Ok(state) = State::from_snapshot(input) else { return };
     let again = State::from_snapshot(&state.snapshot()).expect("a snapshot can be read");
-    assert_eq!(digest(&again, ShelfRows::default()).ok(), digest(&state, ShelfRows::default()).ok());
+    assert_eq!(digest(&again, &ShelfRows::default()).ok(), digest(&state, &ShelfRows::default()).ok());
 }
 
 /// An export file.
@@ -95,7 +95,7 @@ pub fn frames(input: &[u8]) {
 fn assert_sound(ledger: &Ledger, replies: &[Reply]) {
     serde_json::to_string(replies).expect("every reply can be shown");
     let (journal, mut export) = (ledger.journal(), Vec::new());
-    let mut rebuild = Rebuild::beside(&journal).expect("it starts in memory");
+    let mut rebuild = Rebuild::beside(&journal);
     for entry in journal.entries(1) {
         let record = entry.expect("the chain verifies").record;
         assert!(matches!(rebuild.replay(&record), Ok(Ok(None))), "this does not replay: {record:?}");
@@ -123,7 +123,7 @@ pub fn seeds(lines: &[String]) -> Result<Vec<(&'static str, Vec<u8>)>> {
         vec![("commands", lines.join("\n").into()), ("frames", call), ("frames", answer), ("exports", export)];
 
     let (mut state, mut segment) = (State::default(), Segment::default());
-    let shelf = Lookup { rows: ShelfRows::default(), records: |seq| Ok(ledger.entry(seq)?.record) };
+    let shelf = Lookup { rows: &ShelfRows::default(), records: |seq| Ok(ledger.entry(seq)?.record) };
     for entry in ledger.journal().entries(1) {
         let record = entry?.record;
         state.fold(&shelf, &record)?;

@@ -80,7 +80,7 @@ fn every_record_replays_exactly_and_survives_an_export() -> Result<()> {
         let journal = ledger.journal();
         let mut export = Vec::new();
         journal.export(&mut export, drop)?;
-        let (mut rebuild, mut lines) = (Rebuild::beside(&journal)?, journal::ExportReader::new(&export[..]));
+        let (mut rebuild, mut lines) = (Rebuild::beside(&journal), journal::ExportReader::new(&export[..]));
         for entry in journal.entries(1) {
             let entry = entry?;
             ensure!(

@@ -107,7 +107,7 @@ impl<'a> Cx<'a> {
     fn room_at(&self, budget: &Budget, wanted: u64) -> Option<Time> {
         if budget.forgets() && budget.reserved > 0 {
             // An expiring Turn turns its reservation into a debit, and that can leave too.
-            self.state.deadlines.first().into_iter().for_each(|((deadline, ..), _)| self.watch(*deadline));
+            self.watch_next_owed();
         }
         let most_spent = u128::from(budget.terms.limit).checked_sub(budget.reserved + u128::from(wanted))?;
         let mut spent = self.spent(budget);

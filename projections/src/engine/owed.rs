@@ -19,6 +19,13 @@ pub(crate) enum Owed {
     LoopStop(GoalId),
 }
 
+impl Cx<'_> {
+    /// Notes that the answer may change with the next record that the ledger will owe.
+    pub(crate) fn watch_next_owed(&self) {
+        self.state.deadlines.first().into_iter().for_each(|((deadline, ..), _)| self.watch(*deadline));
+    }
+}
+
 impl State {
     /// The first record that is owed by `until`.
     pub(super) fn next_owed(&self, shelf: &dyn Shelf, until: Time) -> Result<Option<Record>, Fault> {

@@ -4,7 +4,7 @@ use crate::internal::*;
 
 const RECORDS_PER_ROW: usize = 64;
 
-/// A stretch of a Goal's records, under the `seq` of its first.
+/// A stretch of a Goal's records, under the `seq` of the record that follows it. So they are read from the latest back.
 #[row]
 pub(crate) struct History {
     /// How far each record is from the one before, starting from 0.
@@ -13,6 +13,15 @@ pub(crate) struct History {
 
 impl Row for History {
     type Key = (GoalId, Seq);
+}
+
+impl History {
+    fn records(&self) -> impl Iterator<Item = Seq> {
+        self.steps.iter().scan(0, |seq: &mut Seq, step| {
+            *seq = seq.wrapping_add(*step);
+            Some(*seq)
+        })
+    }
 }
 
 impl Fold<'_> {
@@ -26,15 +35,16 @@ impl Fold<'_> {
         if goal.recent_records.last() == Some(&seq) {
             return Ok(());
         }
+        goal.records += 1;
         if goal.recent_records.len() < RECORDS_PER_ROW {
             goal.recent_records.push(seq);
             return Ok(());
         }
-        let (first, mut previous) = (goal.recent_records[0], 0);
+        let mut previous = 0;
         let steps = goal.recent_records.drain(..).map(|seq| seq.wrapping_sub(std::mem::replace(&mut previous, seq)));
         let history = History { steps: steps.collect() };
         goal.recent_records.push(seq);
-        self.put((id.clone(), first), history);
+        self.put((id.clone(), seq), history);
         Ok(())
     }
 }
@@ -62,19 +72,16 @@ impl Projection for HistoryView {
         let cx = scene.cx();
         let goal = cx.goal(&self.goal)?;
         let (after, last) = (self.after.unwrap_or(0), self.last.map_or(usize::MAX, |last| last as usize));
-        let recent = || goal.recent_records.iter().filter(|seq| **seq <= scene.seq);
-        let mut records = Vec::new();
-        if recent().count() < last && recent().next().is_none_or(|first| *first > after) {
-            cx.scan(&self.goal, |history: &History| {
-                records.extend(history.steps.iter().scan(0, |seq: &mut Seq, step| {
-                    *seq = seq.wrapping_add(*step);
-                    Some(*seq)
-                }));
-            })?;
+        let (mut stretch, mut records) = (goal.recent_records.clone(), Vec::new());
+        while let Some(&first) = stretch.first() {
+            records.extend(stretch.drain(..).rev().filter(|seq| *seq > after && *seq <= scene.seq));
+            if records.len() < last && first > after {
+                stretch.extend(cx.find::<History>(&(self.goal.clone(), first))?.iter().flat_map(|it| it.records()));
+            }
+            stretch.retain(|seq| *seq < first);
         }
-        records.extend(recent());
-        records.retain(|seq| *seq > after && *seq <= scene.seq);
-        records.drain(..records.len().saturating_sub(last));
+        records.truncate(last);
+        records.reverse();
         Ok(GoalHistory { goal: self.goal.clone(), records })
     }
 }

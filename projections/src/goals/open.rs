@@ -97,6 +97,7 @@ impl Apply for GoalOpened {
             policy: None,
             ending: None,
             last_command_at: fold.at,
+            records: 0,
             recent_records: Vec::new(),
             turns: TurnTally::default(),
             work: WorkTally::default(),

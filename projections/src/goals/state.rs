@@ -20,6 +20,8 @@ pub(crate) struct Goal {
     pub(crate) policy: Option<Box<PolicySet>>,
     pub(crate) ending: Option<Box<Ending>>,
     pub(crate) last_command_at: Time,
+    /// How many records concern it.
+    pub(crate) records: u64,
     /// Its latest records. Earlier ones are in [`History`] rows.
     pub(crate) recent_records: Vec<Seq>,
     pub(crate) turns: TurnTally,

@@ -119,6 +119,7 @@ impl Cx<'_> {
                 Refusal::BudgetExhausted { budget, retry_at: None, .. } if self.budget(budget)?.reserved == 0 => {
                     list(OwnerNeed::Budget, budget, &stuck.reason.message());
                 }
+                Refusal::BudgetExhausted { .. } => self.watch_next_owed(),
                 Refusal::RunStopped { run, .. } => list(OwnerNeed::Run, run, &stuck.reason.message()),
                 _ => {}
             }

@@ -12,13 +12,14 @@ use turnledger_macros::row;
 pub(crate) use fold::{Apply, Fold, Folded, dangling};
 pub use shelf::{Fault, RawRow, Rows, Shelf};
 use table::Container;
+pub use table::Evicted;
 pub(crate) use table::{Found, Index, Row, RowKey, Table};
 
 use crate::codec;
 use crate::internal::*;
 
 /// Changes whenever the encoding of a row does, so that older snapshots and shelves are rebuilt.
-pub const STATE_VERSION: u32 = 1;
+pub const STATE_VERSION: u32 = 2;
 
 /// What there is one of.
 #[row]
@@ -56,6 +57,12 @@ macro_rules! state {
         }
 
         impl State {
+            /// Hands `take` the key and value of each of those rows, and forgets them. From then on the state must be
+            /// used with a shelf that has them.
+            pub fn evict(&mut self, which: Evicted, take: &mut dyn FnMut(&[u8], &[u8])) {
+                $(self.$table.evict(which, take);)*
+            }
+
             fn containers(&self) -> impl Iterator<Item = &dyn Container> {
                 [$(&self.$table as &dyn Container,)* $(&self.$index,)*].into_iter()
             }
@@ -129,12 +136,6 @@ impl State {
     /// What the first record said.
     pub fn origin(&self) -> Option<&LedgerCreated> {
         self.header.origin.as_ref()
-    }
-
-    /// Hands `take` the key and value of each row that is not live (or of every row), and forgets those rows.
-    /// From then on the state must be used with a shelf that has them.
-    pub fn evict(&mut self, everything: bool, take: &mut dyn FnMut(&[u8], &[u8])) {
-        self.containers_mut().for_each(|container| container.evict(everything, take));
     }
 
     /// All that is in memory, as bytes.

@@ -45,7 +45,7 @@ impl<A: RowKey, B: RowKey> RowKey for (A, B) {
 pub(crate) trait Row: Clone + Encode + Decode<Strings> {
     type Key: RowKey + Clone + Debug + Ord + Hash + Encode + Decode<Strings>;
 
-    /// Whether it belongs to work in progress. Any other row leaves memory at the next snapshot.
+    /// Whether it belongs to work in progress. Any other row soon leaves memory.
     fn is_live(&self) -> bool {
         false
     }
@@ -68,24 +68,45 @@ impl<R> Deref for Found<'_, R> {
     }
 }
 
+/// Which rows leave memory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Evicted {
+    /// Those that are not live, from each table that has doubled since its last eviction. This is cheap enough to ask
+    /// after every record, so that a row is encoded and freed while the processor's cache still has it.
+    Surplus,
+    /// All that are not live.
+    Dormant,
+    /// All.
+    Everything,
+}
+
+/// A table of fewer rows has no surplus.
+const ALWAYS_KEPT: usize = 32;
+
 /// Rows by key. Memory holds those that are live or changed lately, and the shelf the rest.
 pub(crate) struct Table<R: Row> {
     /// The first byte of this table's keys on the shelf.
     tag: u8,
     hot: HashMap<R::Key, Box<R>>,
     undo: Option<HashMap<R::Key, Option<Box<R>>>>,
+    /// With this many rows in memory it has a surplus.
+    crowded_at: usize,
 }
 
 impl<R: Row> Table<R> {
     pub(super) fn new(tag: u8) -> Self {
-        Self { tag, hot: HashMap::default(), undo: None }
+        Self { tag, hot: HashMap::default(), undo: None, crowded_at: ALWAYS_KEPT }
     }
 
     pub(crate) fn get(&self, shelf: &dyn Shelf, key: &R::Key) -> Result<Option<Found<'_, R>>, Fault> {
-        match self.hot.get(key) {
+        match self.in_memory(key) {
             Some(row) => Ok(Some(Found::Hot(row))),
             None => Ok(load(self.tag, shelf, key)?.map(Found::Cold)),
         }
+    }
+
+    pub(crate) fn in_memory(&self, key: &R::Key) -> Option<&R> {
+        self.hot.get(key).map(|row| &**row)
     }
 
     /// The row, brought into memory to be changed.
@@ -125,6 +146,27 @@ impl<R: Row> Table<R> {
         }
         hot.for_each(|(_, row)| visit(row));
         Ok(())
+    }
+
+    #[inline]
+    pub(super) fn evict(&mut self, which: Evicted, take: &mut dyn FnMut(&[u8], &[u8])) {
+        if which != Evicted::Surplus || self.hot.len() >= self.crowded_at {
+            self.sweep(which == Evicted::Everything, take);
+        }
+    }
+
+    fn sweep(&mut self, everything: bool, take: &mut dyn FnMut(&[u8], &[u8])) {
+        let mut bytes = Vec::with_capacity(512);
+        for (key, row) in self.hot.extract_if(|_, row| everything || !row.is_live()) {
+            bytes.clear();
+            bytes.push(self.tag);
+            key.write(&mut bytes);
+            let key_length = bytes.len();
+            codec::encode_into(&row, &mut bytes);
+            take(&bytes[..key_length], &bytes[key_length..]);
+        }
+        self.crowded_at = ALWAYS_KEPT.max(2 * self.hot.len());
+        self.hot.shrink_to(4 * self.crowded_at);
     }
 
     #[expect(clippy::disallowed_methods, reason = "the rows are sorted before anyone sees them")]
@@ -197,8 +239,6 @@ pub(super) trait Container {
     fn release(&mut self, keep: bool);
     fn save(&self, bytes: &mut Vec<u8>);
     fn restore(&mut self, bytes: &mut &[u8]) -> Result<(), Fault>;
-    /// Moves rows out of memory, in no order: all of them, or those that are not live.
-    fn evict(&mut self, _everything: bool, _take: &mut dyn FnMut(&[u8], &[u8])) {}
     /// Copies out what is in memory.
     fn dump(&self, tag: u8, rows: &mut Vec<RawRow>) {
         let mut bytes = Vec::new();
@@ -234,17 +274,6 @@ impl<R: Row> Container for Table<R> {
             self.hot.insert(key, row);
         }
         Ok(())
-    }
-
-    fn evict(&mut self, everything: bool, take: &mut dyn FnMut(&[u8], &[u8])) {
-        let mut bytes = vec![self.tag];
-        for (key, row) in self.hot.extract_if(|_, row| everything || !row.is_live()) {
-            bytes.truncate(1);
-            key.write(&mut bytes);
-            let key_length = bytes.len();
-            codec::encode_into(&row, &mut bytes);
-            take(&bytes[..key_length], &bytes[key_length..]);
-        }
     }
 
     fn dump(&self, tag: u8, rows: &mut Vec<RawRow>) {

@@ -5,6 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::internal::*;
+use crate::state::Stored;
 
 /// Totals over settled Turns, as corrected and net of voids, with a page of those Turns.
 #[input]
@@ -89,6 +90,19 @@ impl Projection for SettlementsView {
         }
         let (turns, next_after) = page.finish();
         Ok(Settlements { totals, estimated, groups: self.group_by.as_ref().map(|_| groups), count, turns, next_after })
+    }
+}
+
+/// Reading this many Turns takes some tens of milliseconds.
+const MANY_TURNS: u64 = 20_000;
+
+impl State {
+    /// Whether a view may have to read so many rows that no command should wait for it.
+    pub fn takes_long(&self, view: &View) -> bool {
+        let View::Settlements(SettlementsView { goal, .. }) = view else { return false };
+        let live_goal = goal.as_ref().and_then(|goal| Goal::table(self).in_memory(goal));
+        let records = live_goal.map_or(self.seq(), |goal| goal.records);
+        records > 2 * MANY_TURNS
     }
 }
 

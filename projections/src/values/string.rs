@@ -9,6 +9,7 @@ macro_rules! string_type {
 
         impl $name {
             /// The value as a string.
+            #[inline]
             pub fn as_str(&self) -> &str {
                 &self.0
             }
@@ -17,12 +18,14 @@ macro_rules! string_type {
         impl ::std::ops::Deref for $name {
             type Target = str;
 
+            #[inline]
             fn deref(&self) -> &str {
                 &self.0
             }
         }
 
         impl ::std::borrow::Borrow<str> for $name {
+            #[inline]
             fn borrow(&self) -> &str {
                 &self.0
             }

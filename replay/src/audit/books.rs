@@ -77,8 +77,8 @@ impl Observer for Books<'_> {
     }
 
     fn finish(&mut self, _: &mut Views<'_>, findings: &mut Findings) -> Result<()> {
-        let mut paid = Spill::new()?;
-        for row in std::mem::replace(&mut self.bills, Spill::new()?).entries()? {
+        let mut paid = Spill::default();
+        for row in std::mem::replace(&mut self.bills, Spill::default()).entries() {
             let (seq, turn): Bill = codec::decode(&row?.1)?;
             self.figures.count(&turn);
             self.sheet.iter_mut().try_for_each(|sheet| sheet.write(&turn))?;
@@ -96,7 +96,7 @@ impl Observer for Books<'_> {
 impl<'a> Books<'a> {
     pub(super) fn new(csv: Option<&'a mut dyn Write>) -> Result<Self> {
         let (figures, timelines, spending) = Default::default();
-        Ok(Self { figures, timelines, spending, bills: Spill::new()?, sheet: csv.map(Sheet::new).transpose()? })
+        Ok(Self { figures, timelines, spending, bills: Spill::default(), sheet: csv.map(Sheet::new).transpose()? })
     }
 
     fn enter(

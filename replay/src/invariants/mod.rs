@@ -70,8 +70,8 @@ impl<'a> Step<'a> {
 
 impl Invariants {
     /// Empty books, for the first record.
-    pub(crate) fn new() -> Result<Self, Error> {
-        Ok(Self { books: Books::default(), spill: Spill::new()?, seq: 0, now: Time::MIN })
+    pub(crate) fn new() -> Self {
+        Self { books: Books::default(), spill: Spill::default(), seq: 0, now: Time::MIN }
     }
 
     /// Enters the next record, and reports each invariant that it breaks.

@@ -87,8 +87,8 @@ pub fn compare(source: impl Into<Source>, baseline: impl BufRead, strictness: St
     let mut comparer = Comparer {
         baseline: BaselineReader::new(baseline)?,
         strictness,
-        recorded: Memory::new()?,
-        today: Memory::new()?,
+        recorded: Memory::default(),
+        today: Memory::default(),
         known: HashSet::new(),
         reached: 0,
         changes: Vec::new(),

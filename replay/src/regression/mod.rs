@@ -18,12 +18,11 @@ mod compare;
 mod pacing;
 mod steps;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 use std::io::Write;
 
 pub use compare::{Change, ChangeKind, Comparison, Strictness, compare};
+use schemars::JsonSchema;
+use serde::Serialize;
 pub use steps::Step;
 
 use self::baseline::BaselineWriter;
@@ -52,7 +51,7 @@ pub fn trace(source: impl Into<Source>) -> Result<Trace> {
     let mut tracer = Tracer::new(|step| {
         steps.push(step);
         Ok(())
-    })?;
+    });
     let report = replay_with(&source.into().open()?, &mut tracer)?;
     drop(tracer);
     Ok(Trace { report, steps })
@@ -65,7 +64,7 @@ pub fn trace(source: impl Into<Source>) -> Result<Trace> {
 /// Fails as [`replay`](crate::replay) does, or if `baseline` cannot be written.
 pub fn record(source: impl Into<Source>, baseline: impl Write) -> Result<Report> {
     let mut writer = BaselineWriter::new(baseline)?;
-    let mut tracer = Tracer::new(|step| writer.step(&step))?;
+    let mut tracer = Tracer::new(|step| writer.step(&step));
     let report = replay_with(&source.into().open()?, &mut tracer)?;
     let head = tracer.head();
     writer.finish(head)?;

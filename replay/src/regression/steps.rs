@@ -64,13 +64,10 @@ impl Step {
 }
 
 /// The last fields seen of each Goal and Turn, in bounded memory.
+#[derive(Default)]
 pub(super) struct Memory(Spill);
 
 impl Memory {
-    pub(super) fn new() -> Result<Self> {
-        Ok(Self(Spill::new()?))
-    }
-
     pub(super) fn recall(&self, step: &Step) -> Result<Fields> {
         let fields = self.0.get(&Self::key(step))?.map(|json| serde_json::from_slice(&json)).transpose();
         Ok(fields.map_err(|error| Error::Scratch(error.to_string()))?.unwrap_or_default())
@@ -95,8 +92,8 @@ pub(super) struct Tracer<F> {
 }
 
 impl<F: FnMut(Step) -> Result<()>> Tracer<F> {
-    pub(super) fn new(emit: F) -> Result<Self> {
-        Ok(Self { emit, memory: Memory::new()?, pacing: Pacing::default(), head: Default::default() })
+    pub(super) fn new(emit: F) -> Self {
+        Self { emit, memory: Memory::default(), pacing: Pacing::default(), head: Default::default() }
     }
 
     /// The last record traced.

@@ -65,10 +65,10 @@ pub(crate) fn replay_with(source: &Opened, observer: &mut impl Observer) -> Resu
     let mut judge = match &source.medium {
         Medium::Store(journal) => match journal.snapshot_digest() {
             // The walk will say where the damage is.
-            Err(Damaged { .. }) => Judge::new(Rebuild::beside(journal)?, None),
-            snapshot => Judge::new(Rebuild::beside(journal)?, snapshot?),
+            Err(Damaged { .. }) => Judge::new(Rebuild::beside(journal), None),
+            snapshot => Judge::new(Rebuild::beside(journal), snapshot?),
         },
-        Medium::Export(_) => Judge::new(Rebuild::detached()?, None),
+        Medium::Export(_) => Judge::new(Rebuild::detached(), None),
     };
     let mut findings = Findings::default();
     let (mut report, mut invariants) = thread::scope(|scope| {
@@ -98,7 +98,7 @@ pub(crate) fn replay_with(source: &Opened, observer: &mut impl Observer) -> Resu
 }
 
 fn read(source: &Opened, send: &SyncSender<Vec<Entry>>, used: &Receiver<Vec<Entry>>) -> Result<(Report, Invariants)> {
-    let mut invariants = Invariants::new()?;
+    let mut invariants = Invariants::new();
     let (mut batch, mut batch_bytes, mut undecodable) = (Vec::new(), 0, None);
     // The rules hang up only when they have an error of their own, which is the one that the caller sees.
     let hung_up = |_| crate::Error::Write(std::io::ErrorKind::BrokenPipe.into());

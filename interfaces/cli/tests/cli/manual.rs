@@ -15,12 +15,17 @@ macro_rules! pages {
     ($($page:ident)*) => {$(
         #[test]
         fn $page() {
-            check(&stringify!($page).replace('_', "-"));
+            check(&format!("docs/{}", stringify!($page).replace('_', "-")));
         }
     )*};
 }
 
 pages!(concepts budgets turns todos holds_and_waits contracts_and_audits projects_and_loops recovery runs);
+
+#[test]
+fn readme() {
+    check("README");
+}
 
 #[test]
 fn the_demo_tells_its_day_and_can_be_run_twice() {
@@ -45,7 +50,7 @@ fn the_demo_tells_its_day_and_can_be_run_twice() {
 }
 
 fn check(page: &str) {
-    let path = Path::new(ROOT).join(format!("docs/{page}.md"));
+    let path = Path::new(ROOT).join(format!("{page}.md"));
     let written = fs::read_to_string(&path).unwrap();
     assert!(written.contains("```console\n$ "), "{page}.md has no example");
     let real = with_real_output(&written);

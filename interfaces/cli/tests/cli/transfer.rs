@@ -45,7 +45,7 @@ fn an_export_that_fails_leaves_the_old_file_and_no_other() {
     let script = r#"
         coproc turnledger apply
         echo '{"view":"goals"}' >&"${COPROC[1]}"; read -r <&"${COPROC[0]}"
-        trap '' XFSZ; ulimit -f 1; turnledger export -o out/all.jsonl --force
+        trap '' XFSZ; ulimit -f 1; turnledger export -o out/all.jsonl --force || exit
     "#;
     assert_eq!(site.run(script).status, 3);
     assert_eq!(site.ok("ls -A out; cat out/all.jsonl"), "all.jsonl\nold\n");

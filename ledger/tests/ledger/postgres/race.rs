@@ -160,7 +160,7 @@ fn four_processes_never_overspend_one_budget_or_leave_a_gap() -> Result<()> {
 
 /// Replays the journal, counts its admissions against the limit of their time, and gives each actor's records.
 fn audit(ledger: &Ledger, last_limit: u64) -> Result<BTreeMap<String, BTreeMap<Seq, Hash>>> {
-    let (mut rebuild, mut written) = (Rebuild::beside(&ledger.journal())?, BTreeMap::<_, BTreeMap<_, _>>::new());
+    let (mut rebuild, mut written) = (Rebuild::beside(&ledger.journal()), BTreeMap::<_, BTreeMap<_, _>>::new());
     let (mut limit, mut granted) = (0, 0);
     for (entry, seq) in ledger.journal().entries(1).zip(1..) {
         let Entry { hash, record } = entry?;

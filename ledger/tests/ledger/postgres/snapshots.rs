@@ -12,7 +12,7 @@ use crate::common::{paid_turn, with_a_budget};
 fn replay_to_the_snapshot(place: &str) -> Result<Seq> {
     let journal = Journal::open(place)?;
     let (seq, digest) = journal.snapshot_digest()?.context("there is no snapshot")?;
-    let mut rebuild = Rebuild::beside(&journal)?;
+    let mut rebuild = Rebuild::beside(&journal);
     for entry in journal.entries(1).take(seq as usize) {
         assert_eq!(rebuild.replay(&entry?.record)??, None);
     }
