@@ -19,8 +19,8 @@ pub(crate) fn frozen(receipt: Receipt) -> Receipt {
 }
 
 impl Witness {
-    pub(crate) fn new() -> Result<Self> {
-        Ok(Self { receipts: BTreeMap::new(), rebuild: Rebuild::detached(), rebuilt: 0 })
+    pub(crate) fn new() -> Self {
+        Self { receipts: BTreeMap::new(), rebuild: Rebuild::detached(), rebuilt: 0 }
     }
 
     /// Keeps a new receipt, and holds a replayed one against the first.

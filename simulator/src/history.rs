@@ -56,7 +56,7 @@ impl<'a> History<'a> {
             twin: disks[1].open(Eviction::Nothing)?,
             is_doomed: false,
             repeatable: Vec::new(),
-            witness: Witness::new()?,
+            witness: Witness::new(),
             dice,
             generator,
             clock,

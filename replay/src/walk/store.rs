@@ -1,37 +1,40 @@
 //! Walks a ledger's store. Records are numbered there by where they lie, and only the first is decoded.
 
 use turnledger::Error::Damaged;
-use turnledger::journal::{Frame, Journal};
+use turnledger::journal::{Frame, Head, Journal};
 
+use super::read_ahead::{Read, read_ahead};
 use super::{Body, Link, Tip, edited};
 use crate::error::Result;
 use crate::{Finding, Findings, Report};
 
 pub(super) fn walk(journal: &Journal, visit: &mut impl FnMut(Link<'_>, &mut Findings) -> Result<()>) -> Result<Report> {
     let head = journal.head()?;
+    std::thread::scope(|scope| follow(read_ahead(scope, journal, head.seq), head, visit))
+}
+
+fn follow(
+    reads: impl Iterator<Item = Read>,
+    head: Head,
+    visit: &mut impl FnMut(Link<'_>, &mut Findings) -> Result<()>,
+) -> Result<Report> {
     let mut report = Report { records: head.seq, head: head.hash, ..Report::default() };
     // There is no tip after records that could not be read.
-    let (mut next, mut tip) = (1, Some(Tip::default()));
-    while next <= head.seq {
-        let segment = match journal.segments(next).next() {
-            Some(Ok(segment)) if segment.head().seq >= next => Ok(segment),
-            Some(Err(Damaged { problem, .. })) => Err(problem),
-            Some(Err(error)) => return Err(error.into()),
-            _ => Err("the store does not have it".into()),
-        };
+    let mut tip = Some(Tip::default());
+    for Read { from, segment, is_checked } in reads {
         let segment = match segment {
-            Ok(segment) => segment,
-            Err(problem) => {
+            Err(Damaged { problem, .. }) => {
                 if tip.take().is_some() {
-                    report.findings.push(Finding::fault("unreadable_record", problem).at_seq(next));
+                    report.findings.push(Finding::fault("unreadable_record", problem).at_seq(from));
                 }
-                next += 1;
                 continue;
             }
+            segment => segment?,
         };
-        for frame in segment.frames().filter(|frame| (next..=head.seq).contains(&frame.seq)) {
+        for frame in segment.frames().filter(|frame| (from..=head.seq).contains(&frame.seq)) {
             let Frame { seq, previous, bytes, hash } = frame;
-            let after = tip.unwrap_or(Tip::sound(previous)).extend(bytes, hash);
+            let before = tip.unwrap_or(Tip::sound(previous));
+            let after = if is_checked && before.stated == previous { Ok(Tip::sound(hash)) } else { before.extend(bytes, hash) };
             tip = Some(after.unwrap_or_else(|broken| broken));
             if after.is_err() {
                 report.findings.push(edited(seq));
@@ -40,12 +43,9 @@ pub(super) fn walk(journal: &Journal, visit: &mut impl FnMut(Link<'_>, &mut Find
             if seq == 1 {
                 report.begin(frame.entry().ok().as_ref().map(|first| &first.record));
             }
-            visit(
-                Link { seq, previous, hash, size_bytes: bytes.len(), body: Body::Stored(bytes) },
-                &mut report.findings,
-            )?;
+            let link = Link { seq, previous, hash, size_bytes: bytes.len(), body: Body::Stored(bytes) };
+            visit(link, &mut report.findings)?;
         }
-        next = segment.head().seq + 1;
     }
     Ok(report)
 }
