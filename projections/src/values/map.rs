@@ -55,7 +55,7 @@ impl<K, V> Map<K, V> {
 impl<K: Borrow<str>, V> Map<K, V> {
     /// The value for a name.
     pub fn get(&self, name: &str) -> Option<&V> {
-        self.place(name).ok().map(|index| &self.0[index].1)
+        self.find(name).map(|index| &self.0[index].1)
     }
 
     /// Sets the value for a name.
@@ -71,11 +71,16 @@ impl<K: Borrow<str>, V> Map<K, V> {
         K: Clone,
         V: Default,
     {
-        let index = self.place(name.borrow()).unwrap_or_else(|index| {
+        let index = self.find(name.borrow()).map_or_else(|| self.place(name.borrow()), Ok).unwrap_or_else(|index| {
             self.0.insert(index, (name.clone(), V::default()));
             index
         });
         &mut self.0[index].1
+    }
+
+    fn find(&self, name: &str) -> Option<usize> {
+        // Nearly every map is tiny, and most names that differ do so in length.
+        if self.len() <= 8 { self.0.iter().position(|(known, _)| known.borrow() == name) } else { self.place(name).ok() }
     }
 
     fn place(&self, name: &str) -> Result<usize, usize> {

@@ -6,6 +6,7 @@
 
 mod export;
 mod order;
+mod read_ahead;
 mod store;
 
 use turnledger::codec;
