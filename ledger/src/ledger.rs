@@ -154,8 +154,8 @@ impl Ledger {
         &self,
         commands: impl IntoIterator<Item = impl Into<Addressed<C>>>,
     ) -> Result<Vec<Receipt<C::Output>>> {
-        let requests = commands.into_iter().map(|command| self.prepared(command.into())).collect::<Result<_>>()?;
-        self.queue()?.execute(requests)?.into_iter().map(|reply| receipt(Some(reply))).collect()
+        let requests = all(commands.into_iter().map(|command| self.prepared(command.into())))?;
+        all(self.queue()?.execute(requests)?.into_iter().map(|reply| receipt(Some(reply))))
     }
 
     /// Answers requests of any kind in order, with one sync for all. A view sees every command before it, and an
@@ -259,6 +259,15 @@ impl Ledger {
         request.prepare()?;
         Ok(request)
     }
+}
+
+/// As `collect`, which has no size to go by when items can fail, and would copy these large ones as it grows.
+fn all<T>(items: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let mut all = Vec::with_capacity(items.size_hint().0);
+    for item in items {
+        all.push(item?);
+    }
+    Ok(all)
 }
 
 fn receipt<T: 'static>(reply: Option<Reply>) -> Result<Receipt<T>> {

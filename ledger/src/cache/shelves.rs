@@ -52,7 +52,8 @@ impl Shelves {
     pub(crate) fn add(&self, rows: &mut ShelfRows, version: Seq) -> Result<(), Fault> {
         if rows.recent_bytes() > 0 {
             let mut entries = rows.recent.sorted(&[]);
-            let mut writer = RunWriter::create(self.folder()?, 0, entries.len() as u64, self.is_kept())?;
+            // Commands wait for this, so compressing is left to the first merge.
+            let mut writer = RunWriter::create(self.folder()?, 0, entries.len() as u64, false)?;
             entries.try_for_each(|entry| writer.push(Entry { version, ..entry }))?;
             let (run, mut runs) = (Arc::new(writer.finish()?), self.runs.lock());
             *runs = runs.iter().cloned().chain([run]).collect();

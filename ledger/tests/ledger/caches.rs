@@ -99,3 +99,29 @@ fn after_a_failed_commit_nothing_is_answered_until_the_ledger_is_reopened() -> R
     assert_eq!(disk.open(Eviction::Usual)?.view(TurnView::new("g", "t1"))?.state, TurnState::Admitted);
     Ok(())
 }
+
+#[test]
+fn a_long_view_sees_the_commands_before_it_and_none_after() -> Result<()> {
+    const TURNS: u64 = 21_000;
+    let disk = Disk::new(Clock::Manual)?;
+    let ledger = with_a_budget(disk.open(Eviction::Usual)?, 1 << 40)?;
+    ledger.batch((0..TURNS).flat_map(|turn| paid_turn(&format!("t{turn}"))))?;
+    let lines = [
+        r#"{"op": "turn.admit", "goal": "g", "turn": "late", "ttl": "1m", "reserve": {"tokens": 10}}"#,
+        r#"{"view": "settlements", "goal": "g", "limit": 1}"#,
+        r#"{"view": "settlements", "limit": 1, "now": "1970-01-01T00:01:00Z"}"#,
+        r#"{"op": "turn.writeback", "goal": "g", "turn": "late", "outcome": "progress", "usage": {"tokens": 1}}"#,
+        r#"{"view": "settlements", "limit": 1}"#,
+    ];
+    let requests = lines.map(|line| Request::from_json(line, Some(&"owner:o".into())).unwrap());
+    let replies = serde_json::to_value(ledger.apply(requests.into())?)?;
+    let tokens = [1, 2, 4].map(|line| replies[line]["result"]["totals"]["tokens"].as_u64());
+    assert_eq!(tokens, [0, 10, 1].map(|more| Some(7 * TURNS + more)));
+
+    let head = ledger.head()?.seq;
+    for (after, last) in [(0, 1), (0, 64), (0, 200), (head - 130, 1000), (head, 5)] {
+        let records = ledger.view(HistoryView::new("g").after(after).last(last))?.records;
+        assert_eq!(records, Vec::from_iter(after.max(head - u64::from(last)) + 1..=head));
+    }
+    Ok(())
+}
