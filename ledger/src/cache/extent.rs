@@ -31,6 +31,10 @@ impl Extent {
         if xxh3_64(&stored) != self.checksum {
             return Err(unreadable("a file fails its checksum"));
         }
-        if self.bytes == self.stored_bytes { Ok(stored) } else { lz4_flex::decompress(&stored, self.bytes).map_err(unreadable) }
+        if self.bytes == self.stored_bytes {
+            Ok(stored)
+        } else {
+            lz4_flex::decompress(&stored, self.bytes).map_err(unreadable)
+        }
     }
 }

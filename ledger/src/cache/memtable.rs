@@ -32,7 +32,8 @@ impl Memtable {
         let Self { entries, offsets, hasher } = self;
         offsets.resize_with(offsets.len().max(kind(key) + 1), HashTable::new);
         let key_at = |offset: &usize| at(entries, *offset).key;
-        let slot = offsets[kind(key)].entry(hasher.hash_one(key), |it| key_at(it) == key, |it| hasher.hash_one(key_at(it)));
+        let slot =
+            offsets[kind(key)].entry(hasher.hash_one(key), |it| key_at(it) == key, |it| hasher.hash_one(key_at(it)));
         slot.insert(entries.len());
         Entry { key, version: 0, value }.write(entries);
     }

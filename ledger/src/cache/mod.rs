@@ -19,8 +19,8 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
 use bincode::{Decode, Encode};
-use parking_lot::Mutex;
 use extent::Extent;
+use parking_lot::Mutex;
 pub(crate) use rows::ShelfRows;
 use run::{Run, RunFile};
 use shared::{Contents, Sharing};
@@ -134,7 +134,8 @@ impl Cache {
     /// Whether that many bytes of journal since the latest snapshot call for another.
     pub(crate) fn is_due(&self, uncovered: u64, closing: bool) -> bool {
         let snapshots = self.files.snapshots.lock();
-        let (bytes, stride) = snapshots.last().map_or((0, STRIDE_BYTES), |latest| (latest.state.bytes as u64, latest.stride()));
+        let (bytes, stride) =
+            snapshots.last().map_or((0, STRIDE_BYTES), |latest| (latest.state.bytes as u64, latest.stride()));
         let stride = self.files.sharing.as_ref().map_or(stride, |sharing| sharing.stride(stride));
         uncovered >= if closing { CLOSING_BYTES.max(bytes / 4) } else { stride }
     }

@@ -8,8 +8,8 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use tempfile::TempDir;
-use turnledger_projections::prelude::Seq;
 use turnledger_projections::Fault;
+use turnledger_projections::prelude::Seq;
 
 use super::entry::Entry;
 use super::rows::{Merge, ShelfRows};

@@ -144,9 +144,9 @@ impl Backend for Engine {
             .into_iter()
             .zip(&requests)
             .map(|(reply, request)| match reply {
-Answered::Now(reply) => Ok(reply),
-Answered::Later(seq, now) => self.answer_past(request, seq, now),
-})
+                Answered::Now(reply) => Ok(reply),
+                Answered::Later(seq, now) => self.answer_past(request, seq, now),
+            })
             .collect()
     }
 

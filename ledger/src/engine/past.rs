@@ -84,7 +84,13 @@ impl Position {
 }
 
 /// Answers a view as of a durable record, without holding up the writer.
-pub(super) fn answer_as_of(store: &dyn Store, cache: Option<&Cache>, view: &View, seq: Seq, now: Time) -> Result<Reply, Trouble> {
+pub(super) fn answer_as_of(
+    store: &dyn Store,
+    cache: Option<&Cache>,
+    view: &View,
+    seq: Seq,
+    now: Time,
+) -> Result<Reply, Trouble> {
     let mut position = Position::at_snapshot(store, cache, seq)?;
     while position.head.seq < seq {
         position.fold_some(store, seq)?;

@@ -75,7 +75,9 @@ pub(super) fn check_id(id: &str) -> Result<usize, Invalid> {
     if id.is_empty() || (id.len() > MAX_ID_CHARS && id.chars().count() > MAX_ID_CHARS) {
         return Err(Invalid::new(format_args!("must have 1 to {MAX_ID_CHARS} characters")));
     }
-    if !id.bytes().all(|byte| byte.is_ascii_graphic()) && id.chars().any(|letter| letter.is_whitespace() || letter.is_control()) {
+    if !id.bytes().all(|byte| byte.is_ascii_graphic())
+        && id.chars().any(|letter| letter.is_whitespace() || letter.is_control())
+    {
         return Err(Invalid::new("must have no white space or control characters"));
     }
     Ok(id.len())

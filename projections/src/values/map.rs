@@ -80,7 +80,11 @@ impl<K: Borrow<str>, V> Map<K, V> {
 
     fn find(&self, name: &str) -> Option<usize> {
         // Nearly every map is tiny, and most names that differ do so in length.
-        if self.len() <= 8 { self.0.iter().position(|(known, _)| known.borrow() == name) } else { self.place(name).ok() }
+        if self.len() <= 8 {
+            self.0.iter().position(|(known, _)| known.borrow() == name)
+        } else {
+            self.place(name).ok()
+        }
     }
 
     fn place(&self, name: &str) -> Result<usize, usize> {

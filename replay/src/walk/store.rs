@@ -34,7 +34,8 @@ fn follow(
         for frame in segment.frames().filter(|frame| (from..=head.seq).contains(&frame.seq)) {
             let Frame { seq, previous, bytes, hash } = frame;
             let before = tip.unwrap_or(Tip::sound(previous));
-            let after = if is_checked && before.stated == previous { Ok(Tip::sound(hash)) } else { before.extend(bytes, hash) };
+            let after =
+                if is_checked && before.stated == previous { Ok(Tip::sound(hash)) } else { before.extend(bytes, hash) };
             tip = Some(after.unwrap_or_else(|broken| broken));
             if after.is_err() {
                 report.findings.push(edited(seq));
