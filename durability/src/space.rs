@@ -1,17 +1,13 @@
 //! sled's file is a log, which must not keep growing with all that was ever written to it.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use turnledger::Ledger;
 
 use crate::Tally;
 use crate::books::ensure_no_blobs;
 use crate::work::{long_todo, paid_turns, set_up};
-
-/// The file may take this many times the bytes of its records, and a few of sled's segments besides.
-const MOST_OVERHEAD: u64 = 3;
-const SLACK_BYTES: u64 = 2 << 20;
 
 /// Lone commits, which write the most for what they keep, with now and then the longest text that there can be.
 pub(crate) fn run(site: &Path, count: u64) -> Result<Tally> {
@@ -24,14 +20,19 @@ pub(crate) fn run(site: &Path, count: u64) -> Result<Tally> {
         }
         ensure_no_blobs(&folder)?;
     }
-    let mut record_bytes = 0;
-    for segment in ledger.journal().segments(1) {
-        record_bytes += segment?.frames().map(|frame| frame.bytes.len() + frame.hash.0.len()).sum::<usize>() as u64;
-    }
-    let file_bytes = folder.join("journal/db").metadata()?.size();
-    ensure!(file_bytes <= record_bytes * MOST_OVERHEAD + SLACK_BYTES, "{record_bytes} bytes take up {file_bytes}");
+    drop(ledger);
+    let (file_bytes, log_bytes) = (folder.join("journal/db").metadata()?.len(), log_length(&folder)?);
+    ensure!(file_bytes < log_bytes / 3 * 2, "sled wrote {log_bytes} bytes, and its file still has {file_bytes}");
     tally.add("commits, and never a blob", count);
-    tally.add("bytes of records and hashes", record_bytes);
-    tally.add("bytes in sled's file", file_bytes);
+    tally.add("bytes that sled wrote", log_bytes);
+    tally.add("bytes in its file", file_bytes);
     Ok(tally)
+}
+
+/// On opening, sled names its snapshot for how far its log has come.
+fn log_length(folder: &Path) -> Result<u64> {
+    Ledger::open(folder)?;
+    let length = |name: &str| u64::from_str_radix(name.strip_prefix("snap.")?, 16).ok();
+    let mut files = folder.join("journal").read_dir()?.flatten();
+    files.find_map(|file| length(file.file_name().to_str()?)).context("sled has no snapshot")
 }

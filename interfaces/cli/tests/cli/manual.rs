@@ -20,7 +20,7 @@ macro_rules! pages {
     )*};
 }
 
-pages!(concepts budgets turns todos holds_and_waits contracts_and_audits projects_and_loops recovery runs);
+pages!(concepts budgets turns todos holds_and_waits contracts_and_audits projects_and_loops recovery runs durability);
 
 #[test]
 fn readme() {
