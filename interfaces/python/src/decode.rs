@@ -39,6 +39,15 @@ pub(crate) fn answer<'py>(py: Python<'py>, answer: &Answer) -> Value<'py> {
     }
 }
 
+/// A receipt's events, from the JSON that it kept of them.
+#[pyfunction]
+pub(crate) fn events<'py>(py: Python<'py>, json: &str) -> Value<'py> {
+    Decoder::new(py, None)?.value(&Shape::List(Box::new(Shape::Named("Event".into()))), json)
+}
+
+/// Marks a field that is kept as JSON until it is asked for. Most of a receipt is its events, and few callers look.
+static UNREAD: Shape = Shape::Any;
+
 /// What is looked up in Python once.
 struct Makers {
     classes: HashMap<&'static str, Class>,
@@ -50,7 +59,8 @@ struct Makers {
 
 struct Class {
     class: Py<PyAny>,
-    fields: Vec<(&'static Field, Py<PyString>)>,
+    /// Each field's name in JSON, its shape and its attribute.
+    fields: Vec<(&'static str, &'static Shape, Py<PyString>)>,
 }
 
 impl Makers {
@@ -58,7 +68,10 @@ impl Makers {
         let (module, mut classes) = (py.import("turnledger.model")?, HashMap::new());
         for (name, named) in &model(py).types {
             if let Form::Fields(fields) = &named.form {
-                let fields = fields.iter().map(|it| (it, PyString::intern(py, &python_name(&it.name)).unbind()));
+                let fields = fields.iter().map(|Field { name: field, shape, .. }| match (&**name, &**field) {
+                    ("Receipt", "events") => (&**field, &UNREAD, PyString::intern(py, "_events").unbind()),
+                    _ => (&**field, shape, PyString::intern(py, &python_name(field)).unbind()),
+                });
                 classes
                     .insert(name.as_str(), Class { class: module.getattr(name)?.unbind(), fields: fields.collect() });
             }
@@ -105,9 +118,11 @@ impl<'py> Decoder<'py> {
     /// A field that is absent or null is left to the class's default, `None`.
     fn object(&self, Class { class, fields }: &Class, entries: &Entries<'_>) -> Value<'py> {
         let object = self.makers.allocate.bind(self.py).call1((class,))?;
-        for (field, name) in fields {
-            if let Some(json) = entries.get(&field.name).filter(|json| *json != "null") {
-                object.setattr(name, self.value(&field.shape, json)?)?;
+        for (field, shape, attribute) in fields {
+            if let Some(json) = entries.get(field).filter(|json| *json != "null") {
+                let is_unread = std::ptr::eq(*shape, &UNREAD);
+                let value = if is_unread { json.into_bound_py_any(self.py) } else { self.value(shape, json) };
+                object.setattr(attribute, value?)?;
             }
         }
         Ok(object)
@@ -117,8 +132,10 @@ impl<'py> Decoder<'py> {
         let (py, text) = (self.py, || read::<Text<'_>>(json).map(|text| text.0));
         match shape {
             Shape::Boolean => (json == "true").into_bound_py_any(py),
-            Shape::Integer => read::<i128>(json)?.into_bound_py_any(py),
-            Shape::Total => read::<u128>(json)?.into_bound_py_any(py),
+            Shape::Integer | Shape::Total => match json.parse::<i64>() {
+                Ok(small) => small.into_bound_py_any(py),
+                Err(_) => read::<u128>(json)?.into_bound_py_any(py),
+            },
             Shape::Number => read::<f64>(json)?.into_bound_py_any(py),
             Shape::Time => self.makers.time.bind(py).call1((text()?,)),
             Shape::Span => Duration::from(read::<Span>(json)?).into_bound_py_any(py),

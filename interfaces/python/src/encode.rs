@@ -13,6 +13,8 @@ pub(crate) fn to_json(value: &Bound<'_, PyAny>) -> Result<String, Failure> {
     serde_json::to_string(&Json { value: value.clone(), depth: 0 }).map_err(Failure::invalid)
 }
 
+type Pair<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>);
+
 struct Json<'py> {
     value: Bound<'py, PyAny>,
     depth: usize,
@@ -35,7 +37,7 @@ impl Serialize for Json<'_> {
             let finite = Some(number.value()).filter(|number| number.is_finite());
             serializer.serialize_f64(finite.ok_or_else(|| Error::custom("must be a finite number"))?)
         } else if let Ok(entries) = value.cast::<PyDict>() {
-            self.entries(entries.items(), false, serializer)
+            self.entries(entries.iter().collect::<Vec<_>>(), false, serializer)
         } else if let Ok(items) = value.cast::<PyList>() {
             serializer.collect_seq(items.iter().map(|item| self.inner(item)))
         } else if value.is_instance_of::<PyDateTime>() {
@@ -56,10 +58,11 @@ impl<'py> Json<'py> {
 
     fn other<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (value, py) = (&self.value, self.value.py());
-        if let Ok(fields) = value.getattr(intern!(py, "_entries")).and_then(|fields| fields.call0()) {
-            self.entries(fields.cast_into().map_err(Error::custom)?, true, serializer)
+        if let Ok(tag) = value.get_type().getattr(intern!(py, "_tag")) {
+            self.fields(tag, serializer)
         } else if let Ok(entries) = value.cast::<PyMapping>() {
-            self.entries(entries.items().map_err(Error::custom)?, false, serializer)
+            let pairs = entries.items().and_then(|pairs| pairs.extract::<Vec<Pair<'py>>>());
+            self.entries(pairs.map_err(Error::custom)?, false, serializer)
         } else if let Ok(items) = value.cast::<PySequence>() {
             self.inner(items.to_list().map_err(Error::custom)?.into_any()).serialize(serializer)
         } else if let Ok(integer) = value.call_method0(intern!(py, "__index__")) {
@@ -69,17 +72,23 @@ impl<'py> Json<'py> {
         }
     }
 
-    /// The fields of a class of the model lose the underscore that a keyword takes.
+    /// A dataclass of the model, less its empty fields and the underscore that a keyword takes.
+    fn fields<S: Serializer>(&self, tag: Bound<'py, PyAny>, serializer: S) -> Result<S::Ok, S::Error> {
+        let fields = self.value.getattr(intern!(self.value.py(), "__dict__")).map_err(Error::custom)?;
+        let fields = fields.cast_into::<PyDict>().map_err(Error::custom)?;
+        let given: Vec<_> = fields.iter().filter(|(_, value)| !value.is_none()).collect();
+        self.entries(tag.extract().ok().into_iter().chain(given), true, serializer)
+    }
+
     fn entries<S: Serializer>(
         &self,
-        pairs: Bound<'py, PyList>,
+        pairs: impl IntoIterator<Item = Pair<'py>>,
         are_fields: bool,
         serializer: S,
     ) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
-        for pair in pairs {
-            let (name, value): (Bound<'py, PyString>, _) =
-                pair.extract().map_err(|_| Error::custom("must have strings as its keys"))?;
+        for (name, value) in pairs {
+            let name = name.cast_into::<PyString>().map_err(|_| Error::custom("must have strings as its keys"))?;
             let name = name.to_str().map_err(Error::custom)?;
             let name = if are_fields { name.trim_end_matches('_') } else { name };
             let written = map.serialize_entry(name, &self.inner(value));

@@ -112,5 +112,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<Connection>()?;
     module.add_class::<Mailbox>()?;
+    module.add_function(wrap_pyfunction!(decode::events, module)?)?;
     module.add_function(wrap_pyfunction!(describe, module)?)
 }

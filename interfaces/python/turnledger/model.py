@@ -19,11 +19,8 @@ _T = TypeVar("_T", covariant=True)
 class _Data:
     """What the dataclasses share. Compiling these methods for each would double the time to import."""
 
-    _tag: ClassVar[list[tuple[str, str]]] = []
-
-    def _entries(self) -> list[tuple[str, object]]:
-        """What the native module writes as JSON."""
-        return [*self._tag, *self.__dict__.items()]
+    _tag: ClassVar[tuple[str, ...]] = ()
+    """The field and the word by which JSON tells a command, a view or an event from the others."""
 
     def _given(self) -> dict[str, object]:
         return {each.name: value for each in fields(self) if (value := getattr(self, each.name)) is not None}
@@ -42,15 +39,26 @@ def _build(name: str, doc: str, base: str, tag: list[str] | None, fields: list[d
         bases, options = ((TypedDict,), {"total": False}) if base == "TypedDict" else ((RefusedError,), {})
         return new_class(name, bases, options, lambda namespace: namespace.update(body))
     body |= {each["name"]: field(default=None, kw_only=True) for each in fields if each["is_optional"]}
-    body |= {"_tag": [tuple(tag)]} if tag else {}
+    body |= {"_tag": tuple(tag)} if tag else {}
     bases = {"": (_Data,), "Generic": (_Data, Generic[_T])}.get(base) or (globals()[base],)
     return dataclass(new_class(name, bases, {}, lambda namespace: namespace.update(body)), eq=False, repr=False)
+
+
+class _Events:
+    """A receipt keeps its events as JSON, until they are first asked for."""
+
+    def __get__(self, receipt: Any, _: type | None = None) -> Any:
+        if receipt is None:
+            return self
+        receipt.events = events = _native.events(receipt._events)
+        return events
 
 
 def _define_all() -> list[str]:
     description = json.loads(_native.describe())
     for each in description["classes"]:
         globals()[each["name"]] = _build(**each)
+    globals()["Receipt"].events = _Events()
     for name, expression, _ in description["aliases"]:
         globals()[name] = eval(expression)
     return [each["name"] for each in description["classes"]] + [name for name, *_ in description["aliases"]]
