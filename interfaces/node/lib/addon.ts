@@ -40,3 +40,8 @@ interface Addon {
 export const addon = createRequire(import.meta.url)(`./turnledger.${process.platform}-${process.arch}.node`) as Addon;
 
 export const model = JSON.parse(addon.describe()) as Model;
+
+/** The shapes of each type's fields, by the type's name. */
+export const fieldsByType = new Map(
+  Object.entries(model.types).map(([name, type]) => [name, new Map(type?.fields?.map((field) => [field.name, field.shape]))]),
+);

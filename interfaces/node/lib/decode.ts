@@ -1,6 +1,6 @@
 /** Answers as JavaScript values. They are changed in place, and only where the model says that JSON falls short. */
 
-import { model, type Shape } from "./addon.js";
+import { fieldsByType, model, type Shape } from "./addon.js";
 import { errorOf } from "./errors.js";
 import type { Fault } from "./model.js";
 
@@ -40,19 +40,24 @@ function revive(value: unknown, shape: Shape, op: string): unknown {
   if (typeof shape === "string") return value;
   if (shape.named !== undefined) return reviveNamed(value, shape.named, op);
   const [inner, items] = [shape.list ?? shape.map, value as Record<string, unknown>];
-  if (inner !== undefined && inner !== "text") {
-    for (const key of Object.keys(items)) items[key] = revive(items[key], inner, op);
-  }
+  if (inner === undefined || inner === "text") return value;
+  if (Array.isArray(value)) return value.map((item) => revive(item, inner, op));
+  for (const key of Object.keys(items)) items[key] = revive(items[key], inner, op);
   return value;
 }
 
 function reviveNamed(value: unknown, name: string, op: string): unknown {
   const [type, object] = [model.types[name], value as Record<string, unknown>];
   if (type?.tagged) return reviveNamed(value, type.tagged.variants[object[type.tagged.tag] as string] ?? "", op);
-  for (const { name, shape } of type?.fields ?? []) {
-    const field = object[name];
-    if (field === null) Reflect.deleteProperty(object, name);
-    else if (field !== undefined && shape !== "text") object[name] = revive(field, shape, op);
+  const fields = type?.fields && fieldsByType.get(name);
+  if (fields === undefined) return value;
+  for (const key in object) {
+    const [field, shape] = [object[key], fields.get(key) ?? "text"];
+    if (field === null) Reflect.deleteProperty(object, key);
+    else if (shape !== "text") {
+      const revived = revive(field, shape, op);
+      if (revived !== field) object[key] = revived;
+    }
   }
   return value;
 }

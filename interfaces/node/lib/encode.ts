@@ -2,18 +2,16 @@
 
 import { types } from "node:util";
 
-import { model, type Shape } from "./addon.js";
+import { fieldsByType, model, type Shape } from "./addon.js";
 
 /** Deeper than any request, so only a value that contains itself gets here. */
 const DEEPEST = 32;
+/** Text that needs no escapes, as most names and ids do. */
+const PLAIN = /^[\w.: -]*$/;
 
 /** A value that JSON cannot hold. */
 export class Unwritable extends Error {}
 
-const fieldsByType = new Map<string, Map<string, Shape>>();
-for (const [name, type] of Object.entries(model.types)) {
-  fieldsByType.set(name, new Map(type?.fields?.map((field) => [field.name, field.shape])));
-}
 const fieldsByOp = new Map(Object.entries(model.commands).map(([op, command]) => [op, fieldsByType.get(command?.input ?? "")]));
 /** What the methods themselves take. */
 const ownFields = new Map([["timeout", "span"]]);
@@ -21,7 +19,7 @@ const ownFields = new Map([["timeout", "span"]]);
 export function encode(value: unknown, shape?: Shape, depth = 0): string {
   switch (typeof value) {
     case "string":
-      return JSON.stringify(value);
+      return quoted(value);
     case "boolean":
     case "bigint":
       return String(value);
@@ -37,6 +35,10 @@ export function encode(value: unknown, shape?: Shape, depth = 0): string {
   }
 }
 
+function quoted(text: string): string {
+  return PLAIN.test(text) ? `"${text}"` : JSON.stringify(text);
+}
+
 function encodeNumber(value: number, shape?: Shape): string {
   if (!Number.isFinite(value)) throw new Unwritable("must be a finite number");
   if (shape === "span") return `"${Math.round(value)}ms"`;
@@ -47,21 +49,26 @@ function encodeNumber(value: number, shape?: Shape): string {
 }
 
 function encodeObject(value: object, shape: Shape | undefined, depth: number): string {
-  const { list, map, named } = typeof shape === "object" ? shape : {};
+  if (value.constructor === Object) return encodeEntries(value as Record<string, unknown>, shape, depth);
+  const list = typeof shape === "object" ? shape.list : undefined;
   if (Array.isArray(value)) return `[${Array.from(value, (item) => encode(item, list, depth)).join()}]`;
   if (types.isDate(value)) {
     if (Number.isNaN(value.getTime())) throw new Unwritable("is an invalid Date");
     return `"${value.toISOString()}"`;
   }
   if (types.isPromise(value) || types.isSet(value)) throw new Unwritable(`cannot be a ${value.constructor.name}`);
-  const op = (value as { op?: string }).op ?? "";
-  const fields = shape === undefined ? (fieldsByOp.get(op) ?? ownFields) : fieldsByType.get(named ?? "");
+  return encodeEntries(types.isMap(value) ? Object.fromEntries(value) : value, shape, depth);
+}
+
+function encodeEntries(entries: Record<string, unknown>, shape: Shape | undefined, depth: number): string {
+  const { map, named } = typeof shape === "object" ? shape : {};
+  const fields = shape === undefined ? (fieldsByOp.get(entries.op as string) ?? ownFields) : fieldsByType.get(named ?? "");
   let json = "";
-  for (const [name, item] of types.isMap(value) ? value : Object.entries(value)) {
+  for (const name of Object.keys(entries)) {
     try {
-      json += `${json && ","}${JSON.stringify(String(name))}:${encode(item, map ?? fields?.get(String(name)), depth)}`;
+      json += `${json && ","}${quoted(name)}:${encode(entries[name], map ?? fields?.get(name), depth)}`;
     } catch (error) {
-      throw error instanceof Unwritable ? new Unwritable(`${String(name)}: ${error.message}`) : error;
+      throw error instanceof Unwritable ? new Unwritable(`${name}: ${error.message}`) : error;
     }
   }
   return `{${json}}`;

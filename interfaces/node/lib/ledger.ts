@@ -89,12 +89,12 @@ export class Ledger {
 
   /** Sends one command. A refusal is thrown, and so is a replayed admission that is no longer live. */
   send<O extends Op>(op: O, ...[fields]: Given<CommandFields<O>>): Promise<model.Receipt<Result<O>>> {
-    return this.#link.call("send", { ...fields, op }, this.#by);
+    return this.#link.call("send", Object.assign({}, fields, { op }), this.#by);
   }
 
   /** The result that a command would get, or its refusal thrown. Nothing is written. */
   preview<O extends Op>(op: O, ...[fields]: Given<CommandFields<O>>): Promise<Result<O>> {
-    return this.#link.call("preview", { ...fields, op }, this.#by);
+    return this.#link.call("preview", Object.assign({}, fields, { op }), this.#by);
   }
 
   /**

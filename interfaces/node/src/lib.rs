@@ -14,6 +14,7 @@ const LARGEST_SAFE: u64 = (1 << 53) - 1;
 
 /// A way to one ledger.
 #[napi]
+#[derive(Default)]
 pub struct Connection(embed::Connection);
 
 #[napi]
@@ -21,7 +22,7 @@ impl Connection {
     /// A connection that is not yet open.
     #[napi(constructor, catch_unwind)]
     pub fn new() -> Self {
-        Self(embed::Connection::default())
+        Self::default()
     }
 
     /// Makes a call on this thread, so it is only for those that never block.
