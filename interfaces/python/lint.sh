@@ -4,6 +4,6 @@ set -eu
 cd "$(dirname "$0")"
 . ./prepare.sh
 
-ruff check --config pyproject.toml . ../../benches/python
-ruff format --config pyproject.toml --check . ../../benches/python
+ruff check --config pyproject.toml . ../../benches/python ../server/tests
+ruff format --config pyproject.toml --check . ../../benches/python ../server/tests
 mypy turnledger examples tests/typed_use.py
