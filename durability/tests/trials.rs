@@ -23,7 +23,7 @@ fn can_make_disks() -> bool {
         let reason = "making a disk needs Linux, root, a loop device and mkfs.ext4";
         assert!(std::env::var_os("TURNLEDGER_NO_SKIP").is_none(), "{reason}");
         // The test harness would swallow `eprintln!`.
-        writeln!(std::io::stderr(), "skipped: {reason}").unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped: {reason}");
     }
     can
 }

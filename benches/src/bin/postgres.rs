@@ -59,14 +59,14 @@ fn new_name() -> Result<String> {
 }
 
 /// Each caller pays for one Turn after another, for the length of a round. Gives the number of Turns.
-fn race(callers: Vec<impl FnMut(&str, &str) -> Result<()> + Send>, first: usize) -> Result<u64> {
+fn race<Pay: FnMut(&str, &str) -> Result<()> + Send>(callers: Vec<Pay>, first: usize) -> Result<u64> {
     let start = Instant::now();
-    let call = |mut pay: Box<dyn FnMut(&str, &str) -> Result<()> + '_>, caller: usize| {
+    let call = |mut pay: Pay, caller: usize| {
         let (agent, turns) = (format!("agent:{caller}"), (0..).take_while(|_| start.elapsed() < LENGTH));
         turns.map(|turn| pay(&agent, &format!("t{caller}.{turn}")).map(|()| 1)).sum::<Result<u64>>()
     };
     thread::scope(|scope| {
-        let spawn = |(pay, caller)| scope.spawn(move || call(Box::new(pay), caller));
+        let spawn = |(pay, caller)| scope.spawn(move || call(pay, caller));
         let threads: Vec<_> = callers.into_iter().zip(first..).map(spawn).collect();
         threads.into_iter().map(|thread| thread.join().expect("a caller panicked")).sum()
     })

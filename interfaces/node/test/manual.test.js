@@ -15,7 +15,8 @@ test("the manual's examples print what they say, from a tarball installed elsewh
   run(project, "npm", "install", "--silent", "--offline", "--no-audit", `./${tarball}`);
   assert.ok(existsSync(join(project, "node_modules/turnledger/dist/model.d.ts")));
 
-  const blocks = [...readFileSync(join(PACKAGE, "../../docs/node.md"), "utf8").matchAll(/```js\n(.*?)```/gs)];
+  const pages = ["README.md", "docs/node.md"].map((page) => readFileSync(join(PACKAGE, "../..", page), "utf8"));
+  const blocks = [...pages.join("").matchAll(/```js\n(.*?)```/gs)];
   assert.ok(blocks.length > 0);
   for (const [, code] of blocks) {
     const said = [...code.matchAll(/console\.log\(.*\); \/\/ (.*)/g)].map(([, line]) => line);

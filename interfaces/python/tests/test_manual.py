@@ -10,7 +10,8 @@ from conftest import ENVIRONMENT, PACKAGE
 
 import turnledger
 
-BLOCKS = re.findall(r"```python\n(.*?)```", (PACKAGE / "../../docs/python.md").read_text(), re.DOTALL)
+PAGES = "".join((PACKAGE / "../.." / page).read_text() for page in ("README.md", "docs/python.md"))
+BLOCKS = re.findall(r"```python\n(.*?)```", PAGES, re.DOTALL)
 
 
 def printed(folder, *arguments):

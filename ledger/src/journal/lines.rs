@@ -43,8 +43,14 @@ impl<R: BufRead> Lines<R> {
         self.number += 1;
         let too_long =
             || Ok(Some(Err(Invalid::new(format_args!("is longer than the limit of {} bytes", self.max_bytes)))));
-        if bytes.len() == room && bytes.last() != Some(&b'\n') {
+        let is_cut = bytes.len() == room && bytes.last() != Some(&b'\n');
+        if is_cut {
             self.reader.skip_until(b'\n')?;
+        }
+        if memchr::memchr_iter(b'\r', &bytes).any(|at| bytes[..at].ends_with(b"}") && bytes[at..].starts_with(b"\r{")) {
+            return Ok(Some(Err(Invalid::new("lines must end in LF or CRLF, not in CR alone"))));
+        }
+        if is_cut {
             return too_long();
         }
         let Ok(mut line) = String::from_utf8(bytes) else {

@@ -78,7 +78,7 @@ impl Observer for Books<'_> {
 
     fn finish(&mut self, _: &mut Views<'_>, findings: &mut Findings) -> Result<()> {
         let mut paid = Spill::default();
-        for row in std::mem::replace(&mut self.bills, Spill::default()).entries() {
+        for row in std::mem::take(&mut self.bills).entries() {
             let (seq, turn): Bill = codec::decode(&row?.1)?;
             self.figures.count(&turn);
             self.sheet.iter_mut().try_for_each(|sheet| sheet.write(&turn))?;

@@ -18,7 +18,8 @@ pub enum JournalError {
     /// The path holds none of the known formats.
     #[error(
         "{path} is not a journal: expected a Turnledger ledger or export, a GLLA `.pi-glla` folder or one of \
-         its JSON Lines files, or a LoopX runtime or goal folder"
+         its JSON Lines files, or a LoopX runtime or goal folder. A file has one object a line, and lines that end \
+         in LF or CRLF"
     )]
     UnknownFormat {
         /// The path that was given.

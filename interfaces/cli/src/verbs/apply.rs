@@ -101,7 +101,6 @@ fn parse(input: impl Read, actor: &Actor, chunks: &Sender<Chunk>) {
 fn request(line: &str, actor: &Actor) -> Result<Request, Invalid> {
     Request::from_json(line, Some(actor)).map_err(|invalid| match line {
         _ if !invalid.field().is_empty() => invalid,
-        _ if line.contains("}\r{") => invalid.located("lines must end in LF or CRLF, not in CR alone"),
         _ if line.starts_with(['[', ']']) || line.ends_with([',', '{']) => {
             invalid.located("each line must be one whole object, as `jq -c '.[]'` makes of an array")
         }

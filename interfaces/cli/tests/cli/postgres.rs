@@ -10,7 +10,7 @@ use crate::support::Site;
 fn new_place(test: &str) -> Option<String> {
     let Ok(url) = env::var("TURNLEDGER_TEST_POSTGRES") else {
         assert!(env::var("TURNLEDGER_NO_SKIP").as_deref() != Ok("1"), "TURNLEDGER_TEST_POSTGRES is not set");
-        writeln!(io::stderr(), "skipped postgres::{test}: TURNLEDGER_TEST_POSTGRES is not set").unwrap();
+        let _ = writeln!(io::stderr(), "skipped postgres::{test}: TURNLEDGER_TEST_POSTGRES is not set");
         return None;
     };
     let nanoseconds = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_nanos();

@@ -139,7 +139,7 @@ fn with_mounts(site: &Site, script: &str) -> Option<String> {
         let reason = "mounting needs Linux and root";
         assert!(std::env::var_os("TURNLEDGER_NO_SKIP").is_none(), "{reason}");
         // The test harness would swallow `eprintln!`.
-        writeln!(std::io::stderr(), "skipped: {reason}").unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped: {reason}");
         return None;
     }
     site.write("script", script);
