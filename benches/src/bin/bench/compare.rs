@@ -8,6 +8,10 @@ use turnledger_benches::{Contender, Floor, Ours, Sqlite, Step, UmaDb, disk_bytes
 use crate::timed;
 
 const ROUNDS: usize = 5;
+const HEADING: &str = "\
+| Durable records a second | Turnledger | SQLite | UmaDB | Floor | x SQLite | x UmaDB | Disk, x SQLite |
+|---|---|---|---|---|---|---|---|
+";
 
 /// Gives a caller's step of that number.
 type Mix = fn(u64, u64) -> Step;
@@ -35,10 +39,7 @@ struct Figures {
 
 /// Runs the loads whose names contain `only`, and prints medians. A ratio is the median of the rounds' ratios.
 pub(crate) fn run(only: &str) -> Result<()> {
-    println!(
-        "| Durable records a second | Turnledger | SQLite | UmaDB | Floor | x SQLite | x UmaDB | Disk, x SQLite |"
-    );
-    println!("|---|---|---|---|---|---|---|---|");
+    let mut table = String::from(HEADING);
     for ((mix_name, mix), load) in MIXES.into_iter().flat_map(|mix| LOADS.iter().map(move |load| (mix, load))) {
         let name = format!("{mix_name}, {}", load.name);
         if !name.contains(only) {
@@ -52,10 +53,12 @@ pub(crate) fn run(only: &str) -> Result<()> {
         let [over_sqlite, over_umadb] =
             [1, 2].map(|peer| of(&|round| round[0].records_a_second / round[peer].records_a_second));
         let disk = of(&|round| round[0].bytes_a_record / round[1].bytes_a_record);
-        println!(
-            "| {name} | {ours:.0} | {sqlite:.0} | {umadb:.0} | {floor:.0} | {over_sqlite:.2} | {over_umadb:.2} | {disk:.2} |"
+        table += &format!(
+            "| {name} | {ours:.0} | {sqlite:.0} | {umadb:.0} | {floor:.0} | {over_sqlite:.2} | {over_umadb:.2} | {disk:.2} |\n"
         );
     }
+    // It comes last, since UmaDB prints as it opens.
+    print!("\n{table}");
     Ok(())
 }
 
