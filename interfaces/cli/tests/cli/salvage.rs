@@ -58,11 +58,13 @@ fn a_damaged_ledger_is_refused_and_salvage_says_what_is_lost() {
 #[test]
 fn a_second_copy_of_a_page_is_found_even_after_sled_has_tried_to_open_it() {
     let site = used();
+    // A record too long for a slot seals the tail, so that every record has been written twice.
+    site.ok(r#"turnledger goal open --goal long --objective "$(seq 9000)"; turnledger export -o all.jsonl --force"#);
     damage(&site, 4, 1);
     for _ in 0..2 {
         assert_eq!(site.run("turnledger tick").status, 3);
     }
-    assert_eq!(salvaged(&site, ""), (0, json!(42), json!(0)));
+    assert_eq!(salvaged(&site, ""), (0, json!(43), json!(0)));
 }
 
 #[test]
