@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { existsSync, mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -67,10 +68,12 @@ test("when storage fails it says 503, exits 3, and has lost nothing that it ackn
   const site = new Site(t);
   site.launcher = ["bash", "--norc", "-c", 'trap "" XFSZ; ulimit -f 3000; exec "$@"', "--"];
   const [server, token] = [await site.serve(), site.token("host:h")];
-  const open = (number) => JSON.stringify({ op: "goal.open", goal: `g${number}`, objective: "word ".repeat(4000) });
+  // Pages are compressed, so only random text fills the file.
+  const objective = () => randomBytes(20_000).toString("hex");
+  const open = (number) => JSON.stringify({ op: "goal.open", goal: `g${number}`, objective: objective() });
   let [acknowledged, response] = [0, null];
   while ((response = await ask(server, token, "/v1/commands", { method: "POST", body: open(acknowledged) })).ok) {
-    assert.ok(++acknowledged < 1000, "the limit on a file's size was never met");
+    assert.ok(++acknowledged < 300, "the limit on a file's size was never met");
   }
   assert.deepEqual([response.status, (await server.closed)[0]], [503, 3]);
   assert.equal(site.view("card", { goal: `g${acknowledged - 1}` }).status, "active");
