@@ -7,7 +7,7 @@ if ! cmp -s package-lock.json node_modules/.installed-lock.json; then
     npm ci --silent --no-audit --no-fund
     cp package-lock.json node_modules/.installed-lock.json
 fi
-cargo build --quiet --workspace
+cargo build --quiet --workspace --all-targets
 TURNLEDGER_ADDON=$(cd "${CARGO_TARGET_DIR:-../../target}/debug" && pwd)/libturnledger_node.$([ "$(uname)" = Darwin ] && echo dylib || echo so)
 export TURNLEDGER_ADDON
 node build.js

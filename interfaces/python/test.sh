@@ -4,7 +4,7 @@ set -eu
 cd "$(dirname "$0")"
 . ./prepare.sh
 
-cargo build --quiet --workspace
+cargo build --quiet --workspace --all-targets
 built=$(cd "${CARGO_TARGET_DIR:-../../target}/debug" && pwd)
 rm -f turnledger/_native.abi3.so
 cp "$built/libturnledger_python.$([ "$(uname)" = Darwin ] && echo dylib || echo so)" turnledger/_native.abi3.so

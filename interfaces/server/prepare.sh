@@ -9,5 +9,5 @@ for tool in node npm curl; do
   exit 0
 done
 
-[ -n "${TURNLEDGER_BIN:-}" ] || cargo build --workspace --quiet
+[ -n "${TURNLEDGER_BIN:-}" ] || cargo build --quiet --workspace --all-targets
 [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund --silent

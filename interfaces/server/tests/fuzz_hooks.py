@@ -16,7 +16,7 @@ KNOWN_IDS: dict[str, list[Any]] = {
     "by": ["owner:fuzz"],
     "unit": ["tokens", "turns"],
     "key": [None],
-    **dict.fromkeys(["run", "from", "workspace", "proposal", "worker", "act", "obligation", "model"], ["a", "b"]),
+    **{key: ["a", "b"] for key in ["run", "from", "workspace", "proposal", "worker", "act", "obligation", "model"]},
 }
 
 
