@@ -14,6 +14,7 @@ pub struct Ours(pub Ledger);
 
 impl Step {
     /// The step as a command.
+    #[inline]
     pub fn command(self) -> Addressed {
         let Self { action, by, goal, budget, item, key } = self;
         let admit = |goal| TurnAdmit::new(goal).turn(&item).reserve([("tokens", RESERVED)]);

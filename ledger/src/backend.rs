@@ -14,8 +14,10 @@ pub(crate) trait Source: Send + Sync {
     /// Some records, among them `from`, unless that is past the head.
     fn read(&self, from: Seq) -> Result<Option<Segment>>;
 
-    /// The `seq` of the latest snapshot, and a digest of the state that it holds.
-    fn snapshot_digest(&self) -> Result<Option<(Seq, Hash)>>;
+    fn latest_snapshot(&self) -> Result<Option<Seq>>;
+
+    /// A digest of the state in the snapshot of that record, if there is one that would be used.
+    fn snapshot_digest(&self, seq: Seq) -> Result<Option<Hash>>;
 }
 
 pub(crate) trait Backend: Source {

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! turnledger    names the format. It is written last, so a folder without it is no ledger
-//! journal/      sled's files
+//! journal/      sled's files, and the write-ahead log until the ledger is closed
 //! head          a recent durable head
 //! cache/        snapshots and shelves, which may be deleted
 //! run/          the owner's socket and process id
@@ -18,7 +18,7 @@ use tempfile::TempDir;
 use turnledger_projections::prelude::LedgerCreated;
 
 use crate::sharing::fork::Withheld;
-use crate::store::{SledStore, Store};
+use crate::store::{DiskStore, Store};
 use crate::{Error, Result};
 
 pub(crate) const CACHE: &str = "cache";
@@ -67,7 +67,7 @@ impl Folder {
         match format {
             Some(1..=LedgerCreated::FORMAT) => Ok(Self(std::path::absolute(path)?)),
             Some(newer @ 1..) => Err(Error::NewerFormat(newer)),
-            _ if SledStore::ENTRIES.iter().all(|entry| path.join(entry).exists()) => {
+            _ if DiskStore::ENTRIES.iter().all(|entry| path.join(entry).exists()) => {
                 Err(Error::damaged(None, format_args!("the file {MARKER} does not name a format")))
             }
             _ => Err(Error::NotALedger(path.into())),
@@ -99,7 +99,7 @@ impl Folder {
         fs::write(self.join(DRAFT), format!("{MARKER_TEXT}{}\n", LedgerCreated::FORMAT))?;
         File::open(self.join(DRAFT))?.sync_all()?;
         self.wipe()?;
-        let filled = fill(&self.open_store(SledStore::create)?.0)?;
+        let filled = fill(&self.open_store(DiskStore::create)?.0)?;
         fs::rename(self.join(DRAFT), self.join(MARKER))?;
         // Any of the folders above may be new too. One that cannot be read was not made here.
         self.0
@@ -111,7 +111,7 @@ impl Folder {
     }
 
     fn wipe(&self) -> io::Result<()> {
-        let mut entries = SledStore::ENTRIES.iter().map(|entry| self.join(entry)).filter(|path| path.exists());
+        let mut entries = DiskStore::ENTRIES.iter().map(|entry| self.join(entry)).filter(|path| path.exists());
         entries.try_for_each(|path| if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) })
     }
 
@@ -124,7 +124,7 @@ impl Folder {
     }
 
     /// Opens or creates the store so that no forked child shares the lock that sled takes on its file.
-    pub(crate) fn open_store(&self, open: fn(&Path) -> Result<SledStore>) -> Result<(SledStore, Withheld)> {
+    pub(crate) fn open_store(&self, open: fn(&Path) -> Result<DiskStore>) -> Result<(DiskStore, Withheld)> {
         Withheld::open_on(&self.join(SLED_FILE), || open(&self.0))
     }
 

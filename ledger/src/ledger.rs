@@ -154,7 +154,9 @@ impl Ledger {
         &self,
         commands: impl IntoIterator<Item = impl Into<Addressed<C>>>,
     ) -> Result<Vec<Receipt<C::Output>>> {
-        let requests = all(commands.into_iter().map(|command| self.prepared(command.into())))?;
+        let mut requests =
+            all(commands.into_iter().map(|command| Ok(command.into().into_request(self.actor.as_ref())?)))?;
+        requests.iter_mut().try_for_each(Request::prepare)?;
         all(self.queue()?.execute(requests)?.into_iter().map(|reply| receipt(Some(reply))))
     }
 
@@ -270,6 +272,7 @@ fn all<T>(items: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
     Ok(all)
 }
 
+#[inline]
 fn receipt<T: 'static>(reply: Option<Reply>) -> Result<Receipt<T>> {
     match reply {
         Some(Reply::Receipt(receipt)) => receipt.typed().ok_or_else(mismatch),

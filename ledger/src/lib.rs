@@ -29,6 +29,7 @@ pub mod place;
 pub mod testing;
 
 mod backend;
+mod background;
 mod cache;
 mod engine;
 mod error;

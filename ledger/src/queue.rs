@@ -20,7 +20,26 @@ const CAPACITY: usize = 4096;
 /// A group stops taking callers at this many requests.
 const GROUP: usize = 8192;
 
-type Job = (Vec<Request>, oneshot::Sender<Result<Vec<Reply>>>);
+struct Job {
+    requests: Vec<Request>,
+    answer: oneshot::Sender<Answer>,
+    is_blocking: bool,
+}
+
+/// A caller's replies, and any that it is to pass on.
+type Answer = (Result<Vec<Reply>>, Option<Round>);
+
+/// The replies of a group, which are handed out when this is dropped.
+///
+/// Waking a thread costs more than deciding a command, so the committer leaves that to one of the blocked callers.
+struct Round(Vec<(oneshot::Sender<Answer>, Result<Vec<Reply>>)>);
+
+impl Drop for Round {
+    fn drop(&mut self) {
+        // A caller that has stopped listening still had its commands recorded.
+        self.0.drain(..).for_each(|(answer, replies)| drop(answer.send((replies, None))));
+    }
+}
 
 pub(crate) struct Queue {
     shared: Arc<Shared>,
@@ -58,14 +77,14 @@ impl Queue {
         let (answer, answered) = oneshot::channel();
         let jobs = self.jobs()?;
         self.waiting.fetch_add(1, Relaxed);
-        let replies = jobs.send((requests, answer)).ok().and_then(|()| answered.recv().ok());
+        let replies = jobs.send(Job { requests, answer, is_blocking: true }).ok().and_then(|()| answered.recv().ok());
         self.waiting.fetch_sub(1, Relaxed);
-        replies.unwrap_or_else(committer_gone)
+        replies.map_or_else(committer_gone, |(replies, _round)| replies)
     }
 
     pub(crate) async fn execute_async(&self, requests: Vec<Request>) -> Result<Vec<Reply>> {
         let (answer, answered) = oneshot::channel();
-        let (mut job, mut room) = ((requests, answer), None);
+        let (mut job, mut room) = (Job { requests, answer, is_blocking: false }, None);
         while let Err(TrySendError::Full(returned)) = self.jobs()?.try_send(job) {
             job = returned;
             // Listen first and try once more before waiting, or room made in between would be missed.
@@ -75,7 +94,7 @@ impl Queue {
             }
         }
         drop(room);
-        answered.await.unwrap_or_else(|_| committer_gone())
+        answered.await.map_or_else(|_| committer_gone(), |(replies, _)| replies)
     }
 
     fn jobs(&self) -> Result<&Sender<Job>> {
@@ -92,22 +111,24 @@ impl Queue {
 
 impl Shared {
     fn commit_all(&self, queued: &Receiver<Job>) {
-        while let Ok((mut requests, answer)) = queued.recv() {
+        while let Ok(first) = queued.recv() {
             let alone = locked(&self.committing);
-            let mut callers = vec![(requests.len(), answer)];
-            while requests.len() < GROUP
-                && let Ok((more, answer)) = queued.try_recv()
-            {
-                callers.push((more.len(), answer));
-                requests.extend(more);
+            let (mut requests, mut callers, mut blocked) = (Vec::with_capacity(queued.len() + 1), Vec::new(), None);
+            for job in [first].into_iter().chain(queued.try_iter()) {
+                blocked = job.is_blocking.then_some(callers.len()).or(blocked);
+                callers.push((job.requests.len(), job.answer));
+                requests.extend(job.requests);
+                if requests.len() >= GROUP {
+                    break;
+                }
             }
             self.room.notify(usize::MAX);
             let mut replies = self.backend.execute(requests).map(Vec::into_iter);
             drop(alone);
-            for (count, answer) in callers {
-                let own = replies.as_mut().map(|replies| replies.take(count).collect()).map_err(|error| error.clone());
-                // A caller that has stopped listening still had its commands recorded.
-                let _ = answer.send(own);
+            let mut own = |count| replies.as_mut().map(|all| all.take(count).collect()).map_err(|error| error.clone());
+            let mut round = Round(callers.into_iter().map(|(count, answer)| (answer, own(count))).collect());
+            if let Some((answer, replies)) = blocked.map(|place| round.0.remove(place)) {
+                drop(answer.send((replies, Some(round))));
             }
         }
     }

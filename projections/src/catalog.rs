@@ -44,6 +44,7 @@ impl Described {
 }
 
 /// Moves a value out of an enum's variant if it is a `T`.
+#[inline]
 pub(crate) fn downcast<T: 'static>(value: impl std::any::Any) -> Option<T> {
     (&mut Some(value) as &mut dyn std::any::Any).downcast_mut::<Option<T>>()?.take()
 }

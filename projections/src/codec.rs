@@ -1,7 +1,7 @@
-//! The one binary encoding: bincode's standard configuration, with long strings stored once.
+//! The one binary encoding: bincode's standard configuration, with each string stored once.
 //!
-//! A string is a number `n` and then, if `n` is even, `n / 2` bytes of UTF-8. An odd `n` repeats the `n / 2`th long
-//! string of the same value. So an event can carry its command's text whole, and the record still holds one copy.
+//! A string is a number `n` and then, if `n` is even, `n / 2` bytes of UTF-8. An odd `n` repeats the `n / 2`th string of
+//! the same value. So an event can carry its command's ids and text whole, and the record still holds one copy.
 
 use std::cell::RefCell;
 
@@ -10,21 +10,53 @@ use bincode::de::{Decoder, read::Reader};
 use bincode::enc::{Encoder, write::Writer};
 use bincode::error::{DecodeError, EncodeError};
 use bincode::{Decode, Encode};
+use smallvec::SmallVec;
 use smol_str::SmolStr;
 
-/// Strings of this many bytes or more are stored once.
-const LONG: usize = 24;
+/// Most values have no more different strings than this, and so few are quicker to search than to hash.
+const FEW: usize = 8;
 
 /// The most that a decoded value may take, so that a damaged length cannot exhaust memory.
 const CONFIG: Configuration<LittleEndian, Varint, Limit<{ 256 << 20 }>> = bincode::config::standard().with_limit();
 
-/// The long strings met so far in the value being decoded.
+/// The strings met so far in the value being decoded.
 #[derive(Debug, Default)]
-pub struct Strings(Vec<SmolStr>);
+pub struct Strings(SmallVec<[SmolStr; FEW]>);
+
+/// The encoder's twin of [`Strings`].
+#[derive(Default)]
+struct Written {
+    first: Vec<SmolStr>,
+    rest: foldhash::HashMap<SmolStr, usize>,
+}
 
 thread_local! {
-    /// The encoder's twin of [`Strings`], as bincode gives encoders no context. It is empty between values.
-    static WRITTEN: RefCell<foldhash::HashMap<SmolStr, usize>> = RefCell::default();
+    /// bincode gives encoders no context. This is empty between values.
+    static WRITTEN: RefCell<Written> = RefCell::default();
+}
+
+impl Written {
+    /// Which of the value's strings this is, unless it is new.
+    #[inline]
+    fn note(&mut self, text: &SmolStr) -> Option<usize> {
+        if let Some(index) = self.first.iter().position(|known| known == text) {
+            return Some(index);
+        }
+        if self.first.len() < FEW {
+            self.first.push(text.clone());
+            return None;
+        }
+        let next = FEW + self.rest.len();
+        Some(*self.rest.entry(text.clone()).or_insert(next)).filter(|index| *index != next)
+    }
+
+    fn clear(&mut self) {
+        self.first.clear();
+        if !self.rest.is_empty() {
+            self.rest.clear();
+            self.rest.shrink_to(2 * FEW);
+        }
+    }
 }
 
 /// Bytes that are not the encoding of the expected type.
@@ -43,12 +75,7 @@ pub fn encode_into(value: &impl Encode, bytes: &mut Vec<u8>) {
         }
     }
     bincode::encode_into_writer(value, Append(bytes), CONFIG).expect("writing to memory cannot fail");
-    WRITTEN.with_borrow_mut(|written| {
-        if !written.is_empty() {
-            written.clear();
-            written.shrink_to(16);
-        }
-    });
+    WRITTEN.with_borrow_mut(Written::clear);
 }
 
 /// The encoding of `value`.
@@ -75,24 +102,12 @@ pub fn decode_next<T: Decode<Strings>>(bytes: &mut &[u8]) -> Result<T, Undecodab
     Ok(value)
 }
 
-#[inline]
 pub(crate) fn encode_string(text: &SmolStr, encoder: &mut impl Encoder) -> Result<(), EncodeError> {
-    let bytes = text.as_bytes();
-    if bytes.len() >= LONG
-        && let Some(index) = written_before(text)
-    {
+    if let Some(index) = WRITTEN.with_borrow_mut(|written| written.note(text)) {
         return (index * 2 + 1).encode(encoder);
     }
-    (bytes.len() * 2).encode(encoder)?;
-    encoder.writer().write(bytes)
-}
-
-/// Which of the value's long strings this is, unless it is new.
-fn written_before(text: &SmolStr) -> Option<usize> {
-    WRITTEN.with_borrow_mut(|written| {
-        let next = written.len();
-        Some(*written.entry(text.clone()).or_insert(next)).filter(|index| *index != next)
-    })
+    (text.len() * 2).encode(encoder)?;
+    encoder.writer().write(text.as_bytes())
 }
 
 pub(crate) fn decode_string(decoder: &mut impl Decoder<Context = Strings>) -> Result<SmolStr, DecodeError> {
@@ -104,9 +119,7 @@ pub(crate) fn decode_string(decoder: &mut impl Decoder<Context = Strings>) -> Re
     let bytes = decoder.reader().peek_read(number).ok_or(DecodeError::UnexpectedEnd { additional: number })?;
     let text = SmolStr::new(std::str::from_utf8(bytes).map_err(|inner| DecodeError::Utf8 { inner })?);
     decoder.reader().consume(number);
-    if number >= LONG {
-        decoder.context().0.push(text.clone());
-    }
+    decoder.context().0.push(text.clone());
     Ok(text)
 }
 
@@ -122,6 +135,14 @@ mod tests {
         assert_eq!(bytes.len(), 1 + 3 + 1000 + 1 + 1);
         assert_eq!(decode::<Vec<Text>>(&bytes).unwrap(), texts);
         assert_eq!(encode(&texts), bytes, "one value must not refer to another's strings");
+    }
+
+    #[test]
+    fn any_number_of_different_strings_are_each_stored_once() {
+        let once: Vec<Text> = (10..50).map(|number| number.to_string().into()).collect();
+        let twice = [once.clone(), once.clone()].concat();
+        assert_eq!(encode(&twice).len(), encode(&once).len() + once.len());
+        assert_eq!(decode::<Vec<Text>>(&encode(&twice)).unwrap(), twice);
     }
 
     #[test]

@@ -12,11 +12,13 @@ pub trait Op: Into<Command> {
     type Output: 'static;
 
     /// Says who sends it, in place of the handle's actor.
+    #[inline]
     fn by(self, actor: impl Into<Actor>) -> Addressed<Self> {
         Addressed::from(self).by(actor)
     }
 
     /// Makes it safe to send again: the same key and body get the first receipt, for ever.
+    #[inline]
     fn key(self, key: impl Into<Key>) -> Addressed<Self> {
         Addressed::from(self).key(key)
     }
@@ -55,6 +57,7 @@ macro_rules! commands {
 
         $(
             impl From<$command> for Command {
+                #[inline]
                 fn from(command: $command) -> Self {
                     Self::$command(command)
                 }
@@ -117,6 +120,7 @@ macro_rules! commands {
 
         impl Output {
             /// The result with its own type, if that is `T`.
+            #[inline]
             pub fn downcast<T: 'static>(self) -> Option<T> {
                 if std::any::TypeId::of::<T>() == std::any::TypeId::of::<Self>() {
                     return downcast(self);

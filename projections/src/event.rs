@@ -18,6 +18,7 @@ macro_rules! events {
         }
 
         $(impl From<$event> for Event {
+            #[inline]
             fn from(event: $event) -> Self {
                 Self::$event(event)
             }

@@ -44,8 +44,9 @@ impl<'a> Fields<'a> {
 
     /// Reads the fields that are left as one struct.
     pub(crate) fn finish<T: DeserializeOwned>(self) -> Result<T, Invalid> {
-        let fields = MapDeserializer::<_, serde_json::Error>::new(self.0.iter().map(|(name, value)| (&**name, *value)));
-        serde_path_to_error::deserialize(fields).map_err(|error| {
+        let fields = || MapDeserializer::<_, serde_json::Error>::new(self.0.iter().map(|(name, it)| (&**name, *it)));
+        // Keeping track of the path is slow, so only what has failed is read that way.
+        T::deserialize(fields()).or_else(|_| serde_path_to_error::deserialize(fields())).map_err(|error| {
             let invalid = Invalid::new(without_position(error.inner()));
             if error.path().iter().len() == 0 { invalid } else { invalid.inside(&error.path().to_string()) }
         })

@@ -131,7 +131,7 @@ macro_rules! hex_types {
 
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(&hex::encode(self.0))
+                f.pad(const_hex::Buffer::<$length>::new().format(&self.0))
             }
         }
 
@@ -145,8 +145,8 @@ macro_rules! hex_types {
             type Err = Invalid;
 
             fn from_str(text: &str) -> Result<Self, Invalid> {
-                let bytes = hex::FromHex::from_hex(text);
-                bytes.map(Self).map_err(|_| Invalid::new(format_args!("must be {} hex digits", $length * 2)))
+                let bytes = const_hex::decode_to_array(text).ok().filter(|_| text.len() == $length * 2);
+                bytes.map(Self).ok_or_else(|| Invalid::new(format_args!("must be {} hex digits", $length * 2)))
             }
         }
 

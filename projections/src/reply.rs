@@ -27,6 +27,7 @@ pub struct Receipt<T = Output> {
 
 impl Receipt {
     /// The receipt of a command's record.
+    #[inline]
     pub fn of<S>(record: Record<S>, hash: Hash) -> Self {
         let (events, result) = match record.outcome {
             Outcome::Accepted { events, result } => (events, Ok(result.unwrap_or(Output::Tick(Done {})))),
@@ -36,6 +37,7 @@ impl Receipt {
     }
 
     /// The same receipt with its result's own type, if that is `T`.
+    #[inline]
     pub fn typed<T: 'static>(self) -> Option<Receipt<T>> {
         let Self { seq, hash, at, replayed, live, events, result } = self;
         let result = match result {
@@ -48,6 +50,7 @@ impl Receipt {
 
 impl<T> Receipt<T> {
     /// The result, for use with `?`. A replayed admission that is no longer live permits nothing, so it is an error too.
+    #[inline]
     pub fn accepted(self) -> Result<T, Refusal> {
         let result = self.result?;
         if self.live == Some(false) { Err(Refusal::NoLongerLive { seq: self.seq }) } else { Ok(result) }

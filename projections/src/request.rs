@@ -71,8 +71,11 @@ impl Request {
     /// Checks the request on its face, and removes its secrets.
     pub fn prepare(&mut self) -> Result<(), Invalid> {
         match self {
-            Self::View(query) => query.view.check(),
-            Self::Command(Order { submission, .. }) => {
+            Self::View(Query { view, now, .. }) => {
+                now.check().map_err(|it| it.inside("now")).and_then(|_| view.check())
+            }
+            Self::Command(Order { submission, at, .. }) => {
+                at.check().map_err(|invalid| invalid.inside("at"))?;
                 submission.check()?;
                 if submission.command.scrub() { submission.check() } else { Ok(()) }
             }
@@ -107,11 +110,13 @@ impl<C: Into<Command>> From<C> for Addressed<C> {
 
 impl<C: Into<Command>> Addressed<C> {
     /// Who sends it, in place of the handle's actor.
+    #[inline]
     pub fn by(self, actor: impl Into<Actor>) -> Self {
         Self { by: Some(actor.into()), ..self }
     }
 
     /// Makes it safe to send again: the same key and body get the first receipt, for ever.
+    #[inline]
     pub fn key(self, key: impl Into<Key>) -> Self {
         Self { key: Some(key.into()), ..self }
     }
@@ -127,6 +132,7 @@ impl<C: Into<Command>> Addressed<C> {
     }
 
     /// The request, sent by `default_actor` unless it says otherwise.
+    #[inline]
     pub fn into_request(self, default_actor: Option<&Actor>) -> Result<Request, Invalid> {
         let by = self.by.or_else(|| default_actor.cloned());
         let by = by.ok_or_else(|| Invalid::at("by", "is required: say who acts, such as agent:NAME"))?;

@@ -163,7 +163,10 @@ pub(crate) fn amount(text: &str) -> Result<(Unit, u64)> {
 }
 
 /// The values of a repeated flag as a map, if it was given.
-pub(crate) fn once_each<K: Borrow<str>, V>(flag: &str, entries: Vec<(K, V)>) -> Result<Option<Map<K, V>>> {
+pub(crate) fn once_each<K: Borrow<str> + PartialEq<str>, V, const INLINE: usize>(
+    flag: &str,
+    entries: Vec<(K, V)>,
+) -> Result<Option<Map<K, V, INLINE>>> {
     let mut map = Map::new();
     for (name, value) in entries {
         ensure!(map.get(name.borrow()).is_none(), "--{flag} gives {} twice", name.borrow());

@@ -6,6 +6,7 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
+use itertools::Itertools;
 
 use super::entry::Entry;
 
@@ -41,8 +42,10 @@ impl Memtable {
     /// The entries whose keys start with `prefix`, in the order of the keys.
     pub(super) fn sorted(&self, prefix: &[u8]) -> impl ExactSizeIterator<Item = Entry<'_>> {
         let tables = self.offsets.iter().enumerate().filter(|(of, _)| prefix.is_empty() || *of == kind(prefix));
-        let entries = tables.flat_map(|(_, offsets)| offsets).map(|offset| at(&self.entries, *offset));
-        let wanted = entries.filter(|entry| entry.key.starts_with(prefix));
+        // Memory is much quicker to read in order.
+        let entries =
+            tables.flat_map(|(_, offsets)| offsets).copied().sorted_unstable().map(|it| at(&self.entries, it));
+        let wanted = entries.filter(|entry| entry.is_under(prefix));
         let mut sorted: Vec<_> = wanted.map(|entry| (beginning(entry.key), entry)).collect();
         sorted.sort_unstable_by_key(|(beginning, entry)| (*beginning, entry.key));
         sorted.into_iter().map(|(_, entry)| entry)

@@ -7,6 +7,7 @@ mod entry;
 mod extent;
 mod filter;
 mod memtable;
+mod overflow;
 mod rows;
 mod run;
 mod shared;
@@ -16,21 +17,23 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
 
 use bincode::{Decode, Encode};
 use extent::Extent;
+use memtable::Memtable;
+pub(crate) use overflow::Overflow;
 use parking_lot::Mutex;
 pub(crate) use rows::ShelfRows;
 use run::{Run, RunFile};
 use shared::{Contents, Sharing};
 #[cfg(feature = "postgres")]
 pub(crate) use shared::{Depot, Edition, PIECE_BYTES};
-pub(crate) use shelves::Shelves;
+use shelves::Shelves;
 use turnledger_projections::prelude::Seq;
 use turnledger_projections::{Fault, STATE_VERSION, State, codec};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::background::Background;
 use crate::journal::Head;
 
 pub(crate) const MANIFEST: &str = "manifest";
@@ -90,8 +93,8 @@ impl Snapshot {
 
 pub(crate) struct Cache {
     files: Arc<Files>,
-    /// Merges, and syncs or publishes, so that no command waits for that.
-    keeper: Mutex<Option<JoinHandle<()>>>,
+    /// Writes a snapshot and its run.
+    saver: Background,
 }
 
 struct Files {
@@ -99,6 +102,10 @@ struct Files {
     shelves: Shelves,
     /// Oldest first. Holding this lock is also the right to write the manifest.
     snapshots: Mutex<Vec<Snapshot>>,
+    /// Held while the saver has files that the manifest does not name yet, so that the keeper leaves them be.
+    saving: Mutex<()>,
+    /// Merges, and syncs or publishes. That can take seconds, so no save waits for it.
+    keeper: Background,
     sharing: Option<Sharing>,
 }
 
@@ -110,13 +117,19 @@ impl Cache {
     /// Opens what is there without changing it. If anything is amiss the cache is empty.
     pub(crate) fn open(folder: &Path) -> Self {
         let (runs, snapshots) = read_manifest(folder).unwrap_or_default();
+        Self::of(folder, runs, snapshots, None)
+    }
+
+    fn of(folder: &Path, runs: Vec<Run>, snapshots: Vec<Snapshot>, sharing: Option<Sharing>) -> Self {
         let files = Files {
             folder: folder.into(),
             shelves: Shelves::kept_in(folder, runs),
             snapshots: Mutex::new(snapshots),
-            sharing: None,
+            saving: Mutex::new(()),
+            keeper: Background::named("turnledger-merge"),
+            sharing,
         };
-        Self { files: Arc::new(files), keeper: Mutex::new(None) }
+        Self { files: Arc::new(files), saver: Background::named("turnledger-save") }
     }
 
     /// The last snapshot at or before `seq`, with its rows.
@@ -131,6 +144,10 @@ impl Cache {
         Ok(Some((snapshot.head, State::from_snapshot(&snapshot.state.read(&contents)?)?, rows)))
     }
 
+    pub(crate) fn latest(&self) -> Option<Seq> {
+        self.files.snapshots.lock().last().map(|snapshot| snapshot.head.seq)
+    }
+
     /// Whether that many bytes of journal since the latest snapshot call for another.
     pub(crate) fn is_due(&self, uncovered: u64, closing: bool) -> bool {
         let snapshots = self.files.snapshots.lock();
@@ -140,75 +157,81 @@ impl Cache {
         uncovered >= if closing { CLOSING_BYTES.max(bytes / 4) } else { stride }
     }
 
-    /// Shelves the rows that have left the state, and saves the rest. After an error the state is no use.
-    pub(crate) fn save(&self, state: &State, rows: &mut ShelfRows, head: Head, uncovered: u64) -> Result<(), Fault> {
-        let Files { folder, shelves, snapshots, .. } = &*self.files;
-        let mut snapshots = snapshots.lock();
-        fs::create_dir_all(folder).map_err(unreadable)?;
-        shelves.add(rows, head.seq)?;
-        let bytes = state.snapshot();
-        let (state, bytes) = Extent::of(&bytes, 0, true);
-        // A snapshot that covers little was taken at a close, and the next one takes its place.
-        let replaced = snapshots.pop_if(|latest| latest.covers < latest.stride());
-        let covers = uncovered + replaced.map_or(0, |replaced| replaced.covers);
-        let id = u64::from_le_bytes(crate::store::random().map_err(unreadable)?);
-        let snapshot = Snapshot { id, head, state, covers };
-        fs::write(folder.join(snapshot.name()), bytes).map_err(unreadable)?;
-        snapshots.push(snapshot);
-        self.files.write_manifest(&snapshots)?;
-        drop(snapshots);
-        self.tidy();
-        Ok(())
+    /// Starts to shelve the rows that have left the state, and to save the rest. An error is that of the save before,
+    /// and after it the state is no use.
+    pub(crate) fn save(&self, state: &State, rows: &mut ShelfRows, head: Head, uncovered: u64) -> crate::Result<()> {
+        self.saver.finish()?;
+        let (files, state, rows) =
+            (self.files.clone(), state.snapshot(), rows.set_apart(self.files.shelves.now().runs));
+        self.saver.start(move || {
+            files.save(&state, &rows, head, uncovered)?;
+            // What the keeper cannot do is left for the next time.
+            let _ = (!files.keeper.is_busy()).then(|| files.clone().start_tidying());
+            Ok(())
+        })
     }
 
     /// Forgets everything, so that it can be rebuilt.
     pub(crate) fn clear(&self) {
-        self.finish_tidying();
+        self.finish_work();
         let mut snapshots = self.files.snapshots.lock();
         snapshots.clear();
         self.files.shelves.replace(Vec::new());
         let _ = fs::remove_dir_all(&self.files.folder);
     }
 
-    /// Starts the keeper, unless it is at work. What it cannot do is left for the next time.
-    fn tidy(&self) {
-        if !self.is_tidying() {
-            let (files, keeper) = (self.files.clone(), thread::Builder::new().name("turnledger-cache".into()));
-            *self.keeper.lock() = keeper.spawn(move || drop(files.tidy())).ok();
-        }
+    fn is_busy(&self) -> bool {
+        self.saver.is_busy() || self.files.keeper.is_busy()
     }
 
-    fn is_tidying(&self) -> bool {
-        self.keeper.lock().as_ref().is_some_and(|keeper| !keeper.is_finished())
-    }
-
-    fn finish_tidying(&self) {
-        let _ = self.keeper.lock().take().map(JoinHandle::join);
+    /// The caller gives up its state, so it does not matter whether that was saved.
+    fn finish_work(&self) {
+        let _ = (self.saver.finish(), self.files.keeper.finish());
     }
 }
 
 impl Drop for Cache {
     fn drop(&mut self) {
-        self.finish_tidying();
+        self.finish_work();
     }
 }
 
 impl Files {
+    fn save(&self, state: &[u8], rows: &Memtable, head: Head, uncovered: u64) -> Result<(), Fault> {
+        let _saving = self.saving.lock();
+        fs::create_dir_all(&self.folder).map_err(unreadable)?;
+        let (run, (state, bytes)) = (self.shelves.write(rows, head.seq)?, Extent::of(state, 0, true));
+        let id = u64::from_le_bytes(crate::store::random().map_err(unreadable)?);
+        let mut snapshot = Snapshot { id, head, state, covers: uncovered };
+        fs::write(self.folder.join(snapshot.name()), bytes).map_err(unreadable)?;
+
+        let mut snapshots = self.snapshots.lock();
+        // A snapshot that covers little was taken at a close, and the next one takes its place.
+        snapshot.covers += snapshots.pop_if(|latest| latest.covers < latest.stride()).map_or(0, |latest| latest.covers);
+        snapshots.push(snapshot);
+        self.shelves.add(run);
+        self.write_manifest(&snapshots)
+    }
+
+    fn start_tidying(self: Arc<Self>) -> crate::Result<()> {
+        self.clone().keeper.start(move || Ok(self.tidy()?))
+    }
+
     fn tidy(&self) -> Result<(), Fault> {
         while let Some(merged) = self.shelves.merge_next()? {
             let snapshots = self.snapshots.lock();
             self.shelves.install(merged);
             self.write_manifest(&snapshots)?;
         }
-        let snapshots = self.snapshots.lock();
-        let manifest = self.manifest(&snapshots);
+        let saving = self.saving.lock();
+        let manifest = self.manifest(&self.snapshots.lock());
         let names = [manifest.files(), vec![MANIFEST.into()]].concat();
         for file in fs::read_dir(&self.folder).map_err(unreadable)?.flatten() {
             if !names.iter().any(|name| file.file_name() == **name) {
                 fs::remove_file(file.path()).map_err(unreadable)?;
             }
         }
-        drop(snapshots);
+        drop(saving);
         if let Some(sharing) = &self.sharing {
             sharing.publish(&manifest, &self.folder);
             return Ok(());

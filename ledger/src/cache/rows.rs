@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use turnledger_projections::prelude::Seq;
-use turnledger_projections::{Fault, RawRow};
+use turnledger_projections::{Evicted, Fault, RawRow, State};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::memtable::Memtable;
@@ -14,6 +14,8 @@ use super::run::{Cursor, Run};
 pub(crate) struct ShelfRows {
     pub(super) runs: Arc<[Arc<Run>]>,
     pub(super) ceiling: Seq,
+    /// Rows on their way to a run, which is not among `runs`.
+    pub(super) leaving: Arc<Memtable>,
     pub(super) recent: Memtable,
 }
 
@@ -22,13 +24,23 @@ impl ShelfRows {
         self.recent.put(key, value);
     }
 
-    /// How much of it is in memory and in no run.
-    pub(crate) fn recent_bytes(&self) -> usize {
-        self.recent.bytes()
+    /// Takes those rows out of the state.
+    #[inline]
+    pub(crate) fn take_from(&mut self, state: &mut State, which: Evicted) {
+        state.evict(which, &mut |key, value| self.put(key, value));
+    }
+
+    /// Sets the recent rows apart, to be made a run. `runs` must hold all that was put before them.
+    pub(super) fn set_apart(&mut self, runs: Arc<[Arc<Run>]>) -> Arc<Memtable> {
+        let mut emptied = Arc::into_inner(std::mem::take(&mut self.leaving)).unwrap_or_default();
+        emptied.clear();
+        self.leaving = Arc::new(std::mem::replace(&mut self.recent, emptied));
+        (self.runs, self.ceiling) = (runs, Seq::MAX);
+        self.leaving.clone()
     }
 
     pub(crate) fn row(&self, key: &[u8]) -> Result<Option<Vec<u8>>, Fault> {
-        if let Some(value) = self.recent.get(key) {
+        if let Some(value) = self.recent.get(key).or_else(|| self.leaving.get(key)) {
             return Ok(Some(value.into()));
         }
         let hash = xxh3_64(key);
@@ -36,7 +48,8 @@ impl ShelfRows {
     }
 
     pub(crate) fn rows(&self, prefix: &[u8]) -> impl Iterator<Item = Result<RawRow, Fault>> + use<> {
-        let merge = Merge::seek(Some(Cursor::over(self.recent.sorted(prefix))), &self.runs, prefix);
+        let newest = [&self.recent, &self.leaving].map(|rows| Cursor::over(rows.sorted(prefix)));
+        let merge = Merge::seek(newest.into(), &self.runs, prefix);
         let (mut merge, prefix, ceiling) = (Some(merge), prefix.to_vec(), self.ceiling);
         std::iter::from_fn(move || {
             let row =
@@ -55,9 +68,9 @@ pub(super) struct Merge {
 }
 
 impl Merge {
-    pub(super) fn seek(newest: Option<Cursor>, runs: &[Arc<Run>], from: &[u8]) -> Result<Self, Fault> {
+    pub(super) fn seek(newest: Vec<Cursor>, runs: &[Arc<Run>], from: &[u8]) -> Result<Self, Fault> {
         let older = runs.iter().rev().map(|run| Cursor::seek(run.clone(), from));
-        let cursors = newest.map(Ok).into_iter().chain(older).collect::<Result<_, _>>()?;
+        let cursors = newest.into_iter().map(Ok).chain(older).collect::<Result<_, _>>()?;
         Ok(Self { cursors, last_key: None })
     }
 
@@ -71,7 +84,7 @@ impl Merge {
     fn next_row(&mut self, prefix: &[u8], ceiling: Seq) -> Result<Option<RawRow>, Fault> {
         let mut last_key = self.last_key.take();
         while let Some(cursor) = self.first() {
-            let Some(entry) = cursor.entry().filter(|entry| entry.key.starts_with(prefix)) else { break };
+            let Some(entry) = cursor.entry().filter(|entry| entry.is_under(prefix)) else { break };
             let is_wanted = entry.version <= ceiling && last_key.as_deref() != Some(entry.key);
             let row = is_wanted.then(|| (entry.key.to_vec(), entry.value.to_vec()));
             cursor.advance()?;

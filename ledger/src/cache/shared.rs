@@ -16,7 +16,7 @@ use tempfile::TempDir;
 use turnledger_projections::Fault;
 
 use super::run::Run;
-use super::{Cache, Files, MANIFEST, Manifest, Shelves, unreadable};
+use super::{Cache, Files, MANIFEST, Manifest, unreadable};
 
 /// A depot keeps a file as pieces of this size.
 pub(crate) const PIECE_BYTES: usize = 32 << 10;
@@ -82,22 +82,20 @@ impl Cache {
         let scratch = crate::folder::scratch()?;
         let folder = scratch.path().join(crate::folder::CACHE);
         let sharing = Some(Sharing { depot, base: Mutex::default(), is_publisher: false.into(), _scratch: scratch });
-        let files =
-            Files { shelves: Shelves::kept_in(&folder, Vec::new()), folder, snapshots: Mutex::default(), sharing };
-        Ok(Self { files: Arc::new(files), keeper: Mutex::new(None) })
+        Ok(Self::of(&folder, Vec::new(), Vec::new(), sharing))
     }
 
     /// Whether another host has published since this one last adopted or published.
     pub(crate) fn is_superseded(&self) -> bool {
         let Some(Sharing { depot, base, .. }) = &self.files.sharing else { return false };
-        !self.is_tidying() && depot.glance().is_some_and(|manifest| manifest != *base.lock())
+        !self.is_busy() && depot.glance().is_some_and(|manifest| manifest != *base.lock())
     }
 
     /// Takes the depot's snapshots and shelves in place of its own, and tells whether they are new to this host.
     /// The state must then be loaded again. A cache that is not shared stays as it is.
     pub(crate) fn adopt(&self) -> Result<bool, Fault> {
-        let Files { folder, shelves, snapshots, sharing: Some(sharing) } = &*self.files else { return Ok(false) };
-        self.finish_tidying();
+        let Files { folder, shelves, snapshots, sharing: Some(sharing), .. } = &*self.files else { return Ok(false) };
+        self.finish_work();
         let sealed = sharing.depot.read(MANIFEST, 0..=u32::MAX)?;
         let (runs, adopted) = Manifest::unseal(&sealed).map(|it| (it.runs, it.snapshots)).unwrap_or_default();
         let runs = runs.into_iter().map(|run| Run::open(folder, Some(sharing), run)).collect::<Result<_, _>>()?;

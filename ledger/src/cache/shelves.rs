@@ -1,8 +1,9 @@
 //! The runs together: one sorted map of every row that has left memory, at every version.
 //!
-//! Each eviction adds a run, and four runs of one level are merged into one of the next, so there are few to ask.
+//! Each eviction adds a run, and a few runs of one level are merged into one of the next, so there are few to ask.
 //! A ledger's shelves keep old versions, so that one set of runs serves every snapshot.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -12,14 +13,13 @@ use turnledger_projections::Fault;
 use turnledger_projections::prelude::Seq;
 
 use super::entry::Entry;
+use super::memtable::Memtable;
 use super::rows::{Merge, ShelfRows};
 use super::run::{Run, RunFile, RunWriter};
 use super::unreadable;
 
-const MERGED_AT_ONCE: usize = 4;
-
 #[derive(Debug)]
-pub(crate) struct Shelves {
+pub(super) struct Shelves {
     place: Place,
     /// Oldest first. Readers take the list as it is, and its files stay open while they read.
     runs: Mutex<Arc<[Arc<Run>]>>,
@@ -32,46 +32,46 @@ enum Place {
     Scratch(OnceLock<std::io::Result<TempDir>>),
 }
 
-/// A new run, and the place of the first of those that it replaces.
-pub(super) struct Merged(usize, Run);
+/// A new run, and the places of those that it replaces.
+pub(super) struct Merged(Range<usize>, Run);
 
 impl Shelves {
     pub(super) fn kept_in(folder: &Path, runs: Vec<Run>) -> Self {
         Self { place: Place::Kept(folder.into()), runs: Mutex::new(runs.into_iter().map(Arc::new).collect()) }
     }
 
-    pub(crate) fn scratch() -> Self {
+    pub(super) fn scratch() -> Self {
         Self { place: Place::Scratch(OnceLock::new()), runs: Mutex::default() }
     }
 
-    pub(crate) fn now(&self) -> ShelfRows {
+    pub(super) fn now(&self) -> ShelfRows {
         ShelfRows { runs: self.runs.lock().clone(), ceiling: Seq::MAX, ..ShelfRows::default() }
     }
 
-    /// Makes a run of what was put in `rows`, which then go on from the shelves as they are now.
-    pub(crate) fn add(&self, rows: &mut ShelfRows, version: Seq) -> Result<(), Fault> {
-        if rows.recent_bytes() > 0 {
-            let mut entries = rows.recent.sorted(&[]);
-            // Commands wait for this, so compressing is left to the first merge.
-            let mut writer = RunWriter::create(self.folder()?, 0, entries.len() as u64, false)?;
-            entries.try_for_each(|entry| writer.push(Entry { version, ..entry }))?;
-            let (run, mut runs) = (Arc::new(writer.finish()?), self.runs.lock());
-            *runs = runs.iter().cloned().chain([run]).collect();
+    /// Writes those rows as a run, unless there are none. Nobody reads it until it is [added](Shelves::add).
+    pub(super) fn write(&self, rows: &Memtable, version: Seq) -> Result<Option<Run>, Fault> {
+        let mut entries = rows.sorted(&[]);
+        if entries.len() == 0 {
+            return Ok(None);
         }
-        rows.recent.clear();
-        (rows.runs, rows.ceiling) = (self.runs.lock().clone(), Seq::MAX);
-        Ok(())
+        let mut writer = RunWriter::create(self.folder()?, 0, entries.len() as u64, self.is_kept())?;
+        entries.try_for_each(|entry| writer.push(Entry { version, ..entry }))?;
+        writer.finish().map(Some)
     }
 
-    /// Does every merge that is due, here and now, and points `rows` at the result.
-    /// Only scratch shelves can, as no manifest names their files.
-    pub(crate) fn merge_all(&self, rows: &mut ShelfRows) -> Result<(), Fault> {
+    pub(super) fn add(&self, run: Option<Run>) {
+        let mut runs = self.runs.lock();
+        *runs = runs.iter().cloned().chain(run.map(Arc::new)).collect();
+    }
+
+    /// Adds those rows, and does every merge that is due. Only scratch shelves can, as no manifest names their files.
+    pub(super) fn absorb(&self, rows: &Memtable) -> Result<(), Fault> {
+        self.add(self.write(rows, 0)?);
         while let Some(merged) = self.merge_next()? {
             for replaced in self.install(merged) {
                 std::fs::remove_file(self.folder()?.join(replaced.meta.name())).map_err(unreadable)?;
             }
         }
-        rows.runs = self.runs.lock().clone();
         Ok(())
     }
 
@@ -79,11 +79,13 @@ impl Shelves {
     pub(super) fn merge_next(&self) -> Result<Option<Merged>, Fault> {
         let runs = self.now().runs;
         let is_one_level = |group: &[Arc<Run>]| group.iter().all(|run| run.meta.level == group[0].meta.level);
-        let Some(start) = runs.windows(MERGED_AT_ONCE).position(is_one_level) else { return Ok(None) };
-        let group = &runs[start..start + MERGED_AT_ONCE];
+        // Scratch shelves do not last, so it pays to write them less often and ask more runs.
+        let at_once = if self.is_kept() { 4 } else { 8 };
+        let Some(start) = runs.windows(at_once).position(is_one_level) else { return Ok(None) };
+        let group = &runs[start..start + at_once];
         let entries = group.iter().map(|run| run.meta.entries).sum();
         let mut writer = RunWriter::create(self.folder()?, group[0].meta.level + 1, entries, self.is_kept())?;
-        let mut merge = Merge::seek(None, group, &[])?;
+        let mut merge = Merge::seek(Vec::new(), group, &[])?;
         while let Some(cursor) = merge.first() {
             if let Some(entry) = cursor.entry()
                 && (self.is_kept() || !writer.has_just_written(entry.key))
@@ -92,14 +94,14 @@ impl Shelves {
             }
             cursor.advance()?;
         }
-        Ok(Some(Merged(start, writer.finish()?)))
+        Ok(Some(Merged(start..start + at_once, writer.finish()?)))
     }
 
     /// Puts a merged run in the place of its parts, and returns those.
-    pub(super) fn install(&self, Merged(start, run): Merged) -> Vec<Arc<Run>> {
+    pub(super) fn install(&self, Merged(places, run): Merged) -> Vec<Arc<Run>> {
         let mut runs = self.runs.lock();
         let mut list = runs.to_vec();
-        let replaced = list.splice(start..start + MERGED_AT_ONCE, [Arc::new(run)]).collect();
+        let replaced = list.splice(places, [Arc::new(run)]).collect();
         *runs = list.into();
         replaced
     }

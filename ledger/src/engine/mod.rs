@@ -1,5 +1,6 @@
 //! The engine: the rules, a store and a cache, behind one lock.
 
+mod draft;
 mod lookup;
 mod past;
 mod writer;
@@ -8,18 +9,19 @@ use std::io::BufRead;
 use std::sync::Arc;
 use std::time::Duration;
 
+use draft::Answered;
 pub(crate) use lookup::{Lookup, digest};
 use parking_lot::{Condvar, Mutex};
 pub(crate) use past::snapshot_digest;
 use past::{Position, Trouble, answer_as_of};
 use tempfile::TempDir;
 use turnledger_projections::prelude::*;
-use writer::{Answered, Writer};
+use writer::Writer;
 
 use crate::backend::{Backend, Source};
 use crate::cache::Cache;
 use crate::journal::{Head, Segment, load_export};
-use crate::store::{SledStore, Store};
+use crate::store::{DiskStore, Store};
 use crate::{Error, Result};
 
 /// The longest that one wait lasts. Its caller waits again.
@@ -63,7 +65,7 @@ impl Engine {
 
     pub(crate) fn of_export(export: impl BufRead) -> Result<Self> {
         let folder = crate::folder::scratch()?;
-        let store = SledStore::create(folder.path())?;
+        let store = DiskStore::create(folder.path())?;
         load_export(export, &store, drop)?;
         let mut engine = Self::open(Arc::new(store), Some(Cache::open(&folder.path().join(crate::folder::CACHE))))?;
         engine.unpacked = Some(folder);
@@ -89,7 +91,8 @@ impl Engine {
         if is_lost {
             *position = Ok(Position::default());
         }
-        let mut writer = Writer::new(self, position.as_mut().map_err(|error| Error::Broken(error.to_string()))?);
+        let mut writer =
+            Writer { engine: self, position: position.as_mut().map_err(|error| Error::Broken(error.to_string()))? };
         let result = Error::catching(Error::Broken, || {
             if is_lost {
                 writer.load()?;
@@ -121,8 +124,12 @@ impl Source for Engine {
         self.store.read(from)
     }
 
-    fn snapshot_digest(&self) -> Result<Option<(Seq, Hash)>> {
-        snapshot_digest(&*self.store, self.cache.as_ref())
+    fn latest_snapshot(&self) -> Result<Option<Seq>> {
+        Ok(self.cache.as_ref().and_then(Cache::latest))
+    }
+
+    fn snapshot_digest(&self, seq: Seq) -> Result<Option<Hash>> {
+        snapshot_digest(&*self.store, self.cache.as_ref(), seq)
     }
 }
 

@@ -75,9 +75,9 @@ impl Position {
                 Fault::Dangling(_) => Error::damaged(frame.seq, fault).into(),
                 fault => Trouble::from(fault),
             })?;
-            self.state.evict(Evicted::Surplus, &mut |key, value| self.rows.put(key, value));
+            self.rows.take_from(&mut self.state, Evicted::Surplus);
             self.head = Head { seq: frame.seq, hash: frame.hash };
-            self.uncovered += (frame.bytes.len() + size_of::<Hash>()) as u64;
+            self.uncovered += frame.stored_bytes() as u64;
         }
         Ok(())
     }
@@ -99,10 +99,10 @@ pub(super) fn answer_as_of(
     Ok(Reply::View(position.state.answer(&shelf, view, now)?))
 }
 
-/// The `seq` and digest of the snapshot that opening would use. A cache that would be rebuilt has none.
-pub(crate) fn snapshot_digest(store: &dyn Store, cache: Option<&Cache>) -> Result<Option<(Seq, Hash)>> {
-    let digested = Position::at_snapshot(store, cache, Seq::MAX).and_then(|Position { head, state, rows, .. }| {
-        Ok(if head.seq == 0 { None } else { Some((head.seq, digest(&state, &rows)?)) })
+/// A digest of the snapshot of that record. A cache that would be rebuilt has none.
+pub(crate) fn snapshot_digest(store: &dyn Store, cache: Option<&Cache>, seq: Seq) -> Result<Option<Hash>> {
+    let digested = Position::at_snapshot(store, cache, seq).and_then(|Position { head, state, rows, .. }| {
+        Ok((head.seq == seq).then(|| digest(&state, &rows)).transpose()?)
     });
     match digested {
         Err(Trouble::Cache(_)) => Ok(None),

@@ -1,39 +1,26 @@
 //! One turn at the state: decide, fold, chain, and commit. Whoever holds this holds the engine's lock, so nobody
 //! else sees a record before it is durable.
 
-use turnledger_projections::prelude::*;
-use turnledger_projections::{Evicted, Ruled};
+use std::cell::RefCell;
 
+use turnledger_projections::prelude::*;
+use turnledger_projections::{Evicted, Fault, Ruled, Shelf, State};
+
+use super::draft::{Answered, Decided, Draft, drafted};
 use super::past::{Position, Trouble, stored_entry};
 use super::{Engine, Eviction, Lookup};
 use crate::Result;
 use crate::cache::Cache;
-use crate::journal::{Segment, entry_of};
-use crate::store::{COMMIT_BYTES, Store};
 
 /// A writer that has missed more records than this folds them before it keeps the others waiting.
 const FAR_BEHIND: Seq = 8192;
-const USUAL_RECORD_BYTES: usize = 256;
-
-#[expect(clippy::large_enum_variant, reason = "the common variant is the large one")]
-pub(super) enum Answered {
-    Now(Reply),
-    /// A view of the past, or a long one. It is answered outside the lock, as of this record and time.
-    Later(Seq, Time),
-}
 
 pub(super) struct Writer<'a> {
-    engine: &'a Engine,
-    position: &'a mut Position,
-    /// Records that are in the state and not yet in the store.
-    pending: Segment,
+    pub(super) engine: &'a Engine,
+    pub(super) position: &'a mut Position,
 }
 
-impl<'a> Writer<'a> {
-    pub(super) fn new(engine: &'a Engine, position: &'a mut Position) -> Self {
-        Self { engine, pending: Segment::after(position.head), position }
-    }
-
+impl Writer<'_> {
     /// Answers the requests that have no reply yet. Even after an error, each reply that it has added is durable.
     ///
     /// Requests that write nothing come with the time at which the store was `looked` at, and hold up no other host.
@@ -75,59 +62,41 @@ impl<'a> Writer<'a> {
             now = looked.map_or_else(|| store.begin(), Ok)?;
         }
         self.catch_up(false)?;
-        self.pending.reserve(COMMIT_BYTES.min(requests.len() * USUAL_RECORD_BYTES));
+        let commands = if looked.is_none() { requests.len() } else { 0 };
+        let records = drafted(self.position.head, commands, replies, |draft| self.fill(draft, requests, now))?;
+        if !records.is_empty() {
+            store.commit(&records)?;
+            self.position.head = records.head();
+            self.position.uncovered += records.bytes().len() as u64;
+            self.engine.announce(records.head());
+        }
+        Ok(())
+    }
+
+    fn fill<'r>(&mut self, draft: &mut Draft<'_, 'r>, requests: &'r [Request], now: Time) -> Result<(), Trouble> {
+        let (engine, Position { head, state, rows, .. }, draft) =
+            (self.engine, &mut *self.position, RefCell::new(draft));
+        let entry =
+            |seq| if seq > head.seq { draft.borrow_mut().entry(seq) } else { stored_entry(&*engine.store, seq) };
         for request in requests {
-            replies.push(match request {
-                Request::Command(order) => Answered::Now(self.decide(order, now)?),
-                Request::View(query) => self.view(query, now)?,
-            });
-            let Position { state, rows, .. } = &mut *self.position;
-            state.evict(Evicted::Surplus, &mut |key, value| rows.put(key, value));
-            if self.pending.bytes().len() >= COMMIT_BYTES || self.engine.eviction == Eviction::Everything {
+            let shelf = Lookup { rows, records: |seq| Ok(entry(seq)?.record) };
+            let answered = |reply| Decided::Answered(Answered::Now(reply));
+            let decided = match request {
+                Request::View(query) => Decided::Answered(view(engine, state, &shelf, query, now)?),
+                Request::Command(order) => match state.execute(&shelf, order, now)? {
+                    Ruled::Write { owed, record } => Decided::Write { owed, record },
+                    Ruled::Reply(reply) => answered(reply),
+                    Ruled::Replay { seq, live } => {
+                        let Entry { hash, record } = entry(seq)?;
+                        answered(Reply::Receipt(Receipt { replayed: true, live, ..Receipt::of(record, hash) }))
+                    }
+                },
+            };
+            draft.borrow_mut().add(decided);
+            rows.take_from(state, Evicted::Surplus);
+            if draft.borrow().is_full() || engine.eviction == Eviction::Everything {
                 break;
             }
-        }
-        Ok(self.store_pending()?)
-    }
-
-    fn view(&mut self, Query { view, as_of, now: later }: &Query, now: Time) -> Result<Answered, Trouble> {
-        let (store, pending, Position { state, rows, .. }) = (&*self.engine.store, &self.pending, &mut *self.position);
-        let (seq, later) = (as_of.unwrap_or(state.seq()), later.unwrap_or(Time::MIN));
-        if seq == 0 || seq > state.seq() {
-            return Ok(Answered::Now(Reply::View(Err(Refusal::no_record(seq)))));
-        }
-        let time = if as_of.is_some() { later } else { later.max(state.present(now)) };
-        if seq < state.seq() || (self.engine.cache.is_some() && state.takes_long(view)) {
-            return Ok(Answered::Later(seq, time));
-        }
-        let shelf = Lookup { rows, records: |seq| Ok(any_entry(store, pending, seq)?.record) };
-        Ok(Answered::Now(Reply::View(state.answer(&shelf, view, time)?)))
-    }
-
-    fn decide(&mut self, order: &Order, now: Time) -> Result<Reply, Trouble> {
-        let (store, pending, Position { state, rows, .. }) = (&*self.engine.store, &self.pending, &mut *self.position);
-        let shelf = Lookup { rows, records: |seq| Ok(any_entry(store, pending, seq)?.record) };
-        Ok(match state.execute(&shelf, order, now)? {
-            Ruled::Reply(reply) => reply,
-            Ruled::Replay { seq, live } => {
-                let Entry { hash, record } = any_entry(store, pending, seq)?;
-                Reply::Receipt(Receipt { replayed: true, live, ..Receipt::of(record, hash) })
-            }
-            Ruled::Write { owed, record } => {
-                owed.iter().for_each(|record| _ = self.pending.push(record));
-                let hash = self.pending.push(&record);
-                Reply::Receipt(Receipt::of(record, hash))
-            }
-        })
-    }
-
-    fn store_pending(&mut self) -> Result<()> {
-        if !self.pending.is_empty() {
-            self.engine.store.commit(&self.pending)?;
-            self.position.head = self.pending.head();
-            self.position.uncovered += self.pending.bytes().len() as u64;
-            self.pending = Segment::after(self.position.head);
-            self.engine.announce(self.position.head);
         }
         Ok(())
     }
@@ -144,8 +113,8 @@ impl<'a> Writer<'a> {
             return if closing { Ok(()) } else { self.load() };
         }
         let evicted = if everything { Evicted::Everything } else { Evicted::Dormant };
-        state.evict(evicted, &mut |key, value| rows.put(key, value));
-        Ok(cache.save(state, rows, *head, std::mem::take(uncovered))?)
+        rows.take_from(state, evicted);
+        cache.save(state, rows, *head, std::mem::take(uncovered))
     }
 
     /// Starts again from the latest snapshot, or from the first record if that cannot be trusted.
@@ -193,11 +162,19 @@ impl<'a> Writer<'a> {
                 self.snapshot_if_due(false)?;
             }
         }
-        self.pending = Segment::after(self.position.head);
         Ok(())
     }
 }
 
-fn any_entry(store: &dyn Store, pending: &Segment, seq: Seq) -> Result<Entry> {
-    if pending.contains(seq) { entry_of(Some(pending), seq) } else { stored_entry(store, seq) }
+fn view(engine: &Engine, state: &mut State, shelf: &dyn Shelf, query: &Query, now: Time) -> Result<Answered, Fault> {
+    let Query { view, as_of, now: later } = query;
+    let (seq, later) = (as_of.unwrap_or(state.seq()), later.unwrap_or(Time::MIN));
+    if seq == 0 || seq > state.seq() {
+        return Ok(Answered::Now(Reply::View(Err(Refusal::no_record(seq)))));
+    }
+    let time = if as_of.is_some() { later } else { later.max(state.present(now)) };
+    if seq < state.seq() || (engine.cache.is_some() && state.takes_long(view)) {
+        return Ok(Answered::Later(seq, time));
+    }
+    Ok(Answered::Now(Reply::View(state.answer(shelf, view, time)?)))
 }

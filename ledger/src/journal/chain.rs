@@ -61,6 +61,11 @@ impl Frame<'_> {
         chain(&self.previous, self.bytes) == self.hash
     }
 
+    /// The room that it takes in a segment.
+    pub(crate) fn stored_bytes(&self) -> usize {
+        LENGTH_BYTES + self.bytes.len() + HASH_BYTES
+    }
+
     /// Checks its hash, and only then decodes it.
     pub fn entry(&self) -> Result<Entry> {
         if !self.is_intact() {
@@ -83,14 +88,21 @@ impl Segment {
     /// Takes stored frames, which must fill the bytes exactly. Their hashes are not checked.
     pub(crate) fn parse(before: Head, frames: Vec<u8>) -> Result<Self> {
         let mut segment = Self { before, head: before, frames };
-        let (head, length) = segment.frames().fold((before, 0), |(_, length), Frame { seq, hash, bytes, .. }| {
-            (Head { seq, hash }, length + LENGTH_BYTES + bytes.len() + HASH_BYTES)
+        let (head, length) = segment.frames().fold((before, 0), |(_, length), frame| {
+            (Head { seq: frame.seq, hash: frame.hash }, length + frame.stored_bytes())
         });
         if length != segment.frames.len() {
             return Err(Error::damaged(head.seq.saturating_add(1), "it is cut short"));
         }
         segment.head = head;
         Ok(segment)
+    }
+
+    /// The stored frames at the start of `bytes`, as far as each is a sound record.
+    pub(crate) fn sound_start(before: Head, bytes: &[u8]) -> Self {
+        let mut segment = Self::after(before);
+        frames(before, bytes).take_while(|frame| frame.entry().is_ok()).for_each(|frame| segment.push_frame(&frame));
+        segment
     }
 
     /// The record before its first.
@@ -105,15 +117,7 @@ impl Segment {
 
     /// Its records, in order.
     pub fn frames(&self) -> impl Iterator<Item = Frame<'_>> {
-        let (mut rest, mut last) = (&self.frames[..], self.before);
-        std::iter::from_fn(move || {
-            let (length, after) = rest.split_first_chunk()?;
-            let (bytes, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-            let (hash, after) = after.split_first_chunk()?;
-            let frame = Frame { seq: last.seq.checked_add(1)?, previous: last.hash, bytes, hash: Hash(*hash) };
-            (rest, last) = (after, Head { seq: frame.seq, hash: frame.hash });
-            Some(frame)
-        })
+        frames(self.before, &self.frames)
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
@@ -163,21 +167,36 @@ impl Segment {
 
     /// Cuts it between records into parts of at most `most` bytes. A longer record is a part of its own.
     pub(crate) fn split(&self, most: usize) -> Vec<Segment> {
-        let mut parts = vec![Self::after(self.before)];
-        for frame in self.frames() {
-            let last = parts.len() - 1;
-            let length = parts[last].frames.len();
-            if length > 0 && length + LENGTH_BYTES + frame.bytes.len() + HASH_BYTES > most {
-                parts.push(Self::after(parts[last].head));
-            }
-            let last = parts.len() - 1;
-            if parts[last].is_empty() {
-                parts[last].frames.reserve(most.min(self.frames.len()));
-            }
-            parts[last].push_frame(&frame);
-        }
+        let mut parts = Vec::new();
+        self.pack_into(&mut parts, most);
         parts
     }
+
+    /// As [`Segment::split`], but it goes on from the last of some parts, and fills that first.
+    pub(crate) fn pack_into(&self, parts: &mut Vec<Segment>, most: usize) {
+        for frame in self.frames() {
+            match parts.last_mut().filter(|last| last.frames.len() + frame.stored_bytes() <= most) {
+                Some(last) => last.push_frame(&frame),
+                None => {
+                    let mut part = Self::after(Head { seq: frame.seq - 1, hash: frame.previous });
+                    part.reserve(most.min(self.frames.len()));
+                    part.push_frame(&frame);
+                    parts.push(part);
+                }
+            }
+        }
+    }
+}
+
+fn frames(mut last: Head, mut rest: &[u8]) -> impl Iterator<Item = Frame<'_>> {
+    std::iter::from_fn(move || {
+        let (length, after) = rest.split_first_chunk()?;
+        let (bytes, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+        let (hash, after) = after.split_first_chunk()?;
+        let frame = Frame { seq: last.seq.checked_add(1)?, previous: last.hash, bytes, hash: Hash(*hash) };
+        (rest, last) = (after, Head { seq: frame.seq, hash: frame.hash });
+        Some(frame)
+    })
 }
 
 /// The first record of a new ledger, with a random id.

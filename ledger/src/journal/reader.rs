@@ -43,7 +43,7 @@ impl Journal {
 
     /// One record.
     pub fn entry(&self, seq: Seq) -> Result<Entry> {
-        entry_of(self.0.read(seq.max(1))?.as_ref(), seq)
+        entry_of(self.segment(seq)?.as_ref(), seq)
     }
 
     /// The records from `from` to the head, each checked against the chain. It ends after an error.
@@ -51,25 +51,20 @@ impl Journal {
         Entries { journal: self.clone(), next: from.max(1), previous: None, ready: VecDeque::new(), has_failed: false }
     }
 
-    /// The stored bytes from about `from` to the head as it is now, unchecked. It ends after an error.
-    pub fn segments(&self, from: Seq) -> impl Iterator<Item = Result<Segment>> + Send + use<> {
-        let (source, mut end, mut next) = (self.0.clone(), None, Some(from.max(1)));
-        std::iter::from_fn(move || {
-            let from = next.take()?;
-            let mut read = || {
-                let end = *end.insert(end.map_or_else(|| source.head().map(|head| head.seq), Ok)?);
-                if from > end { Ok(None) } else { source.read(from) }
-            };
-            let segment = read().transpose()?;
-            next = segment.as_ref().ok().map(|segment| segment.head().seq + 1);
-            Some(segment)
-        })
+    /// Some stored records, among them `from`, unless that is past the head. They are unchecked.
+    pub fn segment(&self, from: Seq) -> Result<Option<Segment>> {
+        self.0.read(from.max(1))
     }
 
-    /// The `seq` of the latest snapshot that would be used, and a digest of its state to compare with
-    /// [`Rebuild::digest`](super::Rebuild::digest).
-    pub fn snapshot_digest(&self) -> Result<Option<(Seq, Hash)>> {
-        self.0.snapshot_digest()
+    /// The `seq` of the latest snapshot, from which opening would start.
+    pub fn latest_snapshot(&self) -> Result<Option<Seq>> {
+        self.0.latest_snapshot()
+    }
+
+    /// A digest of the state in that snapshot, to compare with [`Rebuild::digest`](super::Rebuild::digest). There is none
+    /// if the snapshot has since been replaced, or is damaged and would be rebuilt.
+    pub fn snapshot_digest(&self, seq: Seq) -> Result<Option<Hash>> {
+        self.0.snapshot_digest(seq)
     }
 
     /// Writes every record up to the head as JSON Lines. `progress` is told each `seq`.
@@ -160,7 +155,11 @@ impl Source for Ledger {
         self.queue()?.backend().read(from)
     }
 
-    fn snapshot_digest(&self) -> Result<Option<(Seq, Hash)>> {
-        self.queue()?.backend().snapshot_digest()
+    fn latest_snapshot(&self) -> Result<Option<Seq>> {
+        self.queue()?.backend().latest_snapshot()
+    }
+
+    fn snapshot_digest(&self, seq: Seq) -> Result<Option<Hash>> {
+        self.queue()?.backend().snapshot_digest(seq)
     }
 }

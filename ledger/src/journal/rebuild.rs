@@ -7,6 +7,7 @@ use turnledger_projections::{Difference, Evicted, Fault, State, codec};
 
 use super::{Journal, Spill};
 use crate::Result;
+use crate::cache::Overflow;
 use crate::engine::{Lookup, digest};
 
 /// A state that is rebuilt one record at a time.
@@ -24,7 +25,7 @@ use crate::engine::{Lookup, digest};
 /// ```
 pub struct Rebuild {
     state: State,
-    dormant: Spill,
+    dormant: Overflow,
     earlier: Earlier,
 }
 
@@ -58,7 +59,7 @@ impl Rebuild {
     }
 
     fn new(earlier: Earlier) -> Self {
-        Self { state: State::default(), dormant: Spill::default(), earlier }
+        Self { state: State::default(), dormant: Overflow::default(), earlier }
     }
 
     /// Decides the record again, folds it as it is stored, and tells how the two differ. The inner error says that the
@@ -67,8 +68,8 @@ impl Rebuild {
         if let Earlier::Kept(spill) = &mut self.earlier {
             spill.put(record.seq.to_be_bytes(), codec::encode(record))?;
         }
-        self.state.evict(Evicted::Surplus, &mut |key, value| self.dormant.rows.put(key, value));
-        self.dormant.overflow_if_full()?;
+        self.dormant.rows.take_from(&mut self.state, Evicted::Surplus);
+        self.dormant.make_room()?;
         let shelf = Lookup { rows: &self.dormant.rows, records: |seq| self.earlier.record(seq) };
         match self.state.replay(&shelf, record) {
             Err(fault @ (Fault::Cache(_) | Fault::Storage(_))) => Err(fault.into()),

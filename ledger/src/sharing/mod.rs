@@ -144,8 +144,12 @@ impl Source for SharedFolder {
         }
     }
 
-    fn snapshot_digest(&self) -> Result<Option<(Seq, Hash)>> {
-        self.ask(&Call::SnapshotDigest)?.into_digest()
+    fn latest_snapshot(&self) -> Result<Option<Seq>> {
+        self.ask(&Call::LatestSnapshot)?.into_seq()
+    }
+
+    fn snapshot_digest(&self, seq: Seq) -> Result<Option<Hash>> {
+        self.ask(&Call::SnapshotDigest(seq))?.into_digest()
     }
 }
 

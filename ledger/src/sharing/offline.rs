@@ -15,7 +15,7 @@ use crate::cache::Cache;
 use crate::engine::snapshot_digest;
 use crate::folder::{CACHE, Folder, scratch};
 use crate::journal::{Head, Segment};
-use crate::store::{SledStore, Store};
+use crate::store::{DiskStore, Store};
 
 pub(crate) fn read_only(folder: Folder) -> Result<Arc<dyn Source>> {
     Ok(Arc::new(Visitor { way_in: Mutex::new(Arc::new(WayIn::find(&folder)?)), folder }))
@@ -32,7 +32,7 @@ enum WayIn {
 }
 
 struct Copy {
-    store: SledStore,
+    store: DiskStore,
     /// The folder's own cache, which is only read.
     cache: Cache,
     _scratch: TempDir,
@@ -45,10 +45,10 @@ impl WayIn {
                 return Ok(Guest::connect(folder)?.map(Self::Owner));
             };
             let (scratch, cache) = (scratch()?, Cache::open(&folder.join(CACHE)));
-            SledStore::copy(folder.path(), scratch.path())?;
+            DiskStore::copy(folder.path(), scratch.path())?;
             drop(lock);
             Ok(Some(Self::Copy(Box::new(Copy {
-                store: SledStore::open_copy(scratch.path())?,
+                store: DiskStore::open_copy(scratch.path())?,
                 cache,
                 _scratch: scratch,
             }))))
@@ -86,7 +86,12 @@ impl Source for Visitor {
         self.ask(&Call::Read(from), |copy| copy.store.read(from), |response| response.into_segment(from))
     }
 
-    fn snapshot_digest(&self) -> Result<Option<(Seq, Hash)>> {
-        self.ask(&Call::SnapshotDigest, |copy| snapshot_digest(&copy.store, Some(&copy.cache)), Response::into_digest)
+    fn latest_snapshot(&self) -> Result<Option<Seq>> {
+        self.ask(&Call::LatestSnapshot, |copy| Ok(copy.cache.latest()), Response::into_seq)
+    }
+
+    fn snapshot_digest(&self, seq: Seq) -> Result<Option<Hash>> {
+        let digest = |copy: &Copy| snapshot_digest(&copy.store, Some(&copy.cache), seq);
+        self.ask(&Call::SnapshotDigest(seq), digest, Response::into_digest)
     }
 }

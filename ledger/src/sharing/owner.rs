@@ -16,7 +16,7 @@ use crate::cache::Cache;
 use crate::engine::Engine;
 use crate::folder::{CACHE, Folder, Lock, PATIENCE};
 use crate::queue::Queue;
-use crate::store::SledStore;
+use crate::store::DiskStore;
 use crate::{Error, Result};
 
 /// The fields are dropped in this order, so the lock is given up only when the store is closed.
@@ -34,7 +34,7 @@ pub(super) struct Owner {
 impl Owner {
     pub(super) fn open(folder: &Folder, lock: Lock) -> Result<Self> {
         folder.claim(&lock)?;
-        let (store, of_store) = folder.open_store(SledStore::open)?;
+        let (store, of_store) = folder.open_store(DiskStore::open)?;
         let engine = Arc::new(Engine::open(Arc::new(store), Some(Cache::open(&folder.join(CACHE))))?);
         let (queue, leaving) = (Arc::new(Queue::new(engine.clone())), Arc::new(AtomicBool::new(false)));
         let (listener, of_listener) = Withheld::open(|| socket::listen(folder))?;

@@ -32,7 +32,8 @@ pub(crate) enum Call {
     Head,
     Read(Seq),
     WaitPast(Seq, Duration),
-    SnapshotDigest,
+    LatestSnapshot,
+    SnapshotDigest(Seq),
 }
 
 #[derive(Encode, Decode)]
@@ -41,7 +42,8 @@ pub(crate) enum Response {
     Replies(Vec<Reply>),
     Head(Head),
     Records(Option<(Head, Vec<u8>)>),
-    Digest(Option<(Seq, Hash)>),
+    Seq(Option<Seq>),
+    Digest(Option<Hash>),
 }
 
 /// A result, with the head at the time, which spares the guest a long search after a takeover.
@@ -51,13 +53,15 @@ impl Call {
     pub(crate) fn serve(self, queue: &Queue) -> Result<Response> {
         let backend = queue.backend();
         Ok(match self {
-            Self::Execute(requests) => {
-                requests.iter().try_for_each(ensure_valid)?;
+            Self::Execute(mut requests) => {
+                // A guest prepares what it sends, but a frame can hold anything.
+                requests.iter_mut().try_for_each(Request::prepare)?;
                 Response::Replies(queue.execute(requests)?)
             }
             Self::Head => Response::Head(backend.head()?),
             Self::WaitPast(seq, timeout) => Response::Head(backend.wait_past(seq, timeout)?),
-            Self::SnapshotDigest => Response::Digest(backend.snapshot_digest()?),
+            Self::LatestSnapshot => Response::Seq(backend.latest_snapshot()?),
+            Self::SnapshotDigest(seq) => Response::Digest(backend.snapshot_digest(seq)?),
             Self::Read(from) => Response::Records(backend.read(from)?.map(|mut records| {
                 // Trouble further on is left for the call that asks for those records.
                 while records.bytes().len() < READ_BYTES
@@ -79,7 +83,11 @@ impl Response {
         if let Self::Head(head) = self { Ok(head) } else { Err(out_of_turn()) }
     }
 
-    pub(super) fn into_digest(self) -> Result<Option<(Seq, Hash)>> {
+    pub(super) fn into_seq(self) -> Result<Option<Seq>> {
+        if let Self::Seq(seq) = self { Ok(seq) } else { Err(out_of_turn()) }
+    }
+
+    pub(super) fn into_digest(self) -> Result<Option<Hash>> {
         if let Self::Digest(digest) = self { Ok(digest) } else { Err(out_of_turn()) }
     }
 
@@ -88,15 +96,6 @@ impl Response {
         let segment = records.map(|(before, frames)| Segment::parse(before, frames)).transpose()?;
         if segment.as_ref().is_none_or(|segment| segment.contains(from)) { Ok(segment) } else { Err(out_of_turn()) }
     }
-}
-
-/// A guest prepares what it sends, but a frame can hold anything, and what is recorded must export and replay for ever.
-fn ensure_valid(request: &Request) -> Result<(), Invalid> {
-    let (Request::Command(Order { at: time, .. }) | Request::View(Query { now: time, .. })) = request;
-    if time.is_some_and(|time| !(Time::MIN..=Time::MAX).contains(&time)) {
-        return Err(Invalid::at("at", "is out of the range of times"));
-    }
-    request.clone().prepare()
 }
 
 fn out_of_turn() -> Error {

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use turnledger_projections::prelude::*;
 
-use super::{MemoryStore, SledStore, Store, postgres, random};
+use super::{DiskStore, MemoryStore, Store, postgres, random};
 use crate::Result;
 use crate::journal::{Head, Segment};
 
@@ -67,12 +67,12 @@ fn memory_keeps_the_contract() -> Result<()> {
 #[test]
 fn sled_keeps_the_contract() -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let store = SledStore::create(folder.path())?;
+    let store = DiskStore::create(folder.path())?;
     begin_a_chain(&store)?;
     let all = fill(&store)?;
     holds(&store, &all)?;
     drop(store);
-    holds(&SledStore::open(folder.path())?, &all)
+    holds(&DiskStore::open(folder.path())?, &all)
 }
 
 #[test]
@@ -81,7 +81,8 @@ fn postgres_keeps_the_contract() -> Result<()> {
         assert!(std::env::var("TURNLEDGER_NO_SKIP").as_deref() != Ok("1"), "TURNLEDGER_TEST_POSTGRES is not set");
         return Ok(writeln!(std::io::stderr(), "skipped PostgreSQL's contract: TURNLEDGER_TEST_POSTGRES is not set")?);
     };
-    let url = format!("{url}{}ledger=test_{}", if url.contains('?') { '&' } else { '?' }, hex::encode(random::<8>()?));
+    let url =
+        format!("{url}{}ledger=test_{}", if url.contains('?') { '&' } else { '?' }, const_hex::encode(random::<8>()?));
     postgres::create(&url, begin_a_chain)?;
     let (store, other) = (postgres::store(&url)?, postgres::store(&url)?);
     store.look().and(other.look())?;

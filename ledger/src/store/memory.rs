@@ -18,6 +18,20 @@ impl MemoryStore {
         segment.push(first);
         Self(RwLock::new(vec![segment]))
     }
+
+    /// All its records after `head`, as one segment.
+    pub(super) fn since(&self, head: Head) -> Segment {
+        let (segments, mut records) = (self.0.read(), Segment::after(head));
+        records.reserve(segments.iter().map(|segment| segment.bytes().len()).sum());
+        let later = segments.iter().flat_map(Segment::frames).filter(|frame| frame.seq > head.seq);
+        later.for_each(|frame| records.push_frame(&frame));
+        records
+    }
+
+    /// Lets go of records that are kept elsewhere now.
+    pub(super) fn forget_through(&self, seq: Seq) {
+        self.0.write().retain(|segment| segment.head().seq > seq);
+    }
 }
 
 impl Store for MemoryStore {
@@ -26,12 +40,13 @@ impl Store for MemoryStore {
     }
 
     fn commit(&self, records: &Segment) -> Result<()> {
-        self.0.write().extend(records.split(SEGMENT_BYTES));
+        records.pack_into(&mut self.0.write(), SEGMENT_BYTES);
         Ok(())
     }
 
     fn read(&self, from: Seq) -> Result<Option<Segment>> {
         let segments = self.0.read();
-        Ok(segments.get(segments.partition_point(|segment| segment.head().seq < from)).cloned())
+        let segment = segments.get(segments.partition_point(|segment| segment.head().seq < from));
+        Ok(segment.filter(|segment| segment.contains(from)).cloned())
     }
 }

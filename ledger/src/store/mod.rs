@@ -1,24 +1,20 @@
-//! Where records are kept. The engine knows only this trait, only `sled.rs` names sled, and only
+//! Where records are kept. The engine knows only this trait, only `disk/sled.rs` names sled, and only
 //! `postgres` speaks SQL.
 
 #[cfg(test)]
 mod contract;
+mod disk;
 mod memory;
 pub(crate) mod pages;
 #[cfg_attr(not(feature = "postgres"), path = "postgres/absent.rs")]
 pub(crate) mod postgres;
-mod recent;
-mod remains;
-mod saved_head;
-mod sled;
 
 use std::time::SystemTime;
 
+pub(crate) use disk::{DiskStore, Remains};
 pub(crate) use memory::MemoryStore;
-pub(crate) use remains::Remains;
 use turnledger_projections::prelude::{Seq, Time};
 
-pub(crate) use self::sled::SledStore;
 use crate::journal::{Head, Segment};
 use crate::{Error, Result};
 

@@ -32,12 +32,12 @@ pub(crate) fn encode(page: &Segment) -> Vec<Vec<u8>> {
 }
 
 /// Cuts records into pages of even size, and gives `put` each value with its page's first record and its number.
-pub(super) fn encode_all(records: &Segment, mut put: impl FnMut(Seq, u32, Vec<u8>)) {
+pub(crate) fn encode_all(records: &Segment, mut put: impl FnMut(Seq, u32, Vec<u8>)) {
     let mut rest = records.bytes();
     let even = rest.len() / rest.len().div_ceil(PAGE_FRAME_BYTES).max(1);
     let (mut before, mut length, mut buffer) = (records.before(), 0, Vec::new());
     for frame in records.frames() {
-        length += size_of::<u32>() + frame.bytes.len() + size_of::<Hash>();
+        length += frame.stored_bytes();
         if length >= even || length == rest.len() {
             let (page, later) = rest.split_at(length);
             values(before, page, &mut buffer).zip(0..).for_each(|(value, number)| put(before.seq + 1, number, value));

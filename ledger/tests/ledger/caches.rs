@@ -48,7 +48,8 @@ fn the_past_is_answered_from_older_snapshots_and_the_latest_equals_a_replay() ->
     assert_eq!(ledger.view(HistoryView::new("g"))?.records, Vec::from_iter(3..=ledger.head()?.seq));
 
     let journal = ledger.journal();
-    let ((seq, digest), mut rebuild) = (journal.snapshot_digest()?.unwrap(), Rebuild::beside(&journal));
+    let (seq, mut rebuild) = (journal.latest_snapshot()?.unwrap(), Rebuild::beside(&journal));
+    let digest = journal.snapshot_digest(seq)?.unwrap();
     for entry in journal.entries(1).take(seq as usize) {
         let record = entry?.record;
         if record.seq == seq {

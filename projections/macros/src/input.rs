@@ -18,6 +18,7 @@ pub(crate) fn builder(item: &ItemStruct) -> TokenStream {
             values.push(quote!(#name: None));
             setters.push(quote! {
                 #(#docs)*
+                #[inline]
                 #[must_use]
                 pub fn #name(mut self, #name: #accepted) -> Self {
                     self.#name = Some(#converted);
@@ -35,6 +36,7 @@ pub(crate) fn builder(item: &ItemStruct) -> TokenStream {
     quote! {
         impl #name {
             /// Starts from the required fields.
+            #[inline]
             pub fn new(#(#parameters),*) -> Self {
                 Self { #(#values),* }
             }

@@ -46,7 +46,7 @@ impl Budget {
 /// The budgets that a Turn was admitted on. It is charged to these, whatever binds its Goal later.
 #[row]
 pub(crate) struct Accounts {
-    pub(crate) budgets: Vec<BudgetId>,
+    pub(crate) budgets: Few<BudgetId, 2>,
     /// The Run whose own budgets it is charged to as well.
     pub(crate) run: Option<RunId>,
 }
@@ -54,7 +54,7 @@ pub(crate) struct Accounts {
 impl<'a> Cx<'a> {
     /// What binds a Turn admitted now: the Goal's budgets in order, those of all Goals, and its Run's.
     pub(crate) fn accounts(&self, goal: &Goal) -> Accounts {
-        let mut budgets = goal.budgets.clone();
+        let mut budgets: Few<_, _> = goal.budgets.iter().cloned().collect();
         let mut common = self.state.common_budgets.range(..).map(|(_, budget)| budget).peekable();
         if common.peek().is_some() {
             let own: BTreeSet<_> = goal.budgets.iter().collect();
@@ -70,7 +70,7 @@ impl<'a> Cx<'a> {
         accounts: &Accounts,
         mut visit: impl FnMut(&Budget, bool) -> Ruling,
     ) -> Ruling {
-        for budget in &accounts.budgets {
+        for budget in accounts.budgets.iter() {
             visit(&*self.existing(budget)?, false)?;
         }
         let Some(run) = &accounts.run else { return Ok(()) };
@@ -160,7 +160,7 @@ impl<'a> Posting<'a> {
 impl Fold<'_> {
     pub(crate) fn post(&mut self, posting: &Posting<'_>) -> Folded {
         let now = self.at;
-        for id in &posting.accounts.budgets {
+        for id in posting.accounts.budgets.iter() {
             let budget = self.edit::<Budget>(id.clone())?;
             let seq = budget.seq;
             if let Some((time, change)) = posting.enter(budget, now) {

@@ -175,6 +175,7 @@ impl<'a> Decision<'a> {
         self.state.seq() + 1
     }
 
+    #[inline]
     pub(crate) fn emit(&mut self, event: impl Into<Event>) {
         self.events.reserve_exact(usize::from(self.events.is_empty()) * 2);
         self.events.push(event.into());

@@ -79,7 +79,9 @@ impl State {
         let submission = Some(&order.submission);
         let mut record = Record { seq: self.seq() + 1, at: now, rules: RULES_VERSION, submission, outcome };
         self.fold(shelf, &record)?;
-        self.conclude(shelf, &mut record.outcome)?;
+        if let Outcome::Accepted { result, .. } = &mut record.outcome {
+            self.conclude(shelf, result)?;
+        }
         self.release(!order.preview);
         Ok(match order.preview {
             true => Ruled::Reply(Reply::Preview { at: now, outcome: record.outcome }),
@@ -103,10 +105,13 @@ impl State {
             Err(difference) => return Ok(Some(difference)),
         };
         // A different outcome may name a Goal that the stored one never opened.
-        if matches!(&outcome, Outcome::Accepted { events, .. } if events == record.events()) {
-            self.conclude(shelf, &mut outcome)?;
-        }
-        Ok((outcome != record.outcome).then(|| Difference::Outcome(Box::new(outcome))))
+        let is_same = match (&mut outcome, &record.outcome) {
+            (Outcome::Accepted { events, result }, Outcome::Accepted { events: stored, result: told }) => {
+                events == stored && self.conclude(shelf, result).map(|()| result == told)?
+            }
+            (outcome, stored) => outcome == stored,
+        };
+        Ok((!is_same).then(|| Difference::Outcome(Box::new(outcome))))
     }
 
     /// The ledger's time, given the machine's.
@@ -135,11 +140,8 @@ impl State {
         }
     }
 
-    fn conclude(&self, shelf: &dyn Shelf, outcome: &mut Outcome) -> Result<(), Fault> {
-        match outcome {
-            Outcome::Accepted { result: Some(result), .. } => result.conclude(&Cx::new(self, shelf, self.time())),
-            _ => Ok(()),
-        }
+    fn conclude(&self, shelf: &dyn Shelf, result: &mut Option<Output>) -> Result<(), Fault> {
+        result.iter_mut().try_for_each(|result| result.conclude(&Cx::new(self, shelf, self.time())))
     }
 
     /// What should stand where `record` does.

@@ -104,7 +104,7 @@ impl Rule for TurnAdmit {
             actor: actor.clone(),
             deadline,
             reserve: reservation(self.reserve.as_ref(), u64::from(!binding.is_monitor()), &binding),
-            budgets: accounts.budgets,
+            budgets: accounts.budgets.to_vec(),
             run: run.clone(),
             todo: todo.clone(),
             obligation: obligation.clone(),
@@ -164,7 +164,7 @@ impl Apply for TurnAdmitted {
             fold.run(&self.goal, run)?.steps_used += 1;
         }
 
-        let accounts = Accounts { budgets: self.budgets.clone(), run: self.run.clone() };
+        let accounts = Accounts { budgets: self.budgets.iter().cloned().collect(), run: self.run.clone() };
         fold.post(&Posting { reserve: &self.reserve, ..Posting::to(&self.goal, &accounts, at) })?;
         let turn = Turn {
             goal: self.goal.clone(),

@@ -56,7 +56,7 @@ impl Turn {
             Some(Usage::Known(amounts)) => Cow::Borrowed(amounts),
             None => Cow::Owned(Amounts::new()),
         };
-        let unreported = self.reserve.metered().find(|(unit, _)| metered.get(unit).is_none());
+        let unreported = self.reserve.metered().find(|(unit, _)| metered.get(*unit).is_none());
         refuse_if!(let Some((unit, _)) = unreported, Refusal::UsageRequired { unit: unit.clone() });
         let metered = metered.iter().map(|(unit, amount)| (unit.clone(), *amount));
         let mut debits: Amounts = metered.chain([(Unit::TURNS, turns)]).collect();

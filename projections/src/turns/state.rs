@@ -278,7 +278,7 @@ impl From<&Turn> for TurnDetail {
             todo: turn.binding.todo().cloned(),
             obligation: turn.binding.obligation().cloned(),
             run: turn.accounts.run.clone(),
-            budgets: turn.accounts.budgets.clone(),
+            budgets: turn.accounts.budgets.to_vec(),
             reserve: turn.reserve.clone(),
             outcome: turn.writeback.map(|(_, outcome)| outcome),
             settlement: charge.map(|charge| charge.settlement),

@@ -1,6 +1,6 @@
 //! Amounts by unit: what is reserved, reported and debited.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 use std::fmt;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -13,15 +13,21 @@ use super::{Field, Invalid, Map, Unit, amount};
 /// The largest amount, 2^53 − 1, which every JSON reader holds exactly.
 pub const MAX_AMOUNT: u64 = (1 << 53) - 1;
 
+/// Units to numbers. Most hold `turns` and one metered unit.
+pub type ByUnit<V> = Map<Unit, V, 2>;
+
 /// Units to amounts.
-pub type Amounts = Map<Unit, u64>;
+pub type Amounts = ByUnit<u64>;
 
 /// Units to sums of amounts, wide enough never to wrap.
-pub type Totals = Map<Unit, u128>;
+pub type Totals = ByUnit<u128>;
 
-impl<V: Copy + Default> Map<Unit, V> {
+impl<V: Copy + Default> ByUnit<V> {
     /// The amount in a unit, or 0.
-    pub fn of(&self, unit: &str) -> V {
+    pub fn of<N: Borrow<str> + ?Sized>(&self, unit: &N) -> V
+    where
+        Unit: PartialEq<N>,
+    {
         self.get(unit).copied().unwrap_or_default()
     }
 }

@@ -66,8 +66,9 @@ impl Unit {
     pub const TURNS: Unit = Unit(smol_str::SmolStr::new_inline("turns"));
 
     /// Whether the unit stands for something that a provider billed.
+    #[inline]
     pub fn is_metered(&self) -> bool {
-        self.as_str() != "turns"
+        *self != Self::TURNS
     }
 }
 

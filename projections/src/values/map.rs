@@ -5,13 +5,14 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use bincode::de::Decoder;
-use bincode::error::DecodeError;
+use bincode::enc::Encoder;
+use bincode::error::{DecodeError, EncodeError};
 use bincode::{Decode, Encode};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Field, Invalid};
+use super::{Few, Field, Invalid};
 
 const MAX_NAMES: usize = 1000;
 
@@ -23,13 +24,15 @@ const MAX_NAMES: usize = 1000;
 /// assert_eq!(amounts.get("tokens"), Some(&8000));
 /// assert_eq!(amounts.of("turns"), 0);
 /// ```
-#[derive(Clone, PartialEq, Eq, Encode)]
-pub struct Map<K, V>(Vec<(K, V)>);
+///
+/// Up to `INLINE` names need no allocation.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Map<K, V, const INLINE: usize = 0>(Few<(K, V), INLINE>);
 
-impl<K, V> Map<K, V> {
+impl<K, V, const INLINE: usize> Map<K, V, INLINE> {
     /// A map with nothing in it.
     pub const fn new() -> Self {
-        Self(Vec::new())
+        Self(Few::new())
     }
 
     /// How many names it has.
@@ -52,9 +55,12 @@ impl<K, V> Map<K, V> {
     }
 }
 
-impl<K: Borrow<str>, V> Map<K, V> {
+impl<K: Borrow<str>, V, const INLINE: usize> Map<K, V, INLINE> {
     /// The value for a name.
-    pub fn get(&self, name: &str) -> Option<&V> {
+    pub fn get<N: Borrow<str> + ?Sized>(&self, name: &N) -> Option<&V>
+    where
+        K: PartialEq<N>,
+    {
         self.find(name).map(|index| &self.0[index].1)
     }
 
@@ -68,22 +74,25 @@ impl<K: Borrow<str>, V> Map<K, V> {
 
     pub(crate) fn entry(&mut self, name: &K) -> &mut V
     where
-        K: Clone,
+        K: Clone + PartialEq,
         V: Default,
     {
-        let index = self.find(name.borrow()).map_or_else(|| self.place(name.borrow()), Ok).unwrap_or_else(|index| {
+        let index = self.find(name).map_or_else(|| self.place(name.borrow()), Ok).unwrap_or_else(|index| {
             self.0.insert(index, (name.clone(), V::default()));
             index
         });
         &mut self.0[index].1
     }
 
-    fn find(&self, name: &str) -> Option<usize> {
-        // Nearly every map is tiny, and most names that differ do so in length.
+    fn find<N: Borrow<str> + ?Sized>(&self, name: &N) -> Option<usize>
+    where
+        K: PartialEq<N>,
+    {
+        // Nearly every map is tiny, and two names of one type compare without a call.
         if self.len() <= 8 {
-            self.0.iter().position(|(known, _)| known.borrow() == name)
+            self.0.iter().position(|(known, _)| known == name)
         } else {
-            self.place(name).ok()
+            self.place(name.borrow()).ok()
         }
     }
 
@@ -92,39 +101,42 @@ impl<K: Borrow<str>, V> Map<K, V> {
     }
 }
 
-impl<K, V> Default for Map<K, V> {
+impl<K, V, const INLINE: usize> Default for Map<K, V, INLINE> {
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl<K: fmt::Debug, V: fmt::Debug> fmt::Debug for Map<K, V> {
+impl<K: fmt::Debug, V: fmt::Debug, const INLINE: usize> fmt::Debug for Map<K, V, INLINE> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_map().entries(self.iter()).finish()
     }
 }
 
-impl<K: Borrow<str>, V> FromIterator<(K, V)> for Map<K, V> {
+impl<K: Borrow<str>, V, const INLINE: usize> FromIterator<(K, V)> for Map<K, V, INLINE> {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
-        let entries = entries.into_iter();
-        let mut map = Self(Vec::with_capacity(entries.size_hint().0));
-        entries.for_each(|(name, value)| map.insert(name, value));
+        let mut map = Self::new();
+        entries.into_iter().for_each(|(name, value)| map.insert(name, value));
         map
     }
 }
 
-impl<K: Serialize, V: Serialize> Serialize for Map<K, V> {
+impl<K: Serialize, V: Serialize, const INLINE: usize> Serialize for Map<K, V, INLINE> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.iter())
     }
 }
 
-impl<'de, K: Deserialize<'de> + Borrow<str>, V: Deserialize<'de>> Deserialize<'de> for Map<K, V> {
+impl<'de, K: Deserialize<'de> + Borrow<str>, V: Deserialize<'de>, const INLINE: usize> Deserialize<'de>
+    for Map<K, V, INLINE>
+{
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Entries<K, V>(PhantomData<(K, V)>);
+        struct Entries<K, V, const INLINE: usize>(PhantomData<(K, V)>);
 
-        impl<'de, K: Deserialize<'de> + Borrow<str>, V: Deserialize<'de>> Visitor<'de> for Entries<K, V> {
-            type Value = Map<K, V>;
+        impl<'de, K: Deserialize<'de> + Borrow<str>, V: Deserialize<'de>, const INLINE: usize> Visitor<'de>
+            for Entries<K, V, INLINE>
+        {
+            type Value = Map<K, V, INLINE>;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str("an object")
@@ -138,7 +150,7 @@ impl<'de, K: Deserialize<'de> + Borrow<str>, V: Deserialize<'de>> Deserialize<'d
                 entries.sort_by(|(a, _), (b, _)| a.borrow().cmp(b.borrow()));
                 match entries.windows(2).find(|pair| pair[0].0.borrow() == pair[1].0.borrow()) {
                     Some(pair) => Err(A::Error::custom(format_args!("has {} twice", pair[0].0.borrow()))),
-                    None => Ok(Map(entries)),
+                    None => Ok(Map(entries.into_iter().collect())),
                 }
             }
         }
@@ -147,21 +159,29 @@ impl<'de, K: Deserialize<'de> + Borrow<str>, V: Deserialize<'de>> Deserialize<'d
     }
 }
 
-impl<C, K: Decode<C> + Ord, V: Decode<C>> Decode<C> for Map<K, V> {
+impl<K: Encode, V: Encode, const INLINE: usize> Encode for Map<K, V, INLINE> {
+    fn encode<E: Encoder>(&self, encoder: &mut E) -> Result<(), EncodeError> {
+        self.0.encode(encoder)
+    }
+}
+
+impl<C, K: Decode<C> + Ord, V: Decode<C>, const INLINE: usize> Decode<C> for Map<K, V, INLINE> {
     fn decode<D: Decoder<Context = C>>(decoder: &mut D) -> Result<Self, DecodeError> {
-        let entries = Vec::<(K, V)>::decode(decoder)?;
+        let entries = Few::<(K, V), INLINE>::decode(decoder)?;
         let ordered = entries.is_sorted_by(|(a, _), (b, _)| a < b);
         if ordered { Ok(Self(entries)) } else { Err(DecodeError::Other("a map's names are out of order")) }
     }
 }
 
-impl<'de, C, K: Decode<C> + Ord, V: Decode<C>> bincode::BorrowDecode<'de, C> for Map<K, V> {
+impl<'de, C, K: Decode<C> + Ord, V: Decode<C>, const INLINE: usize> bincode::BorrowDecode<'de, C>
+    for Map<K, V, INLINE>
+{
     fn borrow_decode<D: bincode::de::BorrowDecoder<'de, Context = C>>(decoder: &mut D) -> Result<Self, DecodeError> {
         Self::decode(decoder)
     }
 }
 
-impl<K, V: JsonSchema> JsonSchema for Map<K, V> {
+impl<K, V: JsonSchema, const INLINE: usize> JsonSchema for Map<K, V, INLINE> {
     fn inline_schema() -> bool {
         true
     }
@@ -175,7 +195,7 @@ impl<K, V: JsonSchema> JsonSchema for Map<K, V> {
     }
 }
 
-impl<K: Field + Borrow<str>, V: Field> Field for Map<K, V> {
+impl<K: Field + Borrow<str>, V: Field, const INLINE: usize> Field for Map<K, V, INLINE> {
     fn check(&self) -> Result<usize, Invalid> {
         if self.len() > MAX_NAMES {
             return Err(Invalid::new(format_args!("has {} names, and the limit is {MAX_NAMES}", self.len())));

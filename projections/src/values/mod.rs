@@ -5,6 +5,7 @@
 
 mod actor;
 mod amounts;
+mod few;
 mod field;
 mod ids;
 mod map;
@@ -14,7 +15,8 @@ mod text;
 mod time;
 
 pub use actor::{Actor, Role};
-pub use amounts::{Amounts, MAX_AMOUNT, Totals, Usage};
+pub use amounts::{Amounts, ByUnit, MAX_AMOUNT, Totals, Usage};
+pub(crate) use few::Few;
 pub use field::Invalid;
 pub(crate) use field::{Field, NamesGoal, amount, at_least_one, distinct, not_empty, one_of, only_if, required};
 pub use ids::*;

@@ -31,12 +31,7 @@ macro_rules! string_type {
             }
         }
 
-        impl PartialEq<&str> for $name {
-            fn eq(&self, other: &&str) -> bool {
-                self.0 == *other
-            }
-        }
-
+        $crate::values::string_type!(@equals $name: str, &str, String);
         $crate::values::string_type!(@from $name: &str, String, &String);
 
         impl From<&$name> for $name {
@@ -83,8 +78,17 @@ macro_rules! string_type {
         ::bincode::impl_borrow_decode_with_context!($name, $crate::codec::Strings);
         $crate::values::json_as_text!($name, { "type": "string" });
     };
+    (@equals $name:ident: $($other:ty),*) => {$(
+        impl PartialEq<$other> for $name {
+            #[inline]
+            fn eq(&self, other: &$other) -> bool {
+                self.0 == *other
+            }
+        }
+    )*};
     (@from $name:ident: $($source:ty),*) => {$(
         impl From<$source> for $name {
+            #[inline]
             fn from(text: $source) -> Self {
                 Self(text.into())
             }

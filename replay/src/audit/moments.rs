@@ -50,7 +50,7 @@ fn plain_fields(event: &Event) -> String {
 }
 
 /// Such as `8000 tokens, 1 turns`.
-pub(super) fn amounts(amounts: &Map<Unit, impl Display>) -> String {
+pub(super) fn amounts(amounts: &ByUnit<impl Display>) -> String {
     let each = amounts.iter().map(|(unit, amount)| format!("{amount} {unit}"));
     each.reduce(|all, next| format!("{all}, {next}")).unwrap_or_else(|| "nothing".into())
 }

@@ -5,10 +5,12 @@
 
 use std::collections::HashSet;
 use std::mem::{Discriminant, discriminant};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::thread;
 
-use turnledger::journal::Rebuild;
-use turnledger::prelude::{Event, GoalId, Hash, Outcome, Record, Seq};
+use turnledger::Error::Damaged;
+use turnledger::journal::{Journal, Rebuild};
+use turnledger::prelude::{Event, GoalId, Outcome, Record, Seq};
 use turnledger::{Difference, Fault, RULES_VERSION};
 
 use super::Views;
@@ -18,9 +20,10 @@ use crate::{Finding, Findings};
 
 const FIELDS_NAMED: usize = 3;
 
-pub(super) struct Judge {
+pub(super) struct Judge<'a> {
     rebuild: Rebuild,
-    snapshot: Option<(Seq, Hash)>,
+    /// The record of the latest snapshot, and whose that is.
+    snapshot: Option<(Seq, &'a Journal)>,
     /// A wrong time or a missing deadline shows in every record until it has passed, and is reported once.
     lasting: Option<Discriminant<Difference>>,
     /// Goals with an event that cannot be applied. Their later events are bound to fail too.
@@ -29,8 +32,8 @@ pub(super) struct Judge {
     gave_up: bool,
 }
 
-impl Judge {
-    pub(super) fn new(rebuild: Rebuild, snapshot: Option<(Seq, Hash)>) -> Self {
+impl<'a> Judge<'a> {
+    pub(super) fn new(rebuild: Rebuild, snapshot: Option<(Seq, &'a Journal)>) -> Self {
         Self { rebuild, snapshot, lasting: None, broken_goals: HashSet::new(), last_was_sent: false, gave_up: false }
     }
 
@@ -60,13 +63,25 @@ impl Judge {
             }
         };
         finding.into_iter().for_each(|finding| findings.push(finding.at_seq(record.seq)));
-        if let Some((seq, digest)) = self.snapshot.filter(|(seq, _)| *seq == record.seq)
-            && self.rebuild.digest()? != digest
+        if let Some((seq, journal)) = self.snapshot.filter(|(seq, _)| *seq == record.seq)
+            && !self.agrees_with_snapshot(seq, journal)?
         {
             let message = "the stored snapshot is not the state that the records up to here give";
             findings.push(Finding::fault("snapshot_mismatch", message).at_seq(seq));
         }
         Ok(!self.gave_up)
+    }
+
+    /// Each digest reads every row of its state, so the two are taken side by side.
+    fn agrees_with_snapshot(&self, seq: Seq, journal: &Journal) -> Result<bool> {
+        thread::scope(|scope| {
+            let (stored, own) = (scope.spawn(|| journal.snapshot_digest(seq)), self.rebuild.digest()?);
+            match stored.join().unwrap_or_else(|cause| resume_unwind(cause)) {
+                // The walk says where the damage is.
+                Ok(None) | Err(Damaged { .. }) => Ok(true),
+                stored => Ok(stored? == Some(own)),
+            }
+        })
     }
 
     fn differs(&mut self, record: &Record, difference: &Difference) -> Option<Finding> {

@@ -63,11 +63,7 @@ impl Views<'_> {
 
 pub(crate) fn replay_with(source: &Opened, observer: &mut impl Observer) -> Result<Report> {
     let mut judge = match &source.medium {
-        Medium::Store(journal) => match journal.snapshot_digest() {
-            // The walk will say where the damage is.
-            Err(Damaged { .. }) => Judge::new(Rebuild::beside(journal), None),
-            snapshot => Judge::new(Rebuild::beside(journal), snapshot?),
-        },
+        Medium::Store(journal) => Judge::new(Rebuild::beside(journal), journal.latest_snapshot()?.zip(Some(journal))),
         Medium::Export(_) => Judge::new(Rebuild::detached(), None),
     };
     let mut findings = Findings::default();

@@ -37,8 +37,7 @@ fn read_batch(journal: &Journal, next: &mut Seq, last: Seq) -> Vec<Read> {
     let (mut batch, mut bytes, last) = (Vec::new(), 0, last.min(*next + RECORDS_AT_ONCE));
     while *next <= last && bytes < BYTES_AT_ONCE {
         let (from, absent) = (*next, || Damaged { seq: Some(*next), problem: "the store does not have it".into() });
-        let segment = journal.segments(from).next().filter(|it| !it.as_ref().is_ok_and(|it| it.head().seq < from));
-        let segment = segment.unwrap_or_else(|| Err(absent()));
+        let segment = journal.segment(from).and_then(|it| it.filter(|it| it.head().seq >= from).ok_or_else(absent));
         bytes += segment.iter().flat_map(Segment::frames).map(|frame| frame.bytes.len()).sum::<usize>();
         *next = match &segment {
             Ok(segment) => segment.head().seq + 1,

@@ -82,7 +82,7 @@ fn pay(turn: &Held<'_>, outcome: TurnOutcome, summary: &str, usage: &Usage) -> R
 /// What was reported, with its reservation for each unit that the report leaves out.
 fn completed(usage: &Usage, reserve: &Amounts) -> Usage {
     let Usage::Known(reported) = usage else { return Usage::Unknown };
-    let missing: Vec<_> = metered(reserve).filter(|(unit, _)| reported.get(unit).is_none()).collect();
+    let missing: Vec<_> = metered(reserve).filter(|(unit, _)| reported.get(*unit).is_none()).collect();
     if reported.is_empty() && !missing.is_empty() {
         return Usage::Unknown;
     }

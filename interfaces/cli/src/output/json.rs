@@ -21,6 +21,8 @@ pub(crate) struct JsonLines {
     /// The start of a line that is on its way to a terminal.
     unfinished: Option<Vec<u8>>,
     has_lost_its_reader: bool,
+    /// Kept, so that a line allocates nothing.
+    line: Vec<u8>,
 }
 
 impl JsonLines {
@@ -29,12 +31,16 @@ impl JsonLines {
             out: BufWriter::with_capacity(1 << 16, io::stdout()),
             unfinished: io::stdout().is_terminal().then(Vec::new),
             has_lost_its_reader: false,
+            line: Vec::new(),
         }
     }
 
     pub(crate) fn push(&mut self, value: &impl Serialize) -> io::Result<()> {
-        serde_json::to_writer(&mut *self, value)?;
-        self.write_all(b"\n")
+        let mut line = std::mem::take(&mut self.line);
+        line.clear();
+        serde_json::to_writer(&mut line, value)?;
+        line.push(b'\n');
+        self.write_all(&line).map(|()| self.line = line)
     }
 
     /// Whether a write has failed because the pipe was closed.

@@ -70,7 +70,7 @@ pub(crate) fn to_json(value: &impl Serialize) -> Value {
 }
 
 /// `1 turn, 5,200 tokens`, or `nothing`.
-pub(crate) fn amounts<V: std::fmt::Display>(amounts: &Map<Unit, V>) -> String {
+pub(crate) fn amounts<V: std::fmt::Display>(amounts: &ByUnit<V>) -> String {
     let each = amounts.iter().map(|(unit, amount)| self::amount(amount, unit));
     if amounts.is_empty() { "nothing".into() } else { each.collect::<Vec<_>>().join(", ") }
 }

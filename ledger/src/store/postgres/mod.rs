@@ -63,6 +63,14 @@ fn shared_cache(store: &PostgresStore) -> Result<Cache> {
     Ok(Cache::shared(Arc::new(CacheTable { pool: store.pool.clone(), ledger: store.ledger }))?)
 }
 
+impl<E> Database<E> {
+    fn published_cache(&self) -> Result<Cache> {
+        let cache = shared_cache(&self.store)?;
+        cache.adopt()?;
+        self.store.look().map(|_| cache)
+    }
+}
+
 impl<E: Send + Sync> Source for Database<E> {
     fn head(&self) -> Result<Head> {
         self.store.look().map(|_| self.store.head())
@@ -72,11 +80,12 @@ impl<E: Send + Sync> Source for Database<E> {
         self.store.read(from)
     }
 
-    fn snapshot_digest(&self) -> Result<Option<(Seq, Hash)>> {
-        let cache = shared_cache(&self.store)?;
-        cache.adopt()?;
-        self.store.look()?;
-        snapshot_digest(&*self.store, Some(&cache))
+    fn latest_snapshot(&self) -> Result<Option<Seq>> {
+        Ok(self.published_cache()?.latest())
+    }
+
+    fn snapshot_digest(&self, seq: Seq) -> Result<Option<Hash>> {
+        snapshot_digest(&*self.store, Some(&self.published_cache()?), seq)
     }
 }
 

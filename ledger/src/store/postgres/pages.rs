@@ -25,7 +25,7 @@ pub(super) fn split(records: &Segment) -> Vec<Segment> {
 /// The statement that adds these pages. All that it holds is numbers and hex digits.
 pub(super) fn insert(ledger: i32, writer: i64, pages: &[Segment]) -> String {
     let row = |page: &Segment| {
-        let (before, last, frames) = (page.before(), page.head().seq, hex::encode(page.bytes()));
+        let (before, last, frames) = (page.before(), page.head().seq, const_hex::encode(page.bytes()));
         let (first, previous) = (before.seq + 1, before.hash);
         format!("({ledger}, {writer}, {first}, {last}, decode('{previous}', 'hex'), decode('{frames}', 'hex'))")
     };
@@ -59,7 +59,7 @@ impl Latest {
     pub(super) fn of(rows: &[SimpleQueryRow]) -> Option<Self> {
         let page = |row: &SimpleQueryRow| {
             let before = Head { seq: field::<Seq>(row, 3)?.checked_sub(1)?, hash: field(row, 4)? };
-            let page = Segment::parse(before, hex::decode(row.get(5)?).ok()?).ok();
+            let page = Segment::parse(before, const_hex::decode(row.get(5)?).ok()?).ok();
             page.filter(|page| Some(page.head().seq) == field(row, 1))
         };
         let last = rows.first()?;

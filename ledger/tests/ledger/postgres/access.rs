@@ -33,7 +33,7 @@ fn the_privileges_in_the_manual_are_enough() -> Result<()> {
     server.sql(from_the_manual("-- A writer")?)?;
 
     with_a_budget(Ledger::init(&writer)?, 1 << 40)?.batch((0..300).flat_map(|turn| paid_turn(&format!("t{turn}"))))?;
-    assert_eq!(Journal::open(&reader)?.snapshot_digest()?.map(|(seq, _)| seq), Some(603));
+    assert!(Journal::open(&reader)?.snapshot_digest(603)?.is_some());
     let auditor = Ledger::open(&reader)?.acting_as("owner:o");
     assert!(auditor.send(Tick::new()).unwrap_err().to_string().contains("permission denied"));
     assert_eq!(auditor.view(BudgetView::new("b"))?.spent, 2100);

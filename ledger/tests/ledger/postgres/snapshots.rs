@@ -11,7 +11,8 @@ use crate::common::{paid_turn, with_a_budget};
 /// The shared snapshot is of the state that a replay reaches at that record. Gives the record.
 fn replay_to_the_snapshot(place: &str) -> Result<Seq> {
     let journal = Journal::open(place)?;
-    let (seq, digest) = journal.snapshot_digest()?.context("there is no snapshot")?;
+    let seq = journal.latest_snapshot()?.context("there is no snapshot")?;
+    let digest = journal.snapshot_digest(seq)?.context("it cannot be read")?;
     let mut rebuild = Rebuild::beside(&journal);
     for entry in journal.entries(1).take(seq as usize) {
         assert_eq!(rebuild.replay(&entry?.record)??, None);
@@ -78,7 +79,8 @@ fn a_shared_cache_that_is_damaged_or_deleted_is_rebuilt_and_published_again() ->
         let place = with_shelved_turns(&server)?;
         let earlier = Ledger::open(&place)?;
         server.sql(&format!("{statement} {}", Server::rows_of(&place)))?;
-        assert_eq!(Journal::open(&place)?.snapshot_digest()?, None, "{statement}");
+        let journal = Journal::open(&place)?;
+        assert_eq!(journal.snapshot_digest(journal.latest_snapshot()?.unwrap_or(1))?, None, "{statement}");
         for host in [Ledger::open(&place)?, earlier] {
             let again = host.acting_as("owner:o").batch((0..600).flat_map(|turn| paid_turn(&format!("t{turn}"))))?;
             assert!(again.iter().all(|receipt| receipt.replayed), "{statement}");

@@ -1,4 +1,4 @@
-//! A recent durable head, kept outside sled. A chain cannot show that its own tail is gone, and this can.
+//! A recent durable head, kept outside the journal. A chain cannot show that its own tail is gone, and this can.
 //!
 //! It is written after each sync and has no sync of its own, so it may lag behind the journal but never leads it.
 
@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::Result;
 use crate::journal::Head;
 
-pub(crate) const FILE: &str = "head";
+pub(super) const FILE: &str = "head";
 
 /// `seq` (8) | hash (32) | checksum of those (8)
 pub(super) struct SavedHead(File);

@@ -1,11 +1,10 @@
-//! The journal in sled 0.34.7, with the guards that make it durable.
+//! Records in sled 0.34.7, with the guards that make them durable.
 //!
-//! Records are packed into [pages](super::pages) under sequential keys. The page that is not yet full is the *tail*:
+//! Records are packed into [pages](crate::store::pages) under sequential keys. The page that is not yet full is the *tail*:
 //! a small commit adds to it with one `insert` into one of a few reused slots. Any other commit is one `apply_batch`
 //! that seals the tail and its own records into pages, since plain inserts in bulk do not survive a power cut.
 //! sled's `flush` does not reach the disk, so each commit then syncs sled's file through a handle of our own.
 
-use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -15,29 +14,29 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use turnledger_projections::prelude::Seq;
 
-use super::Store;
-use super::pages::{self, PAGE_FRAME_BYTES, Piece};
-use super::recent::Recent;
-use super::saved_head::{self, SavedHead};
 use crate::journal::{Head, Segment};
+use crate::store::Store;
+use crate::store::pages::{self, PAGE_FRAME_BYTES, Piece};
 use crate::{Error, Result};
 
-pub(super) const SUBFOLDER: &str = "journal";
 const SLOTS: u8 = 32;
 /// Empty keys after the slots. sled rewrites a whole leaf of 16 keys at a time, so no page may share one with a slot.
 const SPACERS: u8 = 17;
 /// The most records in one `apply_batch`, which with their pages' headers stays within 3 MB.
 const BATCH_BYTES: usize = 2 << 20;
+/// With the leaves that sled moves meanwhile, so many inserts write less than one of its segments, which is safe.
+const KEYS_READIED_AT_ONCE: usize = 32;
 const CACHE_BYTES: u64 = 8 << 20;
+const EXTRA_ACCESSES: u32 = 8;
 
-pub(crate) struct SledStore {
+pub(super) struct SledStore {
     /// Always there, except while it is dropped.
     db: Option<sled::Db>,
     file: File,
-    saved_head: SavedHead,
     tail: Mutex<Tail>,
 }
 
+#[derive(Clone)]
 struct Tail {
     records: Segment,
     slots_used: u8,
@@ -55,79 +54,44 @@ fn page_key(first: Seq, piece: u32) -> [u8; 13] {
 }
 
 impl SledStore {
-    /// The files and folders that a store keeps in a ledger's folder.
-    pub(crate) const ENTRIES: [&str; 2] = [SUBFOLDER, saved_head::FILE];
-
-    /// Makes an empty store. The caller holds the folder's lock.
-    pub(crate) fn create(folder: &Path) -> Result<Self> {
+    /// Makes an empty store in the folder `journal`.
+    pub(super) fn create(journal: &Path) -> Result<Self> {
         guarded(|| {
-            let store = Self::attach(folder)?;
+            let store = Self::attach(journal)?;
             let mut slots = sled::Batch::default();
             (0..SLOTS + SPACERS).for_each(|slot| slots.insert(&slot_key(slot), &[]));
             store.db().apply_batch(slots).map_err(failed)?;
             store.sync()?;
-            for path in [folder.join(SUBFOLDER).join("conf"), folder.join(SUBFOLDER), folder.into()] {
-                File::open(path)?.sync_all()?;
-            }
+            File::open(journal.join("conf"))?.sync_all()?;
             Ok(store)
         })
     }
 
-    /// Opens a store to write to it, and refuses one that has lost records. The caller holds the folder's lock.
-    pub(crate) fn open(folder: &Path) -> Result<Self> {
-        let journal = folder.join(SUBFOLDER);
-        // A process that was killed may have left records unsynced, and sled's recovery builds on them.
-        File::open(journal_file(folder)?)?.sync_data()?;
-        let recent = Recent::read(&journal)?;
-        let opened = Self::open_copy(folder).and_then(|store| store.ensure_holds(&recent.records()).map(|()| store));
-        match &opened {
-            Ok(_) => recent.discard()?,
-            Err(Error::Damaged { .. }) => drop(recent.set_aside()),
-            Err(_) => {}
-        }
-        // sled has renamed its new snapshot into place, and will overwrite parts of the log that the old one needs.
-        opened.and_then(|store| Ok(File::open(journal)?.sync_all().map(|()| store)?))
-    }
-
-    /// Opens a store whose files need no care, and refuses one that is behind its saved head.
-    pub(crate) fn open_copy(folder: &Path) -> Result<Self> {
+    pub(super) fn open(journal: &Path) -> Result<Self> {
         guarded(|| {
-            journal_file(folder)?;
-            let store = Self::attach(folder)?;
+            log_file(journal)?;
+            let store = Self::attach(journal)?;
             *store.tail.lock() = store.find_tail()?;
-            store.ensure_reaches(store.saved_head.read())?;
             Ok(store)
         })
     }
 
-    /// Copies a store that nobody has open. sled rewrites files on opening, so readers open a copy.
-    pub(crate) fn copy(from: &Path, to: &Path) -> Result<()> {
-        fs::create_dir(to.join(SUBFOLDER))?;
-        let files = fs::read_dir(from.join(SUBFOLDER)).into_iter().flatten();
-        let files = files.map(|file| Ok(Path::new(SUBFOLDER).join(file?.file_name()))).collect::<Result<Vec<_>>>()?;
-        for file in files.iter().chain([&saved_head::FILE.into()]).filter(|file| from.join(file).is_file()) {
-            // Unlike `fs::copy`, this does not carry over a read-only mode.
-            std::io::copy(&mut File::open(from.join(file))?, &mut File::create(to.join(file))?)?;
-        }
-        Ok(())
-    }
-
-    fn attach(folder: &Path) -> Result<Self> {
+    fn attach(journal: &Path) -> Result<Self> {
         // sled hangs in a child forked from a process that has used it, even on another folder.
         static FIRST_USER: OnceLock<u32> = OnceLock::new();
         if *FIRST_USER.get_or_init(std::process::id) != std::process::id() {
             return Err(Error::Forked);
         }
-        let path = folder.join(SUBFOLDER);
         // A kill during opening leaves these, and the next open would take one for a finished snapshot.
-        for file in fs::read_dir(&path).into_iter().flatten().flatten() {
+        for file in fs::read_dir(journal).into_iter().flatten().flatten() {
             if file.file_name().to_string_lossy().ends_with(".generating") {
                 fs::remove_file(file.path())?;
             }
         }
-        let db = open_when_unlocked(&sled::Config::new().path(&path).flush_every_ms(None).cache_capacity(CACHE_BYTES))?;
+        let db =
+            open_when_unlocked(&sled::Config::new().path(journal).flush_every_ms(None).cache_capacity(CACHE_BYTES))?;
         let tail = Mutex::new(Tail { records: Segment::default(), slots_used: 0 });
-        Ok(Self { db: Some(db), file: File::open(path.join("db"))?, saved_head: SavedHead::open(folder)?, tail })
+        Ok(Self { db: Some(db), file: File::open(log_file(journal)?)?, tail })
     }
 
     fn db(&self) -> &sled::Db {
@@ -153,47 +117,20 @@ impl SledStore {
         Ok(tail)
     }
 
-    fn ensure_reaches(&self, saved: Option<Head>) -> Result<()> {
-        let head = self.head();
-        let Some(saved) = saved.or((head.seq == 0).then_some(Head { seq: 1, ..head })) else { return Ok(()) };
-        if head.seq < saved.seq {
-            let problem = format!("the journal ends at record {}, and it once reached {}", head.seq, saved.seq);
-            return Err(Error::damaged(head.seq + 1, problem));
-        }
-        let stored = crate::journal::entry_of(self.read(saved.seq)?.as_ref(), saved.seq)?.hash;
-        if stored == saved.hash {
-            Ok(())
-        } else {
-            Err(Error::damaged(saved.seq, "it is not the record that was written"))
-        }
-    }
-
-    /// Reads each of these records, which are in order. Any past the head are of a commit that never finished.
-    fn ensure_holds(&self, records: &[Seq]) -> Result<()> {
-        let mut read = 0;
-        for &seq in records {
-            if seq > read {
-                read = self.read(seq)?.map_or(Seq::MAX, |page| page.head().seq);
-            }
-        }
-        Ok(())
-    }
-
     /// The last page that starts at or before `seq`.
     fn page_before(&self, seq: Seq) -> Result<Option<Segment>> {
         // Readers that go page by page hit this `get`, which keeps sled's cache smaller than an iterator does.
-        let value = match self.db().get(page_key(seq, 0)).map_err(failed)? {
-            Some(value) => Some(value),
-            None => self
-                .db()
-                .get_lt(page_key(seq, u32::MAX))
-                .map_err(failed)?
-                .filter(|(key, _)| key[0] == b'p')
-                .map(|it| it.1),
-        };
-        let Some(value) = value else { return Ok(None) };
+        let mut value = self.db().get(page_key(seq, 0)).map_err(failed)?.unwrap_or_default();
+        let mut earlier = self.db().range(page_key(0, 0)..page_key(seq, u32::MAX)).values();
+        // Keys that were made ready are empty until they are filled, which after a crash is never.
+        while value.is_empty() {
+            let Some(found) = earlier.next_back() else { return Ok(None) };
+            value = found.map_err(failed)?;
+        }
         let Piece { first, number: found, .. } =
             Piece::parse(&value).ok_or_else(|| Error::damaged(None, "a page is malformed"))?;
+        // sled evicts only at every 64th access to a part of its cache, which lets it grow to ten times its capacity.
+        (0..EXTRA_ACCESSES).try_for_each(|_| self.db().get(page_key(first, 0)).map(drop)).map_err(failed)?;
         let piece = |number| {
             if number == found {
                 Ok(Some(value.clone()))
@@ -204,27 +141,37 @@ impl SledStore {
         pages::decode(first, piece).map(Some)
     }
 
-    fn commit_part(&self, tail: &mut Tail, records: &Segment) -> Result<()> {
+    fn commit_part(&self, records: &Segment) -> Result<()> {
+        let mut tail = self.tail.lock().clone();
+        tail.records.append(records)?;
         if tail.slots_used < SLOTS
-            && tail.records.bytes().len() + records.bytes().len() <= PAGE_FRAME_BYTES
+            && tail.records.bytes().len() <= PAGE_FRAME_BYTES
             && let [value] = &mut pages::encode(records)[..]
         {
             self.db().insert(slot_key(tail.slots_used), std::mem::take(value)).map_err(failed)?;
-            self.sync()?;
             tail.slots_used += 1;
-            return tail.records.append(records);
+        } else {
+            self.put_pages(&tail.records)?;
+            tail = Tail { records: Segment::after(records.head()), slots_used: 0 };
         }
-        let mut all = Cow::Borrowed(records);
-        if !tail.records.is_empty() || tail.records.head() != records.before() {
-            all = Cow::Owned(tail.records.clone());
-            all.to_mut().append(records)?;
-        }
-        let mut batch = sled::Batch::default();
-        pages::encode_all(&all, |first, piece, value| batch.insert(&page_key(first, piece), value));
-        self.db().apply_batch(batch).map_err(failed)?;
         self.sync()?;
-        *tail = Tail { records: Segment::after(records.head()), slots_used: 0 };
+        *self.tail.lock() = tail;
         Ok(())
+    }
+
+    fn put_pages(&self, records: &Segment) -> Result<()> {
+        let (mut keys, mut batch) = (Vec::new(), sled::Batch::default());
+        pages::encode_all(records, |first, piece, value| {
+            keys.push(page_key(first, piece));
+            batch.insert(&page_key(first, piece), value);
+        });
+        // sled writes a leaf again when it splits, and at every tenth change. Keys that are first put in empty, and in
+        // order, leave leaves of eight that are then filled with neither. So each value is written once, not four times.
+        for keys in keys.chunks(KEYS_READIED_AT_ONCE).filter(|_| keys.len() >= KEYS_READIED_AT_ONCE) {
+            keys.iter().try_for_each(|key| self.db().insert(key, &[]).map(drop)).map_err(failed)?;
+            self.sync()?;
+        }
+        self.db().apply_batch(batch).map_err(failed)
     }
 
     fn sync(&self) -> Result<()> {
@@ -238,14 +185,11 @@ impl Store for SledStore {
         self.tail.lock().records.head()
     }
 
+    /// Only one thread commits at a time, and readers do not wait for it.
     fn commit(&self, records: &Segment) -> Result<()> {
-        guarded(|| {
-            let mut tail = self.tail.lock();
-            match records.bytes().len() <= BATCH_BYTES {
-                true => self.commit_part(&mut tail, records)?,
-                false => records.split(BATCH_BYTES).iter().try_for_each(|part| self.commit_part(&mut tail, part))?,
-            }
-            self.saved_head.write(records.head())
+        guarded(|| match records.bytes().len() <= BATCH_BYTES {
+            true => self.commit_part(records),
+            false => records.split(BATCH_BYTES).iter().try_for_each(|part| self.commit_part(part)),
         })
     }
 
@@ -269,8 +213,9 @@ impl Drop for SledStore {
     }
 }
 
-fn journal_file(folder: &Path) -> Result<PathBuf> {
-    let path = folder.join(SUBFOLDER).join("db");
+/// The file in which sled keeps its log.
+pub(super) fn log_file(journal: &Path) -> Result<PathBuf> {
+    let path = journal.join("db");
     if path.is_file() { Ok(path) } else { Err(Error::damaged(1, "the journal's file is missing")) }
 }
 

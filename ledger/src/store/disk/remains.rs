@@ -7,14 +7,15 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
+use itertools::Itertools;
 use turnledger_projections::prelude::Seq;
 
-use super::pages::{self, VALUE_BYTES};
 use super::recent::RESCUED;
 use super::saved_head::SavedHead;
-use super::sled::SUBFOLDER;
+use super::{JOURNAL, wal};
 use crate::Result;
 use crate::journal::{Head, Segment};
+use crate::store::pages::{self, PAGE_FRAME_BYTES, VALUE_BYTES};
 
 const SEARCHED_AT_ONCE: usize = 256 << 10;
 
@@ -23,6 +24,8 @@ pub(crate) struct Remains {
     files: Vec<File>,
     /// In order of record, and then of piece.
     values: Vec<Value>,
+    /// What the write-ahead log holds, in order of first record.
+    logged: Vec<Segment>,
     pub(crate) saved_head: Option<Head>,
 }
 
@@ -36,7 +39,7 @@ struct Value {
 
 impl Remains {
     pub(crate) fn search(folder: &Path) -> Result<Self> {
-        let paths = ["db", RESCUED].map(|name| folder.join(SUBFOLDER).join(name));
+        let paths = ["db", RESCUED].map(|name| folder.join(JOURNAL).join(name));
         let files = paths.iter().filter(|path| path.is_file()).map(File::open).collect::<Result<Vec<_>, _>>()?;
         let mut values = Vec::new();
         for (index, file) in files.iter().enumerate() {
@@ -49,12 +52,16 @@ impl Remains {
             }
         }
         values.sort_unstable();
-        Ok(Self { files, values, saved_head: SavedHead::peek(folder) })
+        let logs = wal::read(&folder.join(JOURNAL)).unwrap_or_default();
+        let mut logged: Vec<_> = logs.iter().flat_map(|log| log.split(PAGE_FRAME_BYTES)).collect();
+        logged.sort_by_key(|page| page.before().seq);
+        Ok(Self { files, values, logged, saved_head: SavedHead::peek(folder) })
     }
 
     /// Every version of every page, in order of first record. They may overlap, and their hashes are not checked.
     pub(crate) fn pages(&self) -> impl Iterator<Item = Segment> {
-        self.values.chunk_by(|one, next| one.first == next.first).flat_map(|values| self.versions(values))
+        let sealed = self.values.chunk_by(|one, next| one.first == next.first).flat_map(|values| self.versions(values));
+        sealed.merge_by(self.logged.iter().cloned(), |one, other| one.before().seq <= other.before().seq)
     }
 
     /// Puts a page together from the first copy of each of its pieces, then from the second, and so on.

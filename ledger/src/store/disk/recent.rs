@@ -5,13 +5,14 @@
 //! there, the store is refused and these bytes are set aside for salvage.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use turnledger_projections::prelude::Seq;
 
-use super::pages;
+use super::unless_absent;
+use crate::store::pages;
 
 /// The file, beside sled's own, that holds what was set aside.
 pub(super) const RESCUED: &str = "rescued";
@@ -74,8 +75,4 @@ fn position(file: &File, offset: u64) -> Option<u64> {
 fn snapshot_position(journal: &Path) -> io::Result<u64> {
     let position = |name: &str| u64::from_str_radix(name.strip_prefix("snap.")?, 16).ok();
     Ok(fs::read_dir(journal)?.flatten().filter_map(|file| position(file.file_name().to_str()?)).max().unwrap_or(0))
-}
-
-fn unless_absent<T: Default>(result: io::Result<T>) -> io::Result<T> {
-    result.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(T::default()) } else { Err(error) })
 }

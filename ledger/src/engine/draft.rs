@@ -1,0 +1,155 @@
+//! One commit in the making: decisions become chained records, and the replies that tell of them.
+//!
+//! Encoding and hashing take nearly as long as deciding, so in a long commit a second thread does them meanwhile.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Select, Sender};
+use crossbeam_utils::CachePadded;
+use parking_lot::Mutex;
+use turnledger_projections::prelude::*;
+
+use crate::Result;
+use crate::journal::{Head, Segment, entry_of};
+use crate::store::COMMIT_BYTES;
+
+/// Fewer requests than this do not repay starting a thread.
+const WORTH_A_HELPER: usize = 256;
+const HANDED_OVER_AT_ONCE: usize = 32;
+const HANDOVERS_WAITING: usize = 16;
+/// The helper waits this long for more before it sleeps, since waking it costs the committer more than a command does.
+const STAYS_AWAKE: Duration = Duration::from_micros(100);
+const USUAL_RECORD_BYTES: usize = 256;
+
+#[expect(clippy::large_enum_variant, reason = "the common variant is the large one")]
+pub(super) enum Answered {
+    Now(Reply),
+    /// A view of the past, or a long one. It is answered outside the lock, as of this record and time.
+    Later(Seq, Time),
+}
+
+/// What became of one request.
+pub(super) enum Decided<'a> {
+    /// Its own record, after those that the ledger owed by then.
+    Write {
+        owed: Vec<Record>,
+        record: Record<&'a Submission>,
+    },
+    Answered(Answered),
+}
+
+/// What is written so far.
+struct Sheet<'a> {
+    /// The helper writes this at every record, and the committer reads the flag, so they share no cache line.
+    lines: CachePadded<Mutex<Lines<'a>>>,
+    is_full: AtomicBool,
+}
+
+struct Lines<'a> {
+    records: Segment,
+    replies: &'a mut Vec<Answered>,
+}
+
+impl<'a> Sheet<'a> {
+    /// Draws the decisions while it holds the lock, so those from one channel keep their order whoever writes them.
+    fn write(&self, decisions: impl IntoIterator<Item = Decided<'a>>) {
+        let Lines { records, replies } = &mut *self.lines.lock();
+        decisions.into_iter().for_each(|decided| {
+            replies.push(match decided {
+                Decided::Answered(answered) => answered,
+                Decided::Write { owed, record } => {
+                    owed.iter().for_each(|record| _ = records.push(record));
+                    let hash = records.push(&record);
+                    Answered::Now(Reply::Receipt(Receipt::of(record, hash)))
+                }
+            });
+            if records.bytes().len() >= COMMIT_BYTES {
+                self.is_full.store(true, Relaxed);
+            }
+        });
+    }
+
+    /// Writes what is handed over, until no more will be.
+    fn help(&self, handed: &Receiver<Vec<Decided<'a>>>) {
+        let (mut select, mut is_over) = (Select::new(), false);
+        select.recv(handed);
+        while !is_over {
+            let idle = Instant::now();
+            while select.try_ready().is_err() && idle.elapsed() < STAYS_AWAKE {
+                thread::yield_now();
+            }
+            select.ready();
+            let next = || handed.try_recv().inspect_err(|error| is_over = error.is_disconnected()).ok();
+            self.write(std::iter::from_fn(next).flatten());
+        }
+    }
+}
+
+pub(super) struct Draft<'s, 'a> {
+    sheet: &'s Sheet<'a>,
+    helped: Option<Handover<'a>>,
+}
+
+struct Handover<'a> {
+    /// Not yet handed over.
+    latest: Vec<Decided<'a>>,
+    give: Sender<Vec<Decided<'a>>>,
+    take_back: Receiver<Vec<Decided<'a>>>,
+}
+
+/// Gives the records that `fill` drafts after `head`, and adds its replies. It is told of at most `commands` commands.
+pub(super) fn drafted<'a, E>(
+    head: Head,
+    commands: usize,
+    replies: &'a mut Vec<Answered>,
+    fill: impl FnOnce(&mut Draft<'_, 'a>) -> Result<(), E>,
+) -> Result<Segment, E> {
+    let mut records = Segment::after(head);
+    records.reserve(COMMIT_BYTES.min(commands * USUAL_RECORD_BYTES));
+    let sheet = Sheet { lines: Mutex::new(Lines { records, replies }).into(), is_full: AtomicBool::new(false) };
+    thread::scope(|scope| {
+        let helped = (commands >= WORTH_A_HELPER).then(|| {
+            let ((give, take_back), sheet) = (crossbeam_channel::bounded(HANDOVERS_WAITING), &sheet);
+            let (handed, helper) = (take_back.clone(), thread::Builder::new().name("turnledger-chain".into()));
+            // Whatever the helper does not get to is taken back, so all is well even if it never starts.
+            let _ = helper.spawn_scoped(scope, move || sheet.help(&handed));
+            Handover { latest: Vec::with_capacity(HANDED_OVER_AT_ONCE), give, take_back }
+        });
+        let mut draft = Draft { sheet: &sheet, helped };
+        fill(&mut draft).map(|()| draft.go_on_alone())
+    })?;
+    Ok(sheet.lines.into_inner().into_inner().records)
+}
+
+impl<'a> Draft<'_, 'a> {
+    pub(super) fn add(&mut self, decided: Decided<'a>) {
+        let Some(Handover { latest, give, take_back }) = &mut self.helped else { return self.sheet.write([decided]) };
+        if latest.len() == HANDED_OVER_AT_ONCE {
+            if give.is_full() {
+                self.sheet.write(take_back.try_iter().flatten());
+            }
+            give.send(std::mem::replace(latest, Vec::with_capacity(HANDED_OVER_AT_ONCE))).expect("it holds a receiver");
+        }
+        latest.push(decided);
+    }
+
+    /// Whether it is time to commit. With a helper this is known a little late.
+    pub(super) fn is_full(&self) -> bool {
+        self.sheet.is_full.load(Relaxed)
+    }
+
+    /// One of its own records.
+    pub(super) fn entry(&mut self, seq: Seq) -> Result<Entry> {
+        self.go_on_alone();
+        entry_of(Some(&self.sheet.lines.lock().records), seq)
+    }
+
+    fn go_on_alone(&mut self) {
+        if let Some(Handover { latest, give, take_back }) = self.helped.take() {
+            drop(give);
+            self.sheet.write(take_back.try_iter().flatten().chain(latest));
+        }
+    }
+}
