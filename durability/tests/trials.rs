@@ -1,6 +1,5 @@
 //! Each trial, briefly. `run.sh` has the full counts.
 
-use std::io::Write;
 use std::process::{Command, Output};
 
 fn attempt(arguments: &str) -> Output {
@@ -20,10 +19,7 @@ fn can_make_disks() -> bool {
     let probe = Command::new("unshare").args(["--mount", "sh", "-c", "losetup --find && mkfs.ext4 -V"]).output();
     let can = probe.is_ok_and(|output| output.status.success());
     if !can {
-        let reason = "making a disk needs Linux, root, a loop device and mkfs.ext4";
-        assert!(std::env::var_os("TURNLEDGER_NO_SKIP").is_none(), "{reason}");
-        // The test harness would swallow `eprintln!`.
-        let _ = writeln!(std::io::stderr(), "skipped: {reason}");
+        turnledger::testing::skip("making a disk needs Linux, root, a loop device and mkfs.ext4");
     }
     can
 }

@@ -2,6 +2,7 @@
 
 pub mod fuzz;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -14,6 +15,25 @@ use crate::engine::{self, Engine};
 use crate::journal::{Head, Segment};
 use crate::store::{MemoryStore, Store};
 use crate::{Error, Ledger, Result};
+
+/// Says that the running test is skipped for want of something.
+///
+/// # Panics
+///
+/// If `TURNLEDGER_NO_SKIP` is 1, as it is where every test must run.
+pub fn skip(reason: &str) {
+    assert!(std::env::var_os("TURNLEDGER_NO_SKIP").is_none_or(|value| value != "1"), "{reason}");
+    // The test harness would swallow `eprintln!`.
+    let _ = writeln!(std::io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap_or_default());
+}
+
+/// The URL of a new ledger on the server that `TURNLEDGER_TEST_POSTGRES` names. Without one the test is [skipped](skip).
+pub fn new_database_place() -> Option<String> {
+    let url =
+        std::env::var("TURNLEDGER_TEST_POSTGRES").inspect_err(|_| skip("TURNLEDGER_TEST_POSTGRES is not set")).ok()?;
+    let name = LedgerId(crate::store::random().expect("a test has random numbers"));
+    Some(format!("{url}{}ledger=test_{name}", if url.contains('?') { '&' } else { '?' }))
+}
 
 /// Which rows leave memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -55,9 +55,13 @@ impl Options {
         place::without_password(&self.place).to_string_lossy().into()
     }
 
-    /// The place, for a command that may run in another folder.
-    pub(crate) fn absolute_place(&self) -> io::Result<PathBuf> {
-        if place::is_url(&self.place) { Ok(self.place.clone()) } else { std::path::absolute(&self.place) }
+    /// The place, for a command that may run in another folder and is not to be told a password.
+    pub(crate) fn place_for_others(&self) -> io::Result<PathBuf> {
+        if place::is_url(&self.place) {
+            Ok(place::without_password(&self.place))
+        } else {
+            std::path::absolute(&self.place)
+        }
     }
 
     /// Opens the ledger, which must exist.

@@ -29,7 +29,7 @@ use shared::{Contents, Sharing};
 #[cfg(feature = "postgres")]
 pub(crate) use shared::{Depot, Edition, PIECE_BYTES};
 use shelves::Shelves;
-use turnledger_projections::prelude::Seq;
+use turnledger_projections::prelude::{Seq, Time};
 use turnledger_projections::{Fault, STATE_VERSION, State, codec};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -38,7 +38,7 @@ use crate::journal::Head;
 
 pub(crate) const MANIFEST: &str = "manifest";
 /// Changes with the layout of these files. The rows within them have a version of their own.
-pub(crate) const VERSION: (u32, u32) = (3, STATE_VERSION);
+pub(crate) const VERSION: (u32, u32) = (4, STATE_VERSION);
 
 /// How much of the journal one snapshot may cover, at least. This bounds memory, opening and `as_of`.
 const STRIDE_BYTES: u64 = 6 << 20;
@@ -46,6 +46,7 @@ const STRIDE_BYTES: u64 = 6 << 20;
 const CLOSING_BYTES: u64 = 48 << 10;
 
 #[derive(Encode, Decode)]
+#[bincode(decode_context = "codec::Strings")]
 struct Manifest {
     version: (u32, u32),
     runs: Vec<RunFile>,
@@ -161,10 +162,11 @@ impl Cache {
     /// and after it the state is no use.
     pub(crate) fn save(&self, state: &State, rows: &mut ShelfRows, head: Head, uncovered: u64) -> crate::Result<()> {
         self.saver.finish()?;
+        let time = state.time();
         let (files, state, rows) =
             (self.files.clone(), state.snapshot(), rows.set_apart(self.files.shelves.now().runs));
         self.saver.start(move || {
-            files.save(&state, &rows, head, uncovered)?;
+            files.save(&state, &rows, head, time, uncovered)?;
             // What the keeper cannot do is left for the next time.
             let _ = (!files.keeper.is_busy()).then(|| files.clone().start_tidying());
             Ok(())
@@ -197,10 +199,10 @@ impl Drop for Cache {
 }
 
 impl Files {
-    fn save(&self, state: &[u8], rows: &Memtable, head: Head, uncovered: u64) -> Result<(), Fault> {
+    fn save(&self, state: &[u8], rows: &Memtable, head: Head, time: Time, uncovered: u64) -> Result<(), Fault> {
         let _saving = self.saving.lock();
         fs::create_dir_all(&self.folder).map_err(unreadable)?;
-        let (run, (state, bytes)) = (self.shelves.write(rows, head.seq)?, Extent::of(state, 0, true));
+        let (run, (state, bytes)) = (self.shelves.write(rows, head.seq, time)?, Extent::of(state, 0, true));
         let id = u64::from_le_bytes(crate::store::random().map_err(unreadable)?);
         let mut snapshot = Snapshot { id, head, state, covers: uncovered };
         fs::write(self.folder.join(snapshot.name()), bytes).map_err(unreadable)?;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use turnledger_projections::prelude::Seq;
+use turnledger_projections::prelude::{Seq, Time};
 use turnledger_projections::{Evicted, Fault, RawRow, State};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -47,9 +47,10 @@ impl ShelfRows {
         self.runs.iter().rev().find_map(|run| run.get(key, hash, self.ceiling).transpose()).transpose()
     }
 
-    pub(crate) fn rows(&self, prefix: &[u8]) -> impl Iterator<Item = Result<RawRow, Fault>> + use<> {
+    pub(crate) fn rows(&self, prefix: &[u8], since: Time) -> impl Iterator<Item = Result<RawRow, Fault>> + use<> {
         let newest = [&self.recent, &self.leaving].map(|rows| Cursor::over(rows.sorted(prefix)));
-        let merge = Merge::seek(newest.into(), &self.runs, prefix);
+        let runs = &self.runs[self.runs.partition_point(|run| run.meta.until < since)..];
+        let merge = Merge::seek(newest.into(), runs, prefix);
         let (mut merge, prefix, ceiling) = (Some(merge), prefix.to_vec(), self.ceiling);
         std::iter::from_fn(move || {
             let row =

@@ -14,7 +14,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use bincode::{Decode, Encode};
-use turnledger_projections::prelude::Seq;
+use turnledger_projections::prelude::{Seq, Time};
 use turnledger_projections::{Fault, codec};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -28,10 +28,13 @@ const BLOCK_BYTES: usize = 4096;
 
 /// What the manifest knows of a run.
 #[derive(Debug, Clone, Default, Encode, Decode)]
+#[bincode(decode_context = "codec::Strings")]
 pub(super) struct RunFile {
     id: u64,
     /// How many merges made it.
     pub(super) level: u32,
+    /// The ledger's time when its last row was put away, or some later time.
+    pub(super) until: Time,
     pub(super) entries: u64,
     filter: Extent,
     directory: Extent,
@@ -155,9 +158,15 @@ pub(super) struct RunWriter {
 }
 
 impl RunWriter {
-    pub(super) fn create(folder: &Path, level: u32, most_entries: u64, compress: bool) -> Result<Self, Fault> {
+    pub(super) fn create(
+        folder: &Path,
+        level: u32,
+        until: Time,
+        most_entries: u64,
+        compress: bool,
+    ) -> Result<Self, Fault> {
         let id = u64::from_le_bytes(crate::store::random().map_err(unreadable)?);
-        let meta = RunFile { id, level, ..RunFile::default() };
+        let meta = RunFile { id, level, until, ..RunFile::default() };
         let file = OpenOptions::new().read(true).write(true).create_new(true).open(folder.join(meta.name()));
         let file = BufWriter::with_capacity(1 << 18, file.map_err(unreadable)?);
         let (filter, directory) = (Filter::with_room_for(most_entries), Directory::default());

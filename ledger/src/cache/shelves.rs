@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use tempfile::TempDir;
 use turnledger_projections::Fault;
-use turnledger_projections::prelude::Seq;
+use turnledger_projections::prelude::{Seq, Time};
 
 use super::entry::Entry;
 use super::memtable::Memtable;
@@ -49,12 +49,12 @@ impl Shelves {
     }
 
     /// Writes those rows as a run, unless there are none. Nobody reads it until it is [added](Shelves::add).
-    pub(super) fn write(&self, rows: &Memtable, version: Seq) -> Result<Option<Run>, Fault> {
+    pub(super) fn write(&self, rows: &Memtable, version: Seq, until: Time) -> Result<Option<Run>, Fault> {
         let mut entries = rows.sorted(&[]);
         if entries.len() == 0 {
             return Ok(None);
         }
-        let mut writer = RunWriter::create(self.folder()?, 0, entries.len() as u64, self.is_kept())?;
+        let mut writer = RunWriter::create(self.folder()?, 0, until, entries.len() as u64, self.is_kept())?;
         entries.try_for_each(|entry| writer.push(Entry { version, ..entry }))?;
         writer.finish().map(Some)
     }
@@ -66,7 +66,7 @@ impl Shelves {
 
     /// Adds those rows, and does every merge that is due. Only scratch shelves can, as no manifest names their files.
     pub(super) fn absorb(&self, rows: &Memtable) -> Result<(), Fault> {
-        self.add(self.write(rows, 0)?);
+        self.add(self.write(rows, 0, Time::MAX)?);
         while let Some(merged) = self.merge_next()? {
             for replaced in self.install(merged) {
                 std::fs::remove_file(self.folder()?.join(replaced.meta.name())).map_err(unreadable)?;
@@ -84,7 +84,8 @@ impl Shelves {
         let Some(start) = runs.windows(at_once).position(is_one_level) else { return Ok(None) };
         let group = &runs[start..start + at_once];
         let entries = group.iter().map(|run| run.meta.entries).sum();
-        let mut writer = RunWriter::create(self.folder()?, group[0].meta.level + 1, entries, self.is_kept())?;
+        let RunFile { level, until, .. } = group[at_once - 1].meta;
+        let mut writer = RunWriter::create(self.folder()?, level + 1, until, entries, self.is_kept())?;
         let mut merge = Merge::seek(Vec::new(), group, &[])?;
         while let Some(cursor) = merge.first() {
             if let Some(entry) = cursor.entry()

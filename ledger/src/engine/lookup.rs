@@ -16,8 +16,8 @@ impl<F: Fn(Seq) -> Result<Record>> Shelf for Lookup<'_, F> {
         self.rows.row(key)
     }
 
-    fn rows(&self, prefix: &[u8]) -> Rows<'_> {
-        Box::new(self.rows.rows(prefix))
+    fn rows(&self, prefix: &[u8], since: Time) -> Rows<'_> {
+        Box::new(self.rows.rows(prefix, since))
     }
 
     fn record(&self, seq: Seq) -> Result<Record, Fault> {

@@ -173,7 +173,7 @@ fn view(engine: &Engine, state: &mut State, shelf: &dyn Shelf, query: &Query, no
         return Ok(Answered::Now(Reply::View(Err(Refusal::no_record(seq)))));
     }
     let time = if as_of.is_some() { later } else { later.max(state.present(now)) };
-    if seq < state.seq() || (engine.cache.is_some() && state.takes_long(view)) {
+    if seq < state.seq() || (engine.cache.is_some() && state.takes_long(shelf, view)?) {
         return Ok(Answered::Later(seq, time));
     }
     Ok(Answered::Now(Reply::View(state.answer(shelf, view, time)?)))

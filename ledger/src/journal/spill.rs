@@ -3,6 +3,7 @@
 use std::fmt;
 
 use turnledger_projections::RawRow;
+use turnledger_projections::prelude::Time;
 
 use crate::Result;
 use crate::cache::Overflow;
@@ -32,7 +33,7 @@ impl Spill {
 
     /// Every key and value, in the order of the keys.
     pub fn entries(self) -> impl Iterator<Item = Result<RawRow>> {
-        self.0.rows.rows(&[]).map(move |row| {
+        self.0.rows.rows(&[], Time::MIN).map(move |row| {
             let _the_folder_must_outlast_the_rows = &self;
             Ok(row?)
         })

@@ -1,17 +1,25 @@
 //! What the engine assumes of a [`Store`], held against each one.
 
-use std::io::Write;
-
 use turnledger_projections::prelude::*;
 
-use super::{DiskStore, MemoryStore, Store, postgres, random};
+use super::{DiskStore, MemoryStore, Store, postgres};
 use crate::Result;
 use crate::journal::{Head, Segment};
 
 /// The lengths of the texts in the records of each commit: lone ones, groups, and some that are longer than any page.
 fn commits() -> Vec<Vec<usize>> {
     let lone = (0..70).map(|number| vec![number * 7]);
-    lone.chain([vec![0; 700], vec![100, 70_000, 100], vec![150; 3000], vec![7850, 3950, 1]]).collect()
+    lone.chain([
+        vec![0; 700],
+        vec![100, 70_000, 100],
+        vec![150; 3000],
+        vec![900; 2000],
+        vec![20; 10],
+        vec![900; 2000],
+        vec![3],
+        vec![7850, 3950, 1],
+    ])
+    .collect()
 }
 
 fn record(seq: Seq, length: usize) -> Record {
@@ -65,7 +73,7 @@ fn memory_keeps_the_contract() -> Result<()> {
 }
 
 #[test]
-fn sled_keeps_the_contract() -> Result<()> {
+fn a_folder_keeps_the_contract() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let store = DiskStore::create(folder.path())?;
     begin_a_chain(&store)?;
@@ -77,12 +85,7 @@ fn sled_keeps_the_contract() -> Result<()> {
 
 #[test]
 fn postgres_keeps_the_contract() -> Result<()> {
-    let Ok(url) = std::env::var("TURNLEDGER_TEST_POSTGRES") else {
-        assert!(std::env::var("TURNLEDGER_NO_SKIP").as_deref() != Ok("1"), "TURNLEDGER_TEST_POSTGRES is not set");
-        return Ok(writeln!(std::io::stderr(), "skipped PostgreSQL's contract: TURNLEDGER_TEST_POSTGRES is not set")?);
-    };
-    let url =
-        format!("{url}{}ledger=test_{}", if url.contains('?') { '&' } else { '?' }, const_hex::encode(random::<8>()?));
+    let Some(url) = crate::testing::new_database_place() else { return Ok(()) };
     postgres::create(&url, begin_a_chain)?;
     let (store, other) = (postgres::store(&url)?, postgres::store(&url)?);
     store.look().and(other.look())?;

@@ -126,3 +126,21 @@ fn a_long_view_sees_the_commands_before_it_and_none_after() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn settlements_since_a_time_miss_nothing_whichever_run_holds_it() -> Result<()> {
+    let disk = Disk::new(Clock::Manual)?;
+    let ledger = with_a_budget(disk.open(Eviction::Everything)?, 1000)?;
+    let minute = |number| Time::EPOCH + Span::minutes(number);
+    for number in 0..20 {
+        ledger.send(Tick::new().at(minute(number)))?.accepted()?;
+        ledger.batch(paid_turn(&format!("t{number}")))?;
+    }
+    ledger.send(DebitCorrect::new("g", "t3", [("tokens", 107)], "Invoice"))?.accepted()?;
+    for number in 0..=20 {
+        let found = ledger.view(SettlementsView::new().since(minute(number)))?;
+        let tokens = 7 * (20 - number) + if number <= 3 { 100 } else { 0 };
+        assert_eq!((found.count, found.totals.of("tokens")), (20 - number, tokens.into()));
+    }
+    Ok(())
+}

@@ -38,3 +38,14 @@ pub(crate) fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
     files.sort();
     Ok(files)
 }
+
+/// A copy of a folder's regular files.
+pub(crate) fn copy_folder(folder: &Path) -> Result<tempfile::TempDir> {
+    let copy = tempfile::tempdir()?;
+    for file in files_under(folder)?.into_iter().filter(|file| file.is_file()) {
+        let target = copy.path().join(file.strip_prefix(folder)?);
+        target.parent().into_iter().try_for_each(std::fs::create_dir_all)?;
+        std::fs::write(target, std::fs::read(file)?)?;
+    }
+    Ok(copy)
+}

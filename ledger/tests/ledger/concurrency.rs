@@ -71,3 +71,16 @@ fn a_waiter_on_the_agenda_is_woken_by_a_deadline_with_no_write() -> Result<()> {
     assert_eq!(ledger.head()?.seq, wait.seq);
     Ok(())
 }
+
+#[test]
+fn a_long_batch_gets_the_receipts_that_its_commands_would_get_one_by_one() -> Result<()> {
+    // The repeat needs a record of its own commit, which a second thread may still be chaining.
+    let turns = (0..400).chain([390]).chain(400..3000);
+    let commands: Vec<_> = turns.flat_map(|turn| paid_turn(&format!("t{turn}"))).collect();
+    let (together, apart) =
+        (with_a_budget(Ledger::in_memory(), 1 << 40)?, with_a_budget(Ledger::in_memory(), 1 << 40)?);
+    let receipts = together.batch(commands.clone())?;
+    assert_eq!(receipts.iter().filter(|receipt| receipt.replayed).count(), 2);
+    assert!(commands.into_iter().map(|command| apart.send(command).unwrap()).eq(receipts));
+    Ok(())
+}

@@ -3,6 +3,7 @@
 mod caches;
 mod common;
 mod concurrency;
+mod crashes;
 mod exports;
 mod folders;
 mod input;

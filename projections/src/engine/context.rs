@@ -129,7 +129,17 @@ impl<'a> Cx<'a> {
         prefix: &impl crate::state::RowKey,
         visit: impl FnMut(&R),
     ) -> Result<(), Fault> {
-        R::table(self.state).scan(self.shelf, prefix, visit)
+        self.scan_since(prefix, Time::MIN, visit)
+    }
+
+    /// As [`Cx::scan`], but rows that were created before `since` may be left out.
+    pub(crate) fn scan_since<R: Stored>(
+        &self,
+        prefix: &impl crate::state::RowKey,
+        since: Time,
+        visit: impl FnMut(&R),
+    ) -> Result<(), Fault> {
+        R::table(self.state).scan(self.shelf, prefix, since, visit)
     }
 
     pub(crate) fn record(&self, seq: Seq) -> Result<Record, Fault> {

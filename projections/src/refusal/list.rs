@@ -39,6 +39,9 @@ macro_rules! refusals {
 
         #[expect(unused_variables, reason = "few sentences use every fact")]
         impl Refusal {
+            /// The name of every variant.
+            pub const NAMES: &[&str] = &[$(stringify!($name)),*];
+
             /// The code that programs act on.
             pub fn code(&self) -> Code {
                 match self { $(Self::$name { .. } => Code::$code,)* }

@@ -29,6 +29,8 @@ pub(crate) struct Header {
     pub(crate) time: Time,
     pub(crate) origin: Option<LedgerCreated>,
     pub(crate) policy: PolicySet,
+    /// How many Turns were ever admitted.
+    pub(crate) turns: u64,
 }
 
 /// The table that holds a kind of row.
@@ -158,7 +160,7 @@ impl State {
     pub fn dump<'a>(&self, shelf: &'a dyn Shelf) -> Rows<'a> {
         let mut hot = vec![(vec![0], codec::encode(&self.header))];
         self.containers().zip(1..).for_each(|(container, tag)| container.dump(tag, &mut hot));
-        let (mut hot, mut cold) = (hot.into_iter().peekable(), shelf.rows(&[]).peekable());
+        let (mut hot, mut cold) = (hot.into_iter().peekable(), shelf.rows(&[], Time::MIN).peekable());
         Box::new(std::iter::from_fn(move || {
             let Some((key, _)) = hot.peek() else { return cold.next() };
             cold.next_if(|row| row.as_ref().is_ok_and(|(cold_key, _)| cold_key == key));

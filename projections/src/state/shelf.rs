@@ -2,7 +2,7 @@
 
 use crate::codec::Undecodable;
 use crate::record::Record;
-use crate::values::Seq;
+use crate::values::{Seq, Time};
 
 /// A row as bytes: its key, then its value.
 pub type RawRow = (Vec<u8>, Vec<u8>);
@@ -18,8 +18,8 @@ pub trait Shelf {
     /// The row that was last put away under this key.
     fn row(&self, key: &[u8]) -> Result<Option<Vec<u8>>, Fault>;
 
-    /// Every row whose key starts with `prefix`.
-    fn rows(&self, prefix: &[u8]) -> Rows<'_>;
+    /// Every row whose key starts with `prefix`. It may leave out any that were last put away before `since`.
+    fn rows(&self, prefix: &[u8], since: Time) -> Rows<'_>;
 
     /// An earlier record.
     fn record(&self, seq: Seq) -> Result<Record, Fault>;

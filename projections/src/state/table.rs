@@ -11,6 +11,7 @@ use foldhash::HashMap;
 
 use super::{Fault, RawRow, Shelf};
 use crate::codec::{self, Strings};
+use crate::values::Time;
 
 /// A key whose bytes sort as it does, and of which a tuple's first parts are a prefix.
 pub(crate) trait RowKey {
@@ -123,8 +124,14 @@ impl<R: Row> Table<R> {
         self.hot.insert(key, Box::new(row));
     }
 
-    /// Visits every row whose key starts with `prefix`, in the order of the keys.
-    pub(crate) fn scan(&self, shelf: &dyn Shelf, prefix: &impl RowKey, mut visit: impl FnMut(&R)) -> Result<(), Fault> {
+    /// Visits every row whose key starts with `prefix`, in the order of the keys. For `since` see [`Shelf::rows`].
+    pub(crate) fn scan(
+        &self,
+        shelf: &dyn Shelf,
+        prefix: &impl RowKey,
+        since: Time,
+        mut visit: impl FnMut(&R),
+    ) -> Result<(), Fault> {
         let prefix = shelf_key(self.tag, prefix);
         let mut scratch = Vec::new();
         let in_range = |key: &R::Key, _: &R| {
@@ -133,7 +140,7 @@ impl<R: Row> Table<R> {
             scratch.starts_with(&prefix[1..])
         };
         let mut hot = self.sorted(in_range).into_iter().map(|(key, row)| (shelf_key(self.tag, key), row)).peekable();
-        for cold in shelf.rows(&prefix) {
+        for cold in shelf.rows(&prefix, since) {
             let (cold_key, bytes) = cold?;
             let mut superseded = false;
             while let Some((key, row)) = hot.next_if(|(key, _)| *key <= cold_key) {

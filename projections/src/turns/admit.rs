@@ -158,6 +158,7 @@ impl Apply for TurnAdmitted {
         let place = goal.turns.place(&self.actor, seq).unwrap_or_else(|place| place);
         goal.turns.unsettled.reserve_exact(usize::from(goal.turns.unsettled.capacity() == 0));
         goal.turns.unsettled.insert(place, open);
+        goal.turns.admitted += 1;
         goal.wait = None;
         goal.holds.note_admission(seq);
         if let Some(run) = &self.run {
@@ -185,6 +186,7 @@ impl Apply for TurnAdmitted {
             poll_pending: false,
             aborted: None,
         };
+        fold.state.header.turns += 1;
         fold.state.deadlines.insert(turn.expiry(), Owed::TurnExpiry(turn.key()));
         fold.put(turn.key(), turn);
         Ok(())

@@ -7,6 +7,7 @@
 //! ```
 
 mod admit;
+mod closing;
 mod corrections;
 mod extend;
 mod proofs;

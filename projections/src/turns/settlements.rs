@@ -84,9 +84,10 @@ impl Projection for SettlementsView {
                 groups.entry(group_by.value(turn)).or_default().add(debits);
             }
         };
+        let since = self.since.unwrap_or(Time::MIN);
         match &self.goal {
-            Some(goal) => cx.scan(goal, visit)?,
-            None => cx.scan(&(), visit)?,
+            Some(goal) => cx.scan_since(goal, since, visit)?,
+            None => cx.scan_since(&(), since, visit)?,
         }
         let (turns, next_after) = page.finish();
         Ok(Settlements { totals, estimated, groups: self.group_by.as_ref().map(|_| groups), count, turns, next_after })
@@ -98,11 +99,15 @@ const MANY_TURNS: u64 = 20_000;
 
 impl State {
     /// Whether a view may have to read so many rows that no command should wait for it.
-    pub fn takes_long(&self, view: &View) -> bool {
-        let View::Settlements(SettlementsView { goal, .. }) = view else { return false };
-        let live_goal = goal.as_ref().and_then(|goal| Goal::table(self).in_memory(goal));
-        let records = live_goal.map_or(self.seq(), |goal| goal.records);
-        records > 2 * MANY_TURNS
+    pub fn takes_long(&self, shelf: &dyn Shelf, view: &View) -> Result<bool, Fault> {
+        let turns = match view {
+            View::Settlements(SettlementsView { goal: None, .. }) => self.header.turns,
+            View::Settlements(SettlementsView { goal: Some(goal), .. }) => {
+                Goal::table(self).get(shelf, goal)?.map_or(0, |goal| goal.turns.admitted)
+            }
+            _ => 0,
+        };
+        Ok(turns > MANY_TURNS)
     }
 }
 

@@ -78,6 +78,7 @@ pub(crate) struct Charge {
 pub(crate) struct TurnTally {
     /// In the order of their actors, and oldest first for each.
     pub(crate) unsettled: Vec<OpenTurn>,
+    pub(crate) admitted: u64,
     pub(crate) delivered: u64,
     /// Its debits as corrected, net of voids.
     pub(crate) totals: Totals,

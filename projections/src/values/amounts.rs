@@ -40,7 +40,7 @@ impl<U: Into<Unit>, const N: usize> From<[(U, u64); N]> for Amounts {
 
 impl Amounts {
     /// The amounts in every unit but `turns`.
-    pub(crate) fn metered(&self) -> impl Iterator<Item = (&Unit, &u64)> {
+    pub fn metered(&self) -> impl Iterator<Item = (&Unit, &u64)> {
         self.iter().filter(|(unit, _)| unit.is_metered())
     }
 

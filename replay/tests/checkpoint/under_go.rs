@@ -1,13 +1,12 @@
 //! Hands checkpoints and proofs to Go's `sumdb/note` and `sumdb/tlog`.
 //!
 //! It needs `go`, and `golang.org/x/mod` under `GOPATH` or where Debian installs it. Without them it
-//! skips, unless `TURNLEDGER_NO_SKIP` is set. Nothing is downloaded.
+//! skips, unless `TURNLEDGER_NO_SKIP` is 1. Nothing is downloaded.
 
+use std::env;
 use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, io};
 
 use serde_json::{Value, json};
 use turnledger_replay::checkpoint::{KeyPair, SigningKey};
@@ -52,10 +51,9 @@ fn case(size: u64, keys: &KeyPair) -> Value {
 fn go_accepts_our_checkpoints_and_proofs_and_refuses_edited_ones() {
     let probe = go().args(["list", "golang.org/x/mod/sumdb/note", "golang.org/x/mod/sumdb/tlog"]).output();
     if !probe.is_ok_and(|output| output.status.success()) {
-        let reason = "Go or golang.org/x/mod is absent (Debian: golang-go, golang-golang-x-mod-dev)";
-        assert!(env::var_os("TURNLEDGER_NO_SKIP").is_none(), "{reason}");
-        // The test harness would swallow `eprintln!`.
-        return writeln!(io::stderr(), "skipped: {reason}").unwrap();
+        return turnledger::testing::skip(
+            "Go or golang.org/x/mod is absent (Debian: golang-go, golang-golang-x-mod-dev)",
+        );
     }
 
     let keys = KeyPair::generate("example.com/audit").unwrap();

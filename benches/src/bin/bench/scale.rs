@@ -61,6 +61,7 @@ fn reopened(ledger: Ledger, folder: &Path, goal: &str, writing: f64) -> Result<T
     drop(Ledger::open(folder)?);
     let (ledger, opening) = timed(|| Ledger::open(folder))?;
     let (ledger, halfway) = (ledger.acting_as("agent:a"), ledger.head()?.seq / 2);
+    let lately = ledger.entry(ledger.head()?.seq / 100 * 99)?.record.at;
     Ok(vec![
         ("a command, in batches", writing),
         ("open", opening),
@@ -70,6 +71,7 @@ fn reopened(ledger: Ledger, folder: &Path, goal: &str, writing: f64) -> Result<T
         ("`agenda`", typical(|| ledger.view(AgendaView::new()))?),
         ("a Goal's last 20 records", typical(|| ledger.view(HistoryView::new(goal).last(20)))?),
         ("`settlements` of a Goal", typical(|| ledger.view(SettlementsView::new().goal(goal)))?),
+        ("`settlements` of the last hundredth", typical(|| ledger.view(SettlementsView::new().since(lately)))?),
         ("`settlements` of all", typical(|| ledger.view(SettlementsView::new()))?),
     ])
 }

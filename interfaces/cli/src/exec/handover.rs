@@ -43,8 +43,11 @@ impl Handover {
         }
         fs::write(self.folder().join(BRIEFING), briefing).context(WriteFailed("the briefing".into()))?;
         let text = |value: Option<&str>| value.map(OsString::from);
-        Ok(vec![
-            ("TURNLEDGER", Some(options.absolute_place()?.into())),
+        let place = options.place_for_others()?;
+        // Whoever has the database's password can write as an owner, and an agent may show its variables to anyone.
+        let password = turnledger::place::is_url(&place).then_some(("PGPASSWORD", None));
+        let variables = [
+            ("TURNLEDGER", Some(place.into())),
             ("TURNLEDGER_BY", text(Some(&turn.agent))),
             ("TURNLEDGER_BRIEFING", Some(self.folder().join(BRIEFING).into())),
             ("TURNLEDGER_USAGE", Some(self.folder().join(USAGE).into())),
@@ -55,7 +58,8 @@ impl Handover {
             ("TURNLEDGER_EPOCH", epoch.map(|epoch| epoch.to_string().into())),
             ("TURNLEDGER_MODEL", text(model.as_deref())),
             ("TURNLEDGER_RUN", text(run.as_deref())),
-        ])
+        ];
+        Ok(variables.into_iter().chain(password).collect())
     }
 
     /// What the command reported. A report that cannot be read is unknown, and never nothing.

@@ -53,36 +53,22 @@ pub(super) fn settle(options: &Options, turn: &Held<'_>, ending: &Ending) -> Res
 
 /// Settles a Turn whose command never started, with no metered usage. If that fails too, the Turn expires.
 pub(super) fn settle_unstarted(turn: &Held<'_>) {
-    let _ = turn.detail().and_then(|detail| {
-        let nothing: Amounts = metered(&detail.reserve).map(|(unit, _)| (unit.clone(), 0)).collect();
-        pay(turn, TurnOutcome::NoProgress, "The command could not be started.", &nothing.into())
-    });
+    let summary = "The command could not be started.";
+    let _ = turn.detail().and_then(|detail| pay(turn, TurnOutcome::NoProgress, summary, &detail.nothing_used()));
 }
 
 /// Sends what the Turn still needs, if anything: the command may have written it back or settled it by itself.
 fn pay(turn: &Held<'_>, outcome: TurnOutcome, summary: &str, usage: &Usage) -> Result<Option<Receipt>, Error> {
     let detail = turn.detail()?;
-    if detail.settlement.is_some_and(|settlement| settlement != Settlement::Expired) {
-        return Ok(None);
-    }
-    let (usage, writeback) = (completed(usage, &detail.reserve), TurnWriteback::new(&turn.goal, &detail.turn, outcome));
-    let command: Command = match detail.outcome {
-        Some(_) => TurnSpend::new(&turn.goal, &detail.turn).usage(usage).into(),
-        None if turn.is_monitor()? => TurnWriteback { outcome: TurnOutcome::Blocked, ..writeback }
-            .blocker("no-poll")
-            .evidence([format!("{summary} It sent no monitor.poll.")])
-            .proof(Proof::new(ProofKind::MonitorUnavailable))
-            .usage(usage)
-            .into(),
-        None => writeback.summary(summary).usage(usage).into(),
-    };
-    turn.ledger.send(command).map(Some)
+    let writeback = TurnWriteback::new(&turn.goal, &detail.turn, outcome).summary(summary);
+    let closing = detail.closing(writeback.usage(completed(usage, &detail.reserve)), turn.is_monitor()?);
+    closing.map(|command| turn.ledger.send(command)).transpose()
 }
 
 /// What was reported, with its reservation for each unit that the report leaves out.
 fn completed(usage: &Usage, reserve: &Amounts) -> Usage {
     let Usage::Known(reported) = usage else { return Usage::Unknown };
-    let missing: Vec<_> = metered(reserve).filter(|(unit, _)| reported.get(*unit).is_none()).collect();
+    let missing: Vec<_> = reserve.metered().filter(|(unit, _)| reported.get(*unit).is_none()).collect();
     if reported.is_empty() && !missing.is_empty() {
         return Usage::Unknown;
     }
@@ -90,10 +76,6 @@ fn completed(usage: &Usage, reserve: &Amounts) -> Usage {
         note(format!("The usage file does not name {unit}, so all that was reserved of it is charged."));
     }
     Usage::Known(reported.iter().chain(missing).map(|(unit, amount)| (unit.clone(), *amount)).collect())
-}
-
-fn metered(amounts: &Amounts) -> impl Iterator<Item = (&Unit, &u64)> {
-    amounts.iter().filter(|(unit, _)| unit.is_metered())
 }
 
 impl Held<'_> {

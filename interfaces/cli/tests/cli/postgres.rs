@@ -1,32 +1,21 @@
 //! A `postgres://` URL as the place.
 
-use std::io::{self, Write};
-use std::time::SystemTime;
-use std::{env, fs};
+use std::fs;
+
+use turnledger::testing::new_database_place;
 
 use crate::support::Site;
 
-/// The URL of a ledger that does not exist yet, or a visible skip.
-fn new_place(test: &str) -> Option<String> {
-    let Ok(url) = env::var("TURNLEDGER_TEST_POSTGRES") else {
-        assert!(env::var("TURNLEDGER_NO_SKIP").as_deref() != Ok("1"), "TURNLEDGER_TEST_POSTGRES is not set");
-        let _ = writeln!(io::stderr(), "skipped postgres::{test}: TURNLEDGER_TEST_POSTGRES is not set");
-        return None;
-    };
-    let nanoseconds = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_nanos();
-    Some(format!("{url}{}ledger={test}_{nanoseconds}", if url.contains('?') { '&' } else { '?' }))
-}
-
 #[test]
 fn a_day_of_commands_works_and_prints_no_password() {
-    let (Some(url), site) = (new_place("day"), Site::empty()) else { return };
+    let (Some(url), site) = (new_database_place(), Site::empty()) else { return };
     let lines = r#"
         $T status
         $T init
         $T init
         $T budget set --budget night --unit tokens --limit 150
         $T goal open --goal g --objective Ship --budgets night
-        $T exec g --reserve tokens=100 -- sh -c 'cd /; turnledger todo add --goal g --todo w --text Test'
+        GIVEN=$URL $T exec g --reserve tokens=100 -- sh -c 'cd /; TURNLEDGER=$GIVEN turnledger todo add --goal g --todo w --text Test'
         $T turn admit --goal g --reserve tokens=100
         $T status g
         $T log
@@ -48,8 +37,19 @@ fn a_day_of_commands_works_and_prints_no_password() {
 }
 
 #[test]
+fn exec_tells_its_command_no_password() {
+    let (Some(url), site) = (new_database_place(), Site::empty()) else { return };
+    let told = site.ok(&format!(
+        "export TURNLEDGER='{url}' PGPASSWORD=hunter
+        {{ turnledger init; turnledger goal open --goal g --objective Ship; }} >/dev/null
+        turnledger exec g -- sh -c 'echo \"$TURNLEDGER ${{PGPASSWORD-unset}}\"'"
+    ));
+    assert_eq!(told, format!("{} unset\n", turnledger::place::without_password(url).display()));
+}
+
+#[test]
 fn the_manual_moves_a_ledger_in_and_out() {
-    let Some(url) = new_place("move") else { return };
+    let Some(url) = new_database_place() else { return };
     let mut blocks = include_str!("../../../../docs/postgres.md").split("```");
     let (site, script) = (Site::live(), blocks.find_map(|it| it.strip_prefix("sh\nturnledger")).unwrap());
     site.ok(&format!("URL='{url}'; turnledger goal open --goal g --objective Ship; turnledger{script}"));

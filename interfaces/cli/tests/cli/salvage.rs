@@ -1,7 +1,6 @@
 //! Damaged folders, read-only and full disks, and `salvage`.
 
 use std::fs;
-use std::io::Write;
 
 use serde_json::{Value, json};
 
@@ -138,10 +137,7 @@ fn verify_replay_and_export_change_no_byte() {
 /// Runs a script with mounts of its own, which go when it ends. `None` if that is not allowed here.
 fn with_mounts(site: &Site, script: &str) -> Option<String> {
     if site.run("unshare --mount mount -t tmpfs none tmp").status != 0 {
-        let reason = "mounting needs Linux and root";
-        assert!(std::env::var_os("TURNLEDGER_NO_SKIP").is_none(), "{reason}");
-        // The test harness would swallow `eprintln!`.
-        let _ = writeln!(std::io::stderr(), "skipped: {reason}");
+        turnledger::testing::skip("mounting needs Linux and root");
         return None;
     }
     site.write("script", script);

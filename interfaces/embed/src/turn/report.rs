@@ -56,7 +56,7 @@ impl Report {
     /// What to charge: all that was reported, and the reservation in each unit that is not known.
     pub(super) fn usage(&self, reserve: &Amounts) -> Usage {
         let is_within_reserve = || self.usage.iter().all(|(unit, amount)| *amount <= reserve.of(unit));
-        let is_silent = self.usage.is_empty() && reserve.iter().any(|(unit, _)| unit.is_metered());
+        let is_silent = self.usage.is_empty() && reserve.metered().next().is_some();
         if is_silent || (self.is_unsure && is_within_reserve()) {
             return Usage::Unknown;
         }

@@ -57,25 +57,8 @@ fn owed(
     let (held, report) = (&running.held, &running.report);
     let look = TurnView::new(&held.goal, &held.admission.turn);
     let detail = ledger.view(look.clone())?;
-    if detail.settlement.is_some_and(|settlement| settlement != Settlement::Expired) {
-        return Ok(vec![view(look)]);
-    }
-    let metered = detail.reserve.iter().map(|(unit, _)| unit).filter(|unit| unit.is_metered());
-    let nothing = || Usage::Known(metered.map(|unit| (unit.clone(), 0)).collect());
-    let usage = if ending.unstarted { nothing() } else { report.usage(&detail.reserve) };
-    let is_monitor = |todo| ledger.view(TodoView::new(&held.goal, todo)).map(|todo| todo.class == TodoClass::Monitor);
-    let command: Command = if detail.outcome.is_some() {
-        let TurnWriteback { goal, turn, labels, r#ref, .. } = writeback;
-        TurnSpend { goal, turn, usage: Some(usage), labels, r#ref }.into()
-    } else if writeback.proof.is_none() && held.admission.todo.as_ref().map(is_monitor).transpose()? == Some(true) {
-        TurnWriteback { outcome: TurnOutcome::Blocked, ..writeback }
-            .blocker("no-poll")
-            .evidence(["The body sent no monitor.poll."])
-            .proof(Proof::new(ProofKind::MonitorUnavailable))
-            .usage(usage)
-            .into()
-    } else {
-        writeback.usage(usage).into()
-    };
-    Ok(vec![request(&held.by, command, false), view(look)])
+    let usage = if ending.unstarted { detail.nothing_used() } else { report.usage(&detail.reserve) };
+    let todo = detail.todo.as_ref().map(|todo| ledger.view(TodoView::new(&held.goal, todo))).transpose()?;
+    let closing = detail.closing(writeback.usage(usage), todo.is_some_and(|todo| todo.class == TodoClass::Monitor));
+    Ok(closing.map(|command| request(&held.by, command, false)).into_iter().chain([view(look)]).collect())
 }

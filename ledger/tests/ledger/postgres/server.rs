@@ -1,6 +1,5 @@
 //! The servers that tests run on.
 
-use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -16,9 +15,8 @@ const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/postgres")
 pub(super) type Missing = &'static str;
 
 pub(super) fn skip(missing: Missing) -> Result<()> {
-    ensure!(std::env::var_os("TURNLEDGER_NO_SKIP").is_none_or(|value| value != "1"), "{missing}");
-    // Unlike `eprintln!`, this is not captured.
-    Ok(writeln!(std::io::stderr(), "skipped {}: {missing}", std::thread::current().name().unwrap_or_default())?)
+    turnledger::testing::skip(missing);
+    Ok(())
 }
 
 pub(super) struct Server {
