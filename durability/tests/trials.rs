@@ -64,5 +64,5 @@ fn a_flipped_bit_gives_the_right_history_or_a_typed_error() {
 
 #[test]
 fn sled_writes_no_blob_and_reuses_its_space() {
-    passes("space 8000", " 8000 commits");
+    passes("space 30000", " 30000 commits");
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use turnledger_projections::prelude::*;
 
 use crate::Result;
-use crate::journal::{Head, Segment};
+use crate::chain::{Head, Segment};
 
 /// Somewhere to read durable records from.
 pub(crate) trait Source: Send + Sync {

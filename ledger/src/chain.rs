@@ -71,6 +71,11 @@ impl Frame<'_> {
         if !self.is_intact() {
             return Err(Error::damaged(self.seq, "its hash does not follow from its bytes"));
         }
+        self.decode()
+    }
+
+    /// Decodes a frame that is known to be [intact](Frame::is_intact).
+    pub fn decode(&self) -> Result<Entry> {
         let record: Record = codec::decode(self.bytes).map_err(|error| Error::damaged(self.seq, error))?;
         if record.seq != self.seq {
             return Err(Error::damaged(self.seq, format_args!("record {} stands in its place", record.seq)));
@@ -98,10 +103,10 @@ impl Segment {
         Ok(segment)
     }
 
-    /// The stored frames at the start of `bytes`, as far as each is a sound record.
-    pub(crate) fn sound_start(before: Head, bytes: &[u8]) -> Self {
+    /// As much of `bytes` as reads as frames. Their hashes are not checked.
+    pub(crate) fn start_of(before: Head, bytes: &[u8]) -> Self {
         let mut segment = Self::after(before);
-        frames(before, bytes).take_while(|frame| frame.entry().is_ok()).for_each(|frame| segment.push_frame(&frame));
+        frames(before, bytes).for_each(|frame| segment.push_frame(&frame));
         segment
     }
 
@@ -202,6 +207,11 @@ fn frames(mut last: Head, mut rest: &[u8]) -> impl Iterator<Item = Frame<'_>> {
 /// The first record of a new ledger, with a random id.
 pub(crate) fn first_segment(clock: Clock, now: Time) -> Result<Segment> {
     let mut segment = Segment::default();
-    segment.push(&Record::first(LedgerId(crate::store::random()?), clock, now));
+    segment.push(&Record::first(LedgerId(crate::random::random()?), clock, now));
     Ok(segment)
+}
+
+pub(crate) fn entry_of(segment: Option<&Segment>, seq: Seq) -> Result<Entry> {
+    let frame = segment.and_then(|segment| segment.frames().find(|frame| frame.seq == seq));
+    frame.ok_or_else(|| Error::from(Refusal::no_record(seq)))?.entry()
 }

@@ -8,6 +8,7 @@
 //! run/          the owner's socket and process id
 //! ```
 
+use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
@@ -17,12 +18,11 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 use turnledger_projections::prelude::LedgerCreated;
 
-use crate::sharing::fork::Withheld;
+use crate::fork::Withheld;
 use crate::store::{DiskStore, Store};
 use crate::{Error, Result};
 
 pub(crate) const CACHE: &str = "cache";
-const SLED_FILE: &str = "journal/db";
 const MARKER: &str = "turnledger";
 /// The marker while the ledger is being made. A folder that has it holds only what can be thrown away.
 const DRAFT: &str = "turnledger.new";
@@ -42,6 +42,18 @@ pub(crate) struct Lock {
     _withheld: Withheld,
 }
 
+impl Lock {
+    /// Takes it with `File::try_lock` or `File::try_lock_shared`, unless someone holds it.
+    pub(crate) fn try_on(path: &Path, take: fn(&File) -> Result<(), TryLockError>) -> Result<Option<Self>> {
+        let (folder, withheld) = Withheld::open(|| File::open(path))?;
+        match take(&folder) {
+            Ok(()) => Ok(Some(Self { folder, _withheld: withheld })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error.into()),
+        }
+    }
+}
+
 impl Drop for Lock {
     fn drop(&mut self) {
         // Closing is not enough while a child that is about to `exec` shares the descriptor.
@@ -55,11 +67,11 @@ impl Folder {
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory) =>
             {
-                return Err(if is_vacant(path)? {
-                    Error::NoLedger(path.into())
-                } else {
-                    Error::NotALedger(path.into())
-                });
+                if is_vacant(path)? {
+                    return Err(Error::NoLedger(path.into()));
+                }
+                // Another process may have finished it meanwhile.
+                fs::read(path.join(MARKER)).map_err(|_| Error::NotALedger(path.into()))?
             }
             other => other.map_err(|error| Error::Storage(format!("{}: {error}", path.display())))?,
         };
@@ -74,13 +86,19 @@ impl Folder {
         }
     }
 
+    /// Whether a path, with no link in it, is one that some ledger keeps for itself.
+    pub(crate) fn owns(path: &Path) -> bool {
+        let is_reserved = |name: &OsStr| [MARKER, CACHE].iter().chain(&DiskStore::ENTRIES).any(|entry| name == *entry);
+        let mut entries = path.ancestors().filter(|entry| entry.file_name().is_some_and(is_reserved));
+        entries.any(|entry| entry.parent().is_some_and(|folder| Self::find(folder).is_ok()))
+    }
+
     /// Makes a ledger of whatever `fill` commits. If that fails, nothing is left behind.
     pub(crate) fn create<T>(path: &Path, fill: impl FnOnce(&dyn Store) -> Result<T>) -> Result<T> {
         let ensure_vacant = || match Self::find(path) {
             Ok(_) => Err(Error::Exists(path.into())),
             Err(Error::NoLedger(_)) => Ok(()),
-            // Another process may have finished it between the two looks that `find` takes.
-            Err(error) => Self::find(path).map_or(Err(error), |_| Err(Error::Exists(path.into()))),
+            Err(error) => Err(error),
         };
         ensure_vacant()?;
         let is_new = !path.exists();
@@ -125,17 +143,11 @@ impl Folder {
 
     /// Opens or creates the store so that no forked child shares the lock that sled takes on its file.
     pub(crate) fn open_store(&self, open: fn(&Path) -> Result<DiskStore>) -> Result<(DiskStore, Withheld)> {
-        Withheld::open_on(&self.join(SLED_FILE), || open(&self.0))
+        Withheld::open_on(&DiskStore::locked_file(&self.0), || open(&self.0))
     }
 
-    /// Takes the lock with `File::try_lock` or `File::try_lock_shared`, unless someone holds it.
     pub(crate) fn try_lock(&self, take: fn(&File) -> Result<(), TryLockError>) -> Result<Option<Lock>> {
-        let (folder, withheld) = Withheld::open(|| File::open(&self.0))?;
-        match take(&folder) {
-            Ok(()) => Ok(Some(Lock { folder, _withheld: withheld })),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(error.into()),
-        }
+        Lock::try_on(&self.0, take)
     }
 
     /// Tries until there is a result, while another process is opening, copying or leaving the folder.
@@ -175,7 +187,8 @@ impl Folder {
 fn is_vacant(path: &Path) -> Result<bool> {
     match fs::read_dir(path) {
         Ok(entries) => {
-            Ok(path.join(DRAFT).exists() || entries.flatten().all(|entry| entry.file_name() == "lost+found"))
+            // In this order, as the draft is the first thing that another process would put here.
+            Ok(entries.flatten().all(|entry| entry.file_name() == "lost+found") || path.join(DRAFT).exists())
         }
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(true),
         Err(error) if error.kind() == ErrorKind::NotADirectory => Ok(false),

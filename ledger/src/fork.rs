@@ -1,4 +1,4 @@
-//! Keeping locks and sockets from forked children.
+//! Keeping locks, sockets and handles from forked children.
 //!
 //! A child shares every descriptor with its parent. If the parent then died, the child would keep its folder locked
 //! and its socket open, and nobody could take the ledger over. So each such descriptor is [`Withheld`]: in a child it
@@ -70,6 +70,32 @@ impl Drop for Withheld {
             if let Some(times @ 2..) = listed.remove(descriptor) {
                 listed.insert(*descriptor, times - 1);
             }
+        }
+    }
+}
+
+/// Something that only the process which made it may use or drop. A forked child has none of its threads.
+pub(crate) struct Unforked<T> {
+    /// Always there, except while it is dropped.
+    value: Option<T>,
+    pid: u32,
+}
+
+impl<T> Unforked<T> {
+    pub(crate) fn new(value: T) -> Self {
+        Self { value: Some(value), pid: std::process::id() }
+    }
+
+    pub(crate) fn get(&self) -> crate::Result<&T> {
+        self.value.as_ref().filter(|_| self.pid == std::process::id()).ok_or(crate::Error::Forked)
+    }
+}
+
+impl<T> Drop for Unforked<T> {
+    fn drop(&mut self) {
+        if self.pid != std::process::id() {
+            // Closing would wait for threads that this process does not have, and write to its parent's files.
+            std::mem::forget(self.value.take());
         }
     }
 }

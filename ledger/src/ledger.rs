@@ -7,9 +7,11 @@ use std::time::{Duration, Instant};
 
 use turnledger_projections::prelude::*;
 
-use crate::backend::Backend;
+use crate::backend::{Backend, Source};
+use crate::chain::{Head, Segment, first_segment};
 use crate::engine::Engine;
-use crate::journal::{self, Head, Journal};
+use crate::fork::Unforked;
+use crate::journal::Journal;
 use crate::queue::Queue;
 use crate::store::MemoryStore;
 use crate::{Error, Result, Subscription, place};
@@ -20,15 +22,8 @@ use crate::{Error, Result, Subscription, place};
 /// The ledger closes when its last handle is dropped.
 #[derive(Clone)]
 pub struct Ledger {
-    open: Arc<Open>,
+    queue: Arc<Unforked<Queue>>,
     actor: Option<Actor>,
-}
-
-struct Open {
-    /// Always there, except while it is dropped.
-    queue: Option<Queue>,
-    /// The process that opened it. A forked child has none of its threads.
-    pid: u32,
 }
 
 impl Ledger {
@@ -41,7 +36,7 @@ impl Ledger {
 
     /// As [`Ledger::init`], with a choice of clock. A ledger that is already there keeps its own.
     pub fn init_with_clock(place: impl AsRef<Path>, clock: Clock) -> Result<Self> {
-        match place::create(place.as_ref(), |store| store.commit(&journal::first_segment(clock, store.begin()?)?)) {
+        match place::create(place.as_ref(), |store| store.commit(&first_segment(clock, store.begin()?)?)) {
             Ok(()) | Err(Error::Exists(_)) => Self::open(place),
             Err(error) => Err(error),
         }
@@ -76,13 +71,13 @@ impl Ledger {
     }
 
     pub(crate) fn over(backend: Arc<dyn Backend>) -> Self {
-        Self { open: Arc::new(Open { queue: Some(Queue::new(backend)), pid: std::process::id() }), actor: None }
+        Self { queue: Arc::new(Unforked::new(Queue::new(backend))), actor: None }
     }
 
     /// A handle on the same ledger, whose commands come from `actor` unless they say otherwise.
     #[must_use]
     pub fn acting_as(&self, actor: impl Into<Actor>) -> Self {
-        Self { open: self.open.clone(), actor: Some(actor.into()) }
+        Self { queue: self.queue.clone(), actor: Some(actor.into()) }
     }
 
     /// Sends one command. A refusal is in the receipt, and [`Receipt::accepted`] turns it into an error.
@@ -245,7 +240,7 @@ impl Ledger {
 
     /// The records themselves, to read or export.
     pub fn journal(&self) -> Journal {
-        Journal::of_ledger(self.clone())
+        Journal::of(Arc::new(self.clone()))
     }
 
     pub(crate) fn wait_past(&self, seq: Seq, timeout: Duration) -> Result<Head> {
@@ -253,7 +248,7 @@ impl Ledger {
     }
 
     pub(crate) fn queue(&self) -> Result<&Queue> {
-        self.open.queue.as_ref().filter(|_| self.open.pid == std::process::id()).ok_or(Error::Forked)
+        self.queue.get()
     }
 
     fn prepared<C: Op>(&self, command: Addressed<C>) -> Result<Request> {
@@ -309,17 +304,26 @@ fn put_back(invalid: Vec<(usize, Invalid)>, replies: Vec<Reply>) -> Vec<Reply> {
     all
 }
 
-impl fmt::Debug for Ledger {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Ledger").field("actor", &self.actor).finish_non_exhaustive()
+impl Source for Ledger {
+    fn head(&self) -> Result<Head> {
+        Ledger::head(self)
+    }
+
+    fn read(&self, from: Seq) -> Result<Option<Segment>> {
+        self.queue()?.backend().read(from)
+    }
+
+    fn latest_snapshot(&self) -> Result<Option<Seq>> {
+        self.queue()?.backend().latest_snapshot()
+    }
+
+    fn snapshot_digest(&self, seq: Seq) -> Result<Option<Hash>> {
+        self.queue()?.backend().snapshot_digest(seq)
     }
 }
 
-impl Drop for Open {
-    fn drop(&mut self) {
-        if self.pid != std::process::id() {
-            // Closing would wait for threads that this process does not have, and write to its parent's files.
-            std::mem::forget(self.queue.take());
-        }
+impl fmt::Debug for Ledger {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Ledger").field("actor", &self.actor).finish_non_exhaustive()
     }
 }

@@ -31,24 +31,30 @@ pub mod testing;
 mod backend;
 mod background;
 mod cache;
+mod chain;
 mod engine;
 mod error;
 mod folder;
+mod fork;
 mod ledger;
 mod queue;
+mod random;
 mod sharing;
 mod store;
 mod subscription;
+mod whole_file;
 
+pub use chain::Head;
 pub use error::{Error, Result};
-pub use journal::Head;
 pub use ledger::Ledger;
 pub use subscription::Subscription;
+#[doc(hidden)]
+pub use turnledger_projections::codec;
 pub use turnledger_projections::{
-    Difference, Fault, RULES_VERSION, State, audits, budgets, cards, catalog, codec, command, contracts, event, goals,
-    holds, loops, policy, projects, record, recovery, refusal, reply, request, runs, scheduler, todos, turns, values,
-    view, waits,
+    Difference, Fault, RULES_VERSION, audits, budgets, cards, catalog, command, contracts, event, goals, holds, loops,
+    policy, projects, record, recovery, refusal, reply, request, runs, scheduler, todos, turns, values, view, waits,
 };
+pub use whole_file::WholeFile;
 
 /// The [`Ledger`] and every command, view, result, event and value, for one `use`.
 pub mod prelude {

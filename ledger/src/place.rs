@@ -10,9 +10,10 @@ use std::sync::Arc;
 use crate::Result;
 use crate::backend::{Backend, Source};
 use crate::engine::Engine;
-use crate::folder::Folder;
+use crate::folder::{Folder, scratch};
+use crate::journal::load_export;
 use crate::sharing::{self, SharedFolder};
-use crate::store::{Store, postgres};
+use crate::store::{DiskStore, Store, postgres};
 
 /// What a URL's query may hold, besides a password.
 pub(crate) const PARAMETERS: [&str; 21] = [
@@ -99,7 +100,12 @@ pub(crate) fn create<T>(place: &Path, fill: impl FnOnce(&dyn Store) -> Result<T>
 pub(crate) fn open(place: &Path) -> Result<Arc<dyn Backend>> {
     match url(place) {
         Some(url) => postgres::open(&url),
-        None if place.is_file() => Ok(Arc::new(Engine::of_export(BufReader::new(File::open(place)?))?)),
+        None if place.is_file() => {
+            let folder = scratch()?;
+            let store = DiskStore::create(folder.path())?;
+            load_export(BufReader::new(File::open(place)?), &store, drop)?;
+            Ok(Arc::new(Engine::of_unpacked(Arc::new(store), folder)?))
+        }
         None => Ok(Arc::new(SharedFolder::join(Folder::find(place)?)?)),
     }
 }

@@ -12,7 +12,7 @@ use event_listener::Event;
 use turnledger_projections::prelude::{Reply, Request};
 
 use crate::backend::Backend;
-use crate::sharing::fork::locked;
+use crate::fork::locked;
 use crate::{Error, Result};
 
 /// How many callers may wait before the next has to wait to join them.
@@ -66,7 +66,7 @@ impl Queue {
     }
 
     pub(crate) fn execute(&self, requests: Vec<Request>) -> Result<Vec<Reply>> {
-        if !requests.iter().any(|request| matches!(request, Request::Command(_))) {
+        if !requests.iter().any(|request| matches!(request, Request::Command(_))) || may_take_long(&requests) {
             return self.shared.backend.execute(requests);
         }
         if self.waiting.load(Relaxed) == 0
@@ -83,6 +83,17 @@ impl Queue {
     }
 
     pub(crate) async fn execute_async(&self, requests: Vec<Request>) -> Result<Vec<Reply>> {
+        if may_take_long(&requests) {
+            let ((answer, answered), backend) = (oneshot::channel(), self.shared.backend.clone());
+            let reader = thread::Builder::new().name("turnledger-view".into());
+            reader.spawn(move || {
+                let replies = backend.execute(requests);
+                // The caller may close the ledger as soon as it hears.
+                drop(backend);
+                drop(answer.send(replies));
+            })?;
+            return answered.await.unwrap_or_else(|_| committer_gone());
+        }
         let (answer, answered) = oneshot::channel();
         let (mut job, mut room) = (Job { requests, answer, is_blocking: false }, None);
         while let Err(TrySendError::Full(returned)) = self.jobs()?.try_send(job) {
@@ -132,6 +143,11 @@ impl Shared {
             }
         }
     }
+}
+
+/// Such requests join no group, whose other callers would wait for them and share their errors.
+fn may_take_long(requests: &[Request]) -> bool {
+    requests.iter().any(|request| matches!(request, Request::View(query) if query.may_take_long()))
 }
 
 fn committer_gone() -> Result<Vec<Reply>> {

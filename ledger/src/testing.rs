@@ -11,8 +11,8 @@ use tempfile::TempDir;
 use turnledger_projections::prelude::*;
 
 use crate::cache::Cache;
+use crate::chain::{Head, Segment};
 use crate::engine::{self, Engine};
-use crate::journal::{Head, Segment};
 use crate::store::{MemoryStore, Store};
 use crate::{Error, Ledger, Result};
 
@@ -31,14 +31,14 @@ pub fn skip(reason: &str) {
 pub fn new_database_place() -> Option<String> {
     let url =
         std::env::var("TURNLEDGER_TEST_POSTGRES").inspect_err(|_| skip("TURNLEDGER_TEST_POSTGRES is not set")).ok()?;
-    let name = LedgerId(crate::store::random().expect("a test has random numbers"));
+    let name = LedgerId(crate::random::random().expect("a test has random numbers"));
     Some(format!("{url}{}ledger=test_{name}", if url.contains('?') { '&' } else { '?' }))
 }
 
 /// Which rows leave memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Eviction {
-    /// Those that are not live, when a snapshot is due, as in a real ledger.
+    /// Those that are not live, as in a real ledger.
     Usual,
     /// All of them, after every command.
     Everything,

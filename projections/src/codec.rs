@@ -26,12 +26,14 @@ pub struct Strings(SmallVec<[SmolStr; FEW]>);
 /// The encoder's twin of [`Strings`].
 #[derive(Default)]
 struct Written {
+    /// Only [`encode_into`] knows where a value starts. Anyone else who encodes a string gets it in full.
+    is_kept: bool,
     first: Vec<SmolStr>,
     rest: foldhash::HashMap<SmolStr, usize>,
 }
 
 thread_local! {
-    /// bincode gives encoders no context. This is empty between values.
+    /// bincode gives encoders no context.
     static WRITTEN: RefCell<Written> = RefCell::default();
 }
 
@@ -39,6 +41,9 @@ impl Written {
     /// Which of the value's strings this is, unless it is new.
     #[inline]
     fn note(&mut self, text: &SmolStr) -> Option<usize> {
+        if !self.is_kept {
+            return None;
+        }
         if let Some(index) = self.first.iter().position(|known| known == text) {
             return Some(index);
         }
@@ -50,7 +55,8 @@ impl Written {
         Some(*self.rest.entry(text.clone()).or_insert(next)).filter(|index| *index != next)
     }
 
-    fn clear(&mut self) {
+    fn reset(&mut self, is_kept: bool) {
+        self.is_kept = is_kept;
         self.first.clear();
         if !self.rest.is_empty() {
             self.rest.clear();
@@ -74,8 +80,9 @@ pub fn encode_into(value: &impl Encode, bytes: &mut Vec<u8>) {
             Ok(())
         }
     }
+    WRITTEN.with_borrow_mut(|written| written.reset(true));
     bincode::encode_into_writer(value, Append(bytes), CONFIG).expect("writing to memory cannot fail");
-    WRITTEN.with_borrow_mut(Written::clear);
+    WRITTEN.with_borrow_mut(|written| written.reset(false));
 }
 
 /// The encoding of `value`.
@@ -143,6 +150,14 @@ mod tests {
         let twice = [once.clone(), once.clone()].concat();
         assert_eq!(encode(&twice).len(), encode(&once).len() + once.len());
         assert_eq!(decode::<Vec<Text>>(&encode(&twice)).unwrap(), twice);
+    }
+
+    #[test]
+    fn a_callers_own_use_of_bincode_changes_no_encoding() {
+        let texts = [Text::from("a"), Text::from("b"), Text::from("a")];
+        let (ours, theirs) = (encode(&texts), bincode::encode_to_vec(&texts, CONFIG).unwrap());
+        assert_eq!((encode(&texts), bincode::encode_to_vec(&texts, CONFIG).unwrap()), (ours, theirs.clone()));
+        assert_eq!(decode::<[Text; 3]>(&theirs).unwrap(), texts);
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! The list of commands. Each is defined in its subject's folder, and every interface derives from this list.
 
+use std::any::{Any, TypeId};
+
 use serde::Serialize;
 
 use crate::catalog::{Definition, Described, downcast};
@@ -40,17 +42,19 @@ pub struct Done {}
 macro_rules! commands {
     ($($op:literal $command:ident -> $output:ty,)*) => {
         /// Any command.
-        #[row]
+        #[frozen]
         #[derive(PartialEq, Serialize)]
         #[serde(tag = "op")]
+        #[non_exhaustive]
         pub enum Command {
             $(#[doc = concat!("`", $op, "`")] #[serde(rename = $op)] $command($command),)*
         }
 
         /// The result of any command.
-        #[row]
+        #[frozen]
         #[derive(PartialEq, Serialize)]
         #[serde(untagged)]
+        #[non_exhaustive]
         pub enum Output {
             $(#[doc = concat!("The result of `", $op, "`.")] $command($output),)*
         }
@@ -119,10 +123,14 @@ macro_rules! commands {
         }
 
         impl Output {
+            pub(crate) fn conclude(&mut self, after: &Cx<'_>) -> Result<(), Fault> {
+                match self { $(Self::$command(result) => conclude(result, after),)* }
+            }
+
             /// The result with its own type, if that is `T`.
             #[inline]
             pub fn downcast<T: 'static>(self) -> Option<T> {
-                if std::any::TypeId::of::<T>() == std::any::TypeId::of::<Self>() {
+                if TypeId::of::<T>() == TypeId::of::<Self>() {
                     return downcast(self);
                 }
                 match self { $(Self::$command(output) => downcast(output),)* }
@@ -200,19 +208,14 @@ commands! {
     "act.record" ActRecord -> ActNoted,
 }
 
-impl Output {
-    /// Fills in a Goal's `status`, which is the one part of a result that is read from the state after its events.
-    pub(crate) fn conclude(&mut self, after: &Cx<'_>) -> Result<(), Fault> {
-        let (goal, status) = match self {
-            Self::GoalOpen(standing)
-            | Self::GoalStop(standing)
-            | Self::HoldPlace(standing)
-            | Self::HoldRelease(standing)
-            | Self::HostAttach(standing) => (&standing.goal, &mut standing.status),
-            Self::GoalResume(resumed) => (&resumed.goal, &mut resumed.status),
-            _ => return Ok(()),
-        };
-        *status = after.status(&*after.existing::<Goal>(goal)?)?;
-        Ok(())
+/// Fills in a Goal's `status`, which is the one part of a result that is read from the state after its events.
+#[inline]
+fn conclude(result: &mut dyn Any, after: &Cx<'_>) -> Result<(), Fault> {
+    let status_of = |goal: &GoalId| after.status(&*after.existing::<Goal>(goal)?);
+    if let Some(standing) = result.downcast_mut::<GoalStanding>() {
+        standing.status = status_of(&standing.goal)?;
+    } else if let Some(resumed) = result.downcast_mut::<Resumed>() {
+        resumed.status = status_of(&resumed.goal)?;
     }
+    Ok(())
 }

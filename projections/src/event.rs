@@ -9,7 +9,7 @@ use crate::json::Fields;
 macro_rules! events {
     ($($name:literal $event:ident,)*) => {
         /// Something that happened.
-        #[row]
+        #[frozen]
         #[derive(PartialEq, Serialize, JsonSchema)]
         #[serde(tag = "type")]
         #[non_exhaustive]

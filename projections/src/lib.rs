@@ -58,7 +58,7 @@ pub mod prelude {
 
 /// What every subject's code is written in.
 mod internal {
-    pub(crate) use turnledger_macros::{input, row, shown, stored};
+    pub(crate) use turnledger_macros::{frozen, input, row, shown, stored};
 
     pub(crate) use crate::engine::*;
     pub(crate) use crate::prelude::*;

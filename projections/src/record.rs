@@ -12,7 +12,7 @@ use crate::reply::serialize_outcome;
 /// One step of the ledger's history. Its encoding is what gets hashed.
 ///
 /// `S` is a reference only while a new record is on its way to the store.
-#[row]
+#[frozen]
 #[derive(PartialEq)]
 pub struct Record<S = Submission> {
     /// Its place in the journal.
@@ -28,7 +28,7 @@ pub struct Record<S = Submission> {
 }
 
 /// A command as it was sent, less its secrets.
-#[row]
+#[frozen]
 #[derive(PartialEq)]
 pub struct Submission {
     /// Who sent it.
@@ -42,7 +42,7 @@ pub struct Submission {
 }
 
 /// What was decided.
-#[row]
+#[frozen]
 #[derive(PartialEq)]
 #[expect(clippy::large_enum_variant, reason = "the common variant is the large one")]
 pub enum Outcome {

@@ -52,8 +52,13 @@ impl<T> Receipt<T> {
     /// The result, for use with `?`. A replayed admission that is no longer live permits nothing, so it is an error too.
     #[inline]
     pub fn accepted(self) -> Result<T, Refusal> {
-        let result = self.result?;
-        if self.live == Some(false) { Err(Refusal::NoLongerLive { seq: self.seq }) } else { Ok(result) }
+        let lapse = self.lapse();
+        self.result.and_then(|result| lapse.map_or(Ok(result), Err))
+    }
+
+    #[inline]
+    fn lapse(&self) -> Option<Refusal> {
+        (self.live == Some(false)).then_some(Refusal::NoLongerLive { seq: self.seq })
     }
 }
 
@@ -85,6 +90,11 @@ impl Reply {
             | Self::View(Err(refusal)) => Some(refusal),
             _ => None,
         }
+    }
+
+    /// What to tell a caller whose replayed permission is `ok`, and yet no longer permits the work.
+    pub fn lapse(&self) -> Option<Refusal> {
+        if let Self::Receipt(receipt) = self { receipt.lapse() } else { None }
     }
 
     /// Why it is not `ok`, if it is not.

@@ -37,6 +37,13 @@ pub struct Query {
     pub now: Option<Time>,
 }
 
+impl Query {
+    /// Whether it may have to read much that is not in memory.
+    pub fn may_take_long(&self) -> bool {
+        self.as_of.is_some() || matches!(self.view, View::Settlements(_))
+    }
+}
+
 impl Request {
     /// The most bytes that a request may have.
     pub const MAX_BYTES: usize = 1 << 20;

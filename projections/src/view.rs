@@ -33,6 +33,7 @@ macro_rules! views {
         #[row]
         #[derive(PartialEq, Serialize)]
         #[serde(tag = "view")]
+        #[non_exhaustive]
         pub enum View {
             $(#[doc = concat!("`", $name, "`")] #[serde(rename = $name)] $variant($view),)*
         }
@@ -41,6 +42,7 @@ macro_rules! views {
         #[row]
         #[derive(PartialEq, Serialize)]
         #[serde(untagged)]
+        #[non_exhaustive]
         pub enum Answer {
             $(#[doc = concat!("The answer to `", $name, "`.")] $variant(Box<$answer>),)*
         }

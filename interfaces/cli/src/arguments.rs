@@ -36,7 +36,6 @@ enum Verb {
     Log(log::Log),
     Resume(resume::Resume),
     Continue(resume::Continue),
-    #[cfg(unix)]
     Exec(crate::exec::Exec),
     Apply(apply::Apply),
     Serve(serve::Serve),
@@ -79,7 +78,6 @@ fn dispatch(options: &Options, matches: &ArgMatches) -> anyhow::Result<Exit> {
         Verb::Log(verb) => verb.run(options),
         Verb::Resume(verb) => verb.run(options),
         Verb::Continue(verb) => verb.run(options),
-        #[cfg(unix)]
         Verb::Exec(verb) => verb.run(options),
         Verb::Apply(verb) => verb.run(options),
         Verb::Serve(verb) => verb.run(options),

@@ -30,8 +30,7 @@ impl Exit {
     pub(crate) fn of_reply(reply: &Reply) -> Self {
         match reply {
             Reply::Invalid(_) => Self::BadInput,
-            Reply::Receipt(Receipt { live: Some(false), .. }) => Self::Refused,
-            _ => reply.refusal().map_or(Self::Done, Self::of_refusal),
+            _ => reply.refusal().or(reply.lapse().as_ref()).map_or(Self::Done, Self::of_refusal),
         }
     }
 }

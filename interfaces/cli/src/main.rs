@@ -11,7 +11,6 @@
 
 mod arguments;
 mod derived;
-#[cfg(unix)]
 mod exec;
 mod exit;
 mod offline;
@@ -26,7 +25,6 @@ use std::sync::Mutex;
 use exit::Exit;
 
 fn main() -> ExitCode {
-    #[cfg(unix)]
     exec::guard_if_asked();
     reporting_only_uncaught_panics(arguments::run).into()
 }

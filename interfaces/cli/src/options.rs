@@ -31,23 +31,24 @@ pub(crate) struct Options {
     pub(crate) json: bool,
     #[arg(skip)]
     place_was_typed: bool,
+    #[arg(skip)]
+    pub(crate) by_was_typed: bool,
 }
 
 impl Options {
     pub(crate) fn read(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let place_was_typed = matches.value_source("place") == Some(ValueSource::CommandLine);
-        Ok(Self { place_was_typed, ..Self::from_arg_matches(matches)? })
+        let was_typed = |option| matches.value_source(option) == Some(ValueSource::CommandLine);
+        Ok(Self {
+            place_was_typed: was_typed("place"),
+            by_was_typed: was_typed("by"),
+            ..Self::from_arg_matches(matches)?
+        })
     }
 
     /// Who acts. A person at the command line is an owner.
     pub(crate) fn actor(&self) -> Actor {
-        let user = || std::env::var("USER").or_else(|_| std::env::var("USERNAME")).unwrap_or_default();
+        let user = || std::env::var("USER").unwrap_or_default();
         self.by.clone().unwrap_or_else(|| actor(&format!("owner:{}", user())).unwrap_or_else(|_| "owner:me".into()))
-    }
-
-    /// The place, to open. It may hold a password.
-    pub(crate) fn path(&self) -> Result<&Path> {
-        Ok(&self.place)
     }
 
     /// The place, to print.
@@ -66,12 +67,12 @@ impl Options {
 
     /// Opens the ledger, which must exist.
     pub(crate) fn ledger(&self) -> Result<Ledger> {
-        Ok(Ledger::open(self.path()?)?.acting_as(self.actor()))
+        Ok(Ledger::open(&self.place)?.acting_as(self.actor()))
     }
 
     /// Opens the ledger's records, and changes no byte of it.
     pub(crate) fn journal(&self) -> Result<Journal> {
-        Ok(if self.place.is_file() { self.ledger()?.journal() } else { Journal::open(self.path()?)? })
+        Ok(if self.place.is_file() { self.ledger()?.journal() } else { Journal::open(&self.place)? })
     }
 
     /// A command for the reader to run on this same ledger.

@@ -1,9 +1,9 @@
 //! The calls that read the journal itself: its head, its export, replay and the regression kit.
 
 use std::fs::File;
-use std::io::{BufReader, BufWriter, Write};
-use std::path::Path;
+use std::io::{BufReader, BufWriter, ErrorKind};
 
+use turnledger::WholeFile;
 use turnledger_replay::regression::{self, Strictness};
 use turnledger_replay::{Source, replay, verify};
 
@@ -23,7 +23,9 @@ pub(crate) fn run(shared: &Shared, method: &str, options: &Options) -> Result<An
             Answer::of("Head", &Head { seq, hash })
         }
         "export" => {
-            let end = written_whole(options, |file| Ok(ledger.journal().export(file, drop)?))?;
+            let export = begin(options)?;
+            let end = ledger.journal().export(BufWriter::new(export.as_file()), drop)?;
+            export.keep().map_err(|error| Failure::file(&options.file, error))?;
             Answer::of("Head", &Head { seq: end.records, hash: end.head })
         }
         _ => check(ledger.into(), method, options),
@@ -35,7 +37,12 @@ fn check(source: Source, method: &str, options @ Options { file, strict, .. }: &
         "verify" => Answer::of("Report", &verify(source)?),
         "replay" => Answer::of("Report", &replay(source)?),
         "trace" => Answer::of("Trace", &regression::trace(source)?),
-        "record" => Answer::of("Report", &written_whole(options, |file| Ok(regression::record(source, file)?))?),
+        "record" => {
+            let baseline = begin(options)?;
+            let report = regression::record(source, baseline.as_file())?;
+            report.ok.then(|| baseline.keep()).transpose().map_err(|error| Failure::file(file, error))?;
+            Answer::of("Report", &report)
+        }
         "compare" => {
             let baseline = BufReader::new(File::open(file).map_err(|error| Failure::file(file, error))?);
             let strictness = if *strict { Strictness::Strict } else { Strictness::Values };
@@ -45,22 +52,9 @@ fn check(source: Source, method: &str, options @ Options { file, strict, .. }: &
     }
 }
 
-/// Makes the file appear only once all of it is on the disk. Only this user can read it.
-fn written_whole<T>(
-    Options { file: path, replace, .. }: &Options,
-    write: impl FnOnce(&mut dyn Write) -> Result<T>,
-) -> Result<T> {
-    let failed = |error: std::io::Error| Failure::file(path, error);
-    if path.symlink_metadata().is_ok_and(|existing| !(*replace && existing.is_file())) {
-        return Err(Failure::file(path, "it exists, and only a plain file is replaced, with the option replace"));
-    }
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    let draft = tempfile::NamedTempFile::new_in(folder).map_err(|error| failed(error.kind().into()))?;
-    let mut file = BufWriter::new(draft.as_file());
-    let written = write(&mut file)?;
-    file.flush().and_then(|()| draft.as_file().sync_all()).map_err(failed)?;
-    drop(file);
-    let placed = if *replace { draft.persist(path) } else { draft.persist_noclobber(path) };
-    placed.map_err(|error| error.error).and_then(|_| File::open(folder)?.sync_all()).map_err(failed)?;
-    Ok(written)
+fn begin(Options { file, replace, .. }: &Options) -> Result<WholeFile> {
+    WholeFile::create(file, *replace).map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => Failure::file(file, "it exists, and is replaced only with the option replace"),
+        _ => Failure::file(file, error),
+    })
 }

@@ -43,14 +43,17 @@ export class Turn {
   }
 
   /** Notes something for the writeback, and never blocks. `usage` adds up, and other fields are replaced. */
-  report(fields: ReportOptions): void {
+  report({ usage, ...others }: ReportOptions): void {
+    const note = (fields: object): unknown => this.#link.now("turn.report", this.#about({ ...fields, op: "turn.writeback" }));
+    // Usage goes first and alone, so that a mistake in another field does not lose it.
     try {
-      this.#link.now("turn.report", this.#about({ ...fields, op: "turn.writeback" }));
+      if (usage !== undefined) note({ usage });
     } catch (error) {
       // Something was used, and it is not known how much.
-      if (error instanceof InvalidError && fields.usage) this.#link.now("turn.report", this.#about({ usage: "unknown" }));
+      if (error instanceof InvalidError) note({ usage: "unknown" });
       throw error;
     }
+    if (Object.keys(others).length > 0) note(others);
   }
 
   /** Throws a refusal if the work must stop: a hold stands, or the Goal, the Run or the Turn is over. */

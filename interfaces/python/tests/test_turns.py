@@ -17,7 +17,8 @@ RESERVE = {"tokens": 100, "cents": 9}
         ([], RESERVE, True),
         ([{}], RESERVE, True),
         ([{"tokens": 5, "cents": 1}, {"tokens": 7, "images": 2}], {"tokens": 12, "cents": 1, "images": 2}, False),
-        ([{"tokens": 5}], {"tokens": 5, "cents": 9}, False),
+        ([{"tokens": 5}], RESERVE, True),
+        ([{"tokens": 5, "images": 2}], {"tokens": 5, "cents": 9, "images": 2}, False),
         ([{"tokens": 0, "cents": 0}], {}, False),
         ([{"tokens": 5}, "unknown"], RESERVE, True),
         ([{"tokens": 5}, {"tokens": None}], RESERVE, True),
@@ -48,6 +49,12 @@ def test_a_bad_report_raises_at_once_and_the_reservation_is_charged(ledger, usag
     assert (turn.settled.debits["tokens"], turn.settled.estimated) == (100, True)
     with pytest.raises(t.InvalidError, match="has ended"):
         turn.report(usage={"tokens": 5})
+
+
+def test_a_mistake_in_another_field_loses_no_usage(ledger):
+    with pytest.raises(t.InvalidError, match="outcome"), ledger.turn("g", reserve={"tokens": 100}) as turn:
+        turn.report(usage={"tokens": 900}, outcome="done")
+    assert (turn.settled.debits["tokens"], turn.settled.estimated) == (900, False)
 
 
 def test_a_report_fills_in_the_writeback_and_an_extension_reserves_more(ledger):

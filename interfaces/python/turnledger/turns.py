@@ -28,12 +28,15 @@ class _Running:
 
     def report(self, **fields: Unpack[ReportOptions]) -> None:
         """Notes something for the writeback, and never blocks. `usage` adds up, and other fields are replaced."""
-        try:
-            self._link.call("turn.report", self._about(fields), None)
-        except InvalidError:
-            if "usage" in fields:  # Something was used, and it is not known how much.
+        # Usage goes first and alone, so that a mistake in another field does not lose it.
+        if "usage" in fields:
+            try:
+                self._link.call("turn.report", self._about({"usage": fields.pop("usage")}), None)
+            except InvalidError:  # Something was used, and it is not known how much.
                 self._link.call("turn.report", self._about({"usage": "unknown"}), None)
-            raise
+                raise
+        if fields:
+            self._link.call("turn.report", self._about(fields), None)
 
     def _about(self, fields: object) -> dict[str, object]:
         return {"id": self._ticket, "fields": fields}

@@ -8,9 +8,10 @@
 //! use turnledger::Ledger;
 //! use turnledger_server::{Server, Settings, TokenFile};
 //!
-//! let tokens = TokenFile::new(".turnledger/tokens");
+//! let ledger = Ledger::open(".turnledger")?;
+//! let tokens = TokenFile::new(".turnledger/tokens", ledger.journal().origin()?.ledger);
 //! let (_, secret) = tokens.create("agent:coder".into())?;
-//! let server = Server::bind(Ledger::open(".turnledger")?, tokens, Settings::default())?;
+//! let server = Server::bind(ledger, tokens, Settings::default())?;
 //! println!("Send {secret} to http://{}", server.address());
 //! server.run()?;
 //! # Ok::<(), turnledger_server::Error>(())

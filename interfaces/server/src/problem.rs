@@ -70,10 +70,7 @@ impl From<Error> for Problem {
 
 /// The HTTP status of a reply. A replayed permission that is no longer live is no success: nobody may work on it.
 pub(crate) fn status_of_reply(reply: &Reply) -> StatusCode {
-    match reply {
-        Reply::Receipt(Receipt { live: Some(false), .. }) => StatusCode::CONFLICT,
-        _ => reply.code().map_or(StatusCode::OK, status_of),
-    }
+    reply.code().or(reply.lapse().map(|lapse| lapse.code())).map_or(StatusCode::OK, status_of)
 }
 
 fn status_of(code: Code) -> StatusCode {

@@ -14,9 +14,10 @@ mod shared;
 mod shelves;
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bincode::{Decode, Encode};
 use extent::Extent;
@@ -34,7 +35,7 @@ use turnledger_projections::{Fault, STATE_VERSION, State, codec};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::background::Background;
-use crate::journal::Head;
+use crate::chain::Head;
 
 pub(crate) const MANIFEST: &str = "manifest";
 /// Changes with the layout of these files. The rows within them have a version of their own.
@@ -55,13 +56,13 @@ struct Manifest {
 
 impl Manifest {
     /// Its bytes, with a checksum.
-    fn seal(&self) -> Vec<u8> {
+    fn to_bytes(&self) -> Vec<u8> {
         let bytes = codec::encode(self);
         codec::encode(&(xxh3_64(&bytes), bytes))
     }
 
-    fn unseal(mut sealed: &[u8]) -> Option<Self> {
-        let (checksum, bytes): (u64, Vec<u8>) = codec::decode_next(&mut sealed).ok()?;
+    fn from_bytes(mut stored: &[u8]) -> Option<Self> {
+        let (checksum, bytes): (u64, Vec<u8>) = codec::decode_next(&mut stored).ok()?;
         let bytes = Some(&bytes).filter(|bytes| xxh3_64(bytes) == checksum)?;
         codec::decode::<Self>(bytes).ok().filter(|manifest| manifest.version == VERSION)
     }
@@ -107,11 +108,17 @@ struct Files {
     saving: Mutex<()>,
     /// Merges, and syncs or publishes. That can take seconds, so no save waits for it.
     keeper: Background,
+    /// Whether the keeper has met a run that cannot be read.
+    is_damaged: AtomicBool,
     sharing: Option<Sharing>,
 }
 
-pub(crate) fn unreadable(error: impl std::fmt::Display) -> Fault {
+fn unreadable(error: impl std::fmt::Display) -> Fault {
     Fault::Cache(error.to_string())
+}
+
+fn unwritable(error: impl std::fmt::Display) -> Fault {
+    Fault::Storage(format!("a cache cannot be written: {error}"))
 }
 
 impl Cache {
@@ -127,6 +134,7 @@ impl Cache {
             shelves: Shelves::kept_in(folder, runs),
             snapshots: Mutex::new(snapshots),
             saving: Mutex::new(()),
+            is_damaged: AtomicBool::new(false),
             keeper: Background::named("turnledger-merge"),
             sharing,
         };
@@ -143,6 +151,11 @@ impl Cache {
         let rows = ShelfRows { ceiling: snapshot.head.seq, ..self.files.shelves.now() };
         drop(snapshots);
         Ok(Some((snapshot.head, State::from_snapshot(&snapshot.state.read(&contents)?)?, rows)))
+    }
+
+    /// Fails once for damage that was met in the background, so that the caller rebuilds.
+    pub(crate) fn ensure_sound(&self) -> Result<(), Fault> {
+        if self.files.is_damaged.swap(false, Relaxed) { Err(unreadable("a run cannot be merged")) } else { Ok(()) }
     }
 
     pub(crate) fn latest(&self) -> Option<Seq> {
@@ -189,6 +202,7 @@ impl Cache {
     /// The caller gives up its state, so it does not matter whether that was saved.
     fn finish_work(&self) {
         let _ = (self.saver.finish(), self.files.keeper.finish());
+        self.files.is_damaged.store(false, Relaxed);
     }
 }
 
@@ -201,11 +215,11 @@ impl Drop for Cache {
 impl Files {
     fn save(&self, state: &[u8], rows: &Memtable, head: Head, time: Time, uncovered: u64) -> Result<(), Fault> {
         let _saving = self.saving.lock();
-        fs::create_dir_all(&self.folder).map_err(unreadable)?;
+        fs::create_dir_all(&self.folder).map_err(unwritable)?;
         let (run, (state, bytes)) = (self.shelves.write(rows, head.seq, time)?, Extent::of(state, 0, true));
-        let id = u64::from_le_bytes(crate::store::random().map_err(unreadable)?);
+        let id = u64::from_le_bytes(crate::random::random().map_err(unwritable)?);
         let mut snapshot = Snapshot { id, head, state, covers: uncovered };
-        fs::write(self.folder.join(snapshot.name()), bytes).map_err(unreadable)?;
+        fs::write(self.folder.join(snapshot.name()), bytes).map_err(unwritable)?;
 
         let mut snapshots = self.snapshots.lock();
         // A snapshot that covers little was taken at a close, and the next one takes its place.
@@ -220,28 +234,40 @@ impl Files {
     }
 
     fn tidy(&self) -> Result<(), Fault> {
+        if let Err(Fault::Cache(_)) = self.merge_all() {
+            self.is_damaged.store(true, Relaxed);
+        }
+        let synced = if self.sharing.is_none() { self.sync() } else { Ok(()) };
+        let manifest = self.remove_strays().map_err(unwritable)?;
+        self.sharing.iter().for_each(|sharing| sharing.publish(&manifest, &self.folder));
+        synced.map_err(unwritable)
+    }
+
+    fn merge_all(&self) -> Result<(), Fault> {
         while let Some(merged) = self.shelves.merge_next()? {
             let snapshots = self.snapshots.lock();
             self.shelves.install(merged);
             self.write_manifest(&snapshots)?;
         }
-        let saving = self.saving.lock();
+        Ok(())
+    }
+
+    /// Unsynced files would only cost a rebuild after a power cut, which is worth sparing a large ledger.
+    fn sync(&self) -> io::Result<()> {
+        let manifest = self.manifest(&self.snapshots.lock());
+        let [_, .., latest] = &manifest.snapshots[..] else { return Ok(()) };
+        let mut names = manifest.runs.iter().map(RunFile::name).chain([latest.name(), MANIFEST.into()]);
+        names.try_for_each(|name| File::open(self.folder.join(name))?.sync_data())
+    }
+
+    /// Removes what was merged or replaced, or left by a failure, and gives the manifest of what stays.
+    fn remove_strays(&self) -> io::Result<Manifest> {
+        let _saving = self.saving.lock();
         let manifest = self.manifest(&self.snapshots.lock());
         let names = [manifest.files(), vec![MANIFEST.into()]].concat();
-        for file in fs::read_dir(&self.folder).map_err(unreadable)?.flatten() {
-            if !names.iter().any(|name| file.file_name() == **name) {
-                fs::remove_file(file.path()).map_err(unreadable)?;
-            }
-        }
-        drop(saving);
-        if let Some(sharing) = &self.sharing {
-            sharing.publish(&manifest, &self.folder);
-            return Ok(());
-        }
-        // Unsynced files would only cost a rebuild after a power cut, which is worth sparing a large ledger.
-        let [_, .., latest] = &manifest.snapshots[..] else { return Ok(()) };
-        let mut unsynced = manifest.runs.iter().map(RunFile::name).chain([latest.name()]);
-        unsynced.try_for_each(|name| File::open(self.folder.join(name))?.sync_data()).map_err(unreadable)
+        let mut strays =
+            fs::read_dir(&self.folder)?.flatten().filter(|file| !names.iter().any(|it| file.file_name() == **it));
+        strays.try_for_each(|file| fs::remove_file(file.path())).map(|()| manifest)
     }
 
     fn manifest(&self, snapshots: &[Snapshot]) -> Manifest {
@@ -251,12 +277,12 @@ impl Files {
     /// Overwrites it in place, as a rename makes ext4 wait for the disk. A torn one fails its checksum.
     fn write_manifest(&self, snapshots: &[Snapshot]) -> Result<(), Fault> {
         let file = File::options().write(true).create(true).truncate(false).open(self.folder.join(MANIFEST));
-        file.and_then(|mut file| file.write_all(&self.manifest(snapshots).seal())).map_err(unreadable)
+        file.and_then(|mut file| file.write_all(&self.manifest(snapshots).to_bytes())).map_err(unwritable)
     }
 }
 
 fn read_manifest(folder: &Path) -> Option<(Vec<Run>, Vec<Snapshot>)> {
-    let manifest = Manifest::unseal(&fs::read(folder.join(MANIFEST)).ok()?)?;
+    let manifest = Manifest::from_bytes(&fs::read(folder.join(MANIFEST)).ok()?)?;
     let runs = manifest.runs.into_iter().map(|file| Run::open(folder, None, file).ok()).collect::<Option<_>>()?;
     Some((runs, manifest.snapshots))
 }

@@ -24,7 +24,7 @@ impl Default for Overflow {
 
 impl Overflow {
     pub(crate) fn make_room(&mut self) -> Result<()> {
-        if self.rows.recent.bytes() < MEMORY_BYTES {
+        if self.rows.recent_bytes() < MEMORY_BYTES {
             return Ok(());
         }
         self.writer.finish()?;

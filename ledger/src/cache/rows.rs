@@ -39,6 +39,11 @@ impl ShelfRows {
         self.leaving.clone()
     }
 
+    /// How much was put since the last were set apart.
+    pub(crate) fn recent_bytes(&self) -> usize {
+        self.recent.bytes()
+    }
+
     pub(crate) fn row(&self, key: &[u8]) -> Result<Option<Vec<u8>>, Fault> {
         if let Some(value) = self.recent.get(key).or_else(|| self.leaving.get(key)) {
             return Ok(Some(value.into()));

@@ -22,7 +22,7 @@ use super::entry::Entry;
 use super::extent::Extent;
 use super::filter::Filter;
 use super::shared::{Contents, Sharing};
-use super::unreadable;
+use super::unwritable;
 
 const BLOCK_BYTES: usize = 4096;
 
@@ -165,10 +165,10 @@ impl RunWriter {
         most_entries: u64,
         compress: bool,
     ) -> Result<Self, Fault> {
-        let id = u64::from_le_bytes(crate::store::random().map_err(unreadable)?);
+        let id = u64::from_le_bytes(crate::random::random().map_err(unwritable)?);
         let meta = RunFile { id, level, until, ..RunFile::default() };
         let file = OpenOptions::new().read(true).write(true).create_new(true).open(folder.join(meta.name()));
-        let file = BufWriter::with_capacity(1 << 18, file.map_err(unreadable)?);
+        let file = BufWriter::with_capacity(1 << 18, file.map_err(unwritable)?);
         let (filter, directory) = (Filter::with_room_for(most_entries), Directory::default());
         Ok(Self { meta, file, compress, filter, directory, block: Vec::new(), latest: 0, written: 0 })
     }
@@ -192,7 +192,7 @@ impl RunWriter {
         self.end_block()?;
         self.meta.filter = append(&mut self.file, &mut self.written, &self.filter.0, false)?;
         self.meta.directory = append(&mut self.file, &mut self.written, &codec::encode(&self.directory), false)?;
-        let contents = Contents::Local(self.file.into_inner().map_err(unreadable)?);
+        let contents = Contents::Local(self.file.into_inner().map_err(unwritable)?);
         Ok(Run { meta: self.meta, contents, filter: self.filter.into(), directory: self.directory.into() })
     }
 
@@ -210,7 +210,7 @@ impl RunWriter {
 
 fn append(file: &mut impl Write, written: &mut u64, bytes: &[u8], compress: bool) -> Result<Extent, Fault> {
     let (extent, stored) = Extent::of(bytes, *written, compress);
-    file.write_all(&stored).map_err(unreadable)?;
+    file.write_all(&stored).map_err(unwritable)?;
     *written += stored.len() as u64;
     Ok(extent)
 }

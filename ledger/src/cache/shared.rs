@@ -60,16 +60,16 @@ impl Sharing {
     }
 
     pub(super) fn publish(&self, manifest: &Manifest, folder: &Path) {
-        let (replaces, sealed) = (self.base.lock().clone(), manifest.seal());
-        let spared = Manifest::unseal(&replaces).map(|older| older.files()).unwrap_or_default();
+        let (replaces, stored) = (self.base.lock().clone(), manifest.to_bytes());
+        let spared = Manifest::from_bytes(&replaces).map(|older| older.files()).unwrap_or_default();
         if self.depot.publish(&Edition {
-            manifest: &sealed,
+            manifest: &stored,
             replaces: &replaces,
             files: manifest.files(),
             folder,
             spared,
         }) {
-            *self.base.lock() = sealed;
+            *self.base.lock() = stored;
             self.is_publisher.store(true, Relaxed);
         }
     }
@@ -96,13 +96,13 @@ impl Cache {
     pub(crate) fn adopt(&self) -> Result<bool, Fault> {
         let Files { folder, shelves, snapshots, sharing: Some(sharing), .. } = &*self.files else { return Ok(false) };
         self.finish_work();
-        let sealed = sharing.depot.read(MANIFEST, 0..=u32::MAX)?;
-        let (runs, adopted) = Manifest::unseal(&sealed).map(|it| (it.runs, it.snapshots)).unwrap_or_default();
+        let stored = sharing.depot.read(MANIFEST, 0..=u32::MAX)?;
+        let (runs, adopted) = Manifest::from_bytes(&stored).map(|it| (it.runs, it.snapshots)).unwrap_or_default();
         let runs = runs.into_iter().map(|run| Run::open(folder, Some(sharing), run)).collect::<Result<_, _>>()?;
         let mut snapshots = snapshots.lock();
         *snapshots = adopted;
         shelves.replace(runs);
-        let is_new = std::mem::replace(&mut *sharing.base.lock(), sealed.clone()) != sealed;
+        let is_new = std::mem::replace(&mut *sharing.base.lock(), stored.clone()) != stored;
         sharing.is_publisher.fetch_and(!is_new, Relaxed);
         Ok(is_new)
     }

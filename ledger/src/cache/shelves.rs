@@ -16,7 +16,7 @@ use super::entry::Entry;
 use super::memtable::Memtable;
 use super::rows::{Merge, ShelfRows};
 use super::run::{Run, RunFile, RunWriter};
-use super::unreadable;
+use super::unwritable;
 
 #[derive(Debug)]
 pub(super) struct Shelves {
@@ -69,7 +69,7 @@ impl Shelves {
         self.add(self.write(rows, 0, Time::MAX)?);
         while let Some(merged) = self.merge_next()? {
             for replaced in self.install(merged) {
-                std::fs::remove_file(self.folder()?.join(replaced.meta.name())).map_err(unreadable)?;
+                std::fs::remove_file(self.folder()?.join(replaced.meta.name())).map_err(unwritable)?;
             }
         }
         Ok(())
@@ -123,7 +123,7 @@ impl Shelves {
         match &self.place {
             Place::Kept(folder) => Ok(folder),
             Place::Scratch(folder) => {
-                folder.get_or_init(crate::folder::scratch).as_ref().map(TempDir::path).map_err(unreadable)
+                folder.get_or_init(crate::folder::scratch).as_ref().map(TempDir::path).map_err(unwritable)
             }
         }
     }

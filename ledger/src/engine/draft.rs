@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use turnledger_projections::prelude::*;
 
 use crate::Result;
-use crate::journal::{Head, Segment, entry_of};
+use crate::chain::{Head, Segment, entry_of};
 use crate::store::COMMIT_BYTES;
 
 /// Fewer requests than this do not repay starting a thread.

@@ -5,7 +5,6 @@ mod lookup;
 mod past;
 mod writer;
 
-use std::io::BufRead;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,8 +19,8 @@ use writer::Writer;
 
 use crate::backend::{Backend, Source};
 use crate::cache::Cache;
-use crate::journal::{Head, Segment, load_export};
-use crate::store::{DiskStore, Store};
+use crate::chain::{Head, Segment};
+use crate::store::Store;
 use crate::{Error, Result};
 
 /// The longest that one wait lasts. Its caller waits again.
@@ -63,11 +62,9 @@ impl Engine {
         Ok(engine)
     }
 
-    pub(crate) fn of_export(export: impl BufRead) -> Result<Self> {
-        let folder = crate::folder::scratch()?;
-        let store = DiskStore::create(folder.path())?;
-        load_export(export, &store, drop)?;
-        let mut engine = Self::open(Arc::new(store), Some(Cache::open(&folder.path().join(crate::folder::CACHE))))?;
+    /// An engine that takes no commands, over an export that was unpacked into `folder`.
+    pub(crate) fn of_unpacked(store: Arc<dyn Store>, folder: TempDir) -> Result<Self> {
+        let mut engine = Self::open(store, Some(Cache::open(&folder.path().join(crate::folder::CACHE))))?;
         engine.unpacked = Some(folder);
         Ok(engine)
     }
@@ -109,7 +106,12 @@ impl Engine {
         let Request::View(query) = request else { return Err(Error::Broken("a command went unanswered".into())) };
         let answer = || answer_as_of(&*self.store, self.cache.as_ref(), &query.view, seq, now);
         Error::catching(Error::Broken, || match answer() {
-            Err(Trouble::Cache(_)) => self.write(|writer| writer.rebuild()).and_then(|()| Ok(answer()?)),
+            Err(Trouble::Cache(_)) => {
+                // Another reader may have had it rebuilt meanwhile.
+                let is_damaged = || matches!(answer(), Err(Trouble::Cache(_)));
+                self.write(|writer| if is_damaged() { writer.rebuild() } else { Ok(()) })?;
+                Ok(answer()?)
+            }
             other => Ok(other?),
         })
     }

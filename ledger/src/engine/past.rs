@@ -5,7 +5,7 @@ use turnledger_projections::{Evicted, Fault, State};
 
 use super::{Lookup, digest};
 use crate::cache::{Cache, ShelfRows};
-use crate::journal::{Head, entry_of};
+use crate::chain::{Head, entry_of};
 use crate::store::Store;
 use crate::{Error, Result};
 

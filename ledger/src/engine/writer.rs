@@ -33,12 +33,14 @@ impl Writer<'_> {
         let mut rebuilds = 0;
         while replies.len() < requests.len() {
             let durable = replies.len();
+            // This comes before a commit and not after, so that its failure is never taken for the commit's.
+            self.snapshot_if_due(false)?;
             let committed = self.commit_some(&requests[durable..], replies, looked);
             if looked.is_none() {
                 self.engine.store.release();
             }
             match committed.inspect_err(|_| replies.truncate(durable)) {
-                Ok(()) => rebuilds = self.snapshot_if_due(false).map(|()| 0)?,
+                Ok(()) => rebuilds = 0,
                 // A shared cache is first replaced by a newer one, and only then rebuilt.
                 Err(Trouble::Cache(_)) if rebuilds < 2 => rebuilds += self.rebuild().map(|()| 1)?,
                 Err(trouble) => return Err(trouble.into()),
@@ -54,6 +56,7 @@ impl Writer<'_> {
         replies: &mut Vec<Answered>,
         looked: Option<Time>,
     ) -> Result<(), Trouble> {
+        self.engine.cache.iter().try_for_each(Cache::ensure_sound)?;
         let store = &self.engine.store;
         let mut now = looked.map_or_else(|| store.begin(), Ok)?;
         if store.head().seq > self.position.head.seq + FAR_BEHIND {
@@ -106,7 +109,9 @@ impl Writer<'_> {
             return Ok(());
         };
         let everything = self.engine.eviction == Eviction::Everything;
-        if *uncovered == 0 || !(everything || cache.is_due(*uncovered, closing)) {
+        // Small commands on large rows that are not live fill memory faster than they do the journal.
+        let covers = (*uncovered).max(rows.recent_bytes() as u64 / 2);
+        if *uncovered == 0 || !(everything || cache.is_due(covers, closing)) {
             return Ok(());
         }
         if cache.is_superseded() {
@@ -114,7 +119,8 @@ impl Writer<'_> {
         }
         let evicted = if everything { Evicted::Everything } else { Evicted::Dormant };
         rows.take_from(state, evicted);
-        cache.save(state, rows, *head, std::mem::take(uncovered))
+        *uncovered = 0;
+        cache.save(state, rows, *head, covers)
     }
 
     /// Starts again from the latest snapshot, or from the first record if that cannot be trusted.

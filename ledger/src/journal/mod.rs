@@ -2,7 +2,6 @@
 //!
 //! The journal is the only truth. Snapshots and indexes are caches, which can be deleted at any time.
 
-mod chain;
 mod export;
 mod lines;
 mod reader;
@@ -11,14 +10,14 @@ mod restore;
 mod salvage;
 mod spill;
 
-pub(crate) use chain::first_segment;
-pub use chain::{Frame, Head, Segment, chain};
 pub use export::{ExportEnd, ExportLine, ExportReader, ExportWriter};
 pub use lines::Lines;
-pub(crate) use reader::entry_of;
 pub use reader::{Entries, Journal};
 pub use rebuild::Rebuild;
 pub(crate) use restore::load_export;
 pub use restore::restore;
 pub use salvage::{Salvaged, salvage};
+#[doc(hidden)]
 pub use spill::Spill;
+
+pub use crate::chain::{Frame, Head, Segment, chain};

@@ -8,29 +8,31 @@ use std::sync::Arc;
 
 use turnledger_projections::prelude::*;
 
-use super::{ExportEnd, ExportWriter, Head, Segment};
+use super::{ExportEnd, ExportWriter};
 use crate::backend::Source;
-use crate::{Error, Ledger, Result};
+use crate::chain::{Head, Segment, entry_of};
+use crate::fork::Unforked;
+use crate::{Error, Result};
 
 /// A ledger's records, to read. It is cheap to clone.
 #[derive(Clone)]
-pub struct Journal(Arc<dyn Source>);
+pub struct Journal(Arc<Unforked<Arc<dyn Source>>>);
 
 impl Journal {
     /// Opens a ledger's folder without changing a byte of it, so it may be damaged or on a read-only disk.
     /// It reads through the process that has the ledger open, or else from a temporary copy.
     /// It takes a `postgres://` URL too, which may name a standby and a role that can only read.
     pub fn open(place: impl AsRef<Path>) -> Result<Self> {
-        crate::place::read_only(place.as_ref()).map(Self)
+        crate::place::read_only(place.as_ref()).map(Self::of)
     }
 
-    pub(crate) fn of_ledger(ledger: Ledger) -> Self {
-        Self(Arc::new(ledger))
+    pub(crate) fn of(source: Arc<dyn Source>) -> Self {
+        Self(Arc::new(Unforked::new(source)))
     }
 
     /// The latest durable record.
     pub fn head(&self) -> Result<Head> {
-        self.0.head()
+        self.0.get()?.head()
     }
 
     /// What the first record says.
@@ -53,18 +55,18 @@ impl Journal {
 
     /// Some stored records, among them `from`, unless that is past the head. They are unchecked.
     pub fn segment(&self, from: Seq) -> Result<Option<Segment>> {
-        self.0.read(from.max(1))
+        self.0.get()?.read(from.max(1))
     }
 
     /// The `seq` of the latest snapshot, from which opening would start.
     pub fn latest_snapshot(&self) -> Result<Option<Seq>> {
-        self.0.latest_snapshot()
+        self.0.get()?.latest_snapshot()
     }
 
     /// A digest of the state in that snapshot, to compare with [`Rebuild::digest`](super::Rebuild::digest). There is none
     /// if the snapshot has since been replaced, or is damaged and would be rebuilt.
     pub fn snapshot_digest(&self, seq: Seq) -> Result<Option<Hash>> {
-        self.0.snapshot_digest(seq)
+        self.0.get()?.snapshot_digest(seq)
     }
 
     /// Writes every record up to the head as JSON Lines. `progress` is told each `seq`.
@@ -83,11 +85,6 @@ impl fmt::Debug for Journal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Journal")
     }
-}
-
-pub(crate) fn entry_of(segment: Option<&Segment>, seq: Seq) -> Result<Entry> {
-    let frame = segment.and_then(|segment| segment.frames().find(|frame| frame.seq == seq));
-    frame.ok_or_else(|| Error::from(Refusal::no_record(seq)))?.entry()
 }
 
 /// Records in order, each checked against the chain.
@@ -109,7 +106,7 @@ impl Entries {
     /// The next record, if there is one yet. After an error it can be asked again.
     pub(crate) fn try_next(&mut self) -> Result<Option<Entry>> {
         if self.ready.is_empty()
-            && let Some(segment) = self.journal.0.read(self.next)?
+            && let Some(segment) = self.journal.segment(self.next)?
         {
             match self.take_in(&segment) {
                 // The records before the damage are good, and the next call meets it again.
@@ -143,23 +140,5 @@ impl Iterator for Entries {
         let entry = self.try_next().transpose()?;
         self.has_failed = entry.is_err();
         Some(entry)
-    }
-}
-
-impl Source for Ledger {
-    fn head(&self) -> Result<Head> {
-        Ledger::head(self)
-    }
-
-    fn read(&self, from: Seq) -> Result<Option<Segment>> {
-        self.queue()?.backend().read(from)
-    }
-
-    fn latest_snapshot(&self) -> Result<Option<Seq>> {
-        self.queue()?.backend().latest_snapshot()
-    }
-
-    fn snapshot_digest(&self, seq: Seq) -> Result<Option<Hash>> {
-        self.queue()?.backend().snapshot_digest(seq)
     }
 }

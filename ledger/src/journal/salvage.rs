@@ -3,7 +3,7 @@
 //! The chain is grown from its first record, out of whatever copies of each can be found. It ends at the first record
 //! that has no sound copy, since every later one was decided on a state that can no longer be had.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::BufReader;
 use std::path::{Component, Path, PathBuf};
 
@@ -11,7 +11,7 @@ use turnledger_projections::codec;
 use turnledger_projections::prelude::*;
 
 use super::{ExportLine, ExportReader, Frame, Head, Segment};
-use crate::folder::Folder;
+use crate::folder::{Folder, Lock};
 use crate::store::{COMMIT_BYTES, Remains, Store};
 use crate::{Error, Result, place};
 
@@ -87,13 +87,9 @@ fn from_export(export: &Path, mut chain: Chain<'_, impl FnMut(Seq)>) -> Result<S
 }
 
 /// An owner moves pages about, and would go on writing to a ledger that has been replaced.
-fn lock_unused(folder: &Path) -> Result<File> {
-    let file = File::open(folder)?;
-    match file.try_lock_shared() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(Error::Owner { pid: None, problem: "must be stopped first".into() }),
-        Err(TryLockError::Error(error)) => Err(error.into()),
-    }
+fn lock_unused(folder: &Path) -> Result<Lock> {
+    let in_use = || Error::Owner { pid: None, problem: "must be stopped first".into() };
+    Lock::try_on(folder, File::try_lock_shared)?.ok_or_else(in_use)
 }
 
 fn ensure_outside(damaged: &Path, folder: &Path) -> Result<()> {
@@ -199,7 +195,7 @@ impl<'a, P: FnMut(Seq)> Chain<'a, P> {
         if kept.seq == 0 {
             return Err(Error::damaged(1, "there is no sound copy of it, so nothing can be salvaged"));
         }
-        let entry = |seq| super::entry_of(self.store.read(seq)?.as_ref(), seq);
+        let entry = |seq| crate::chain::entry_of(self.store.read(seq)?.as_ref(), seq);
         if let [Event::LedgerCreated(created)] = entry(1)?.record.events()
             && created.format > LedgerCreated::FORMAT
         {

@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use turnledger_projections::prelude::*;
 
-use super::fork::locked;
 use super::socket;
 use super::wire::{self, Answered, Call, Hello, Response, VERSION};
 use crate::Result;
 use crate::folder::{Folder, PATIENCE};
+use crate::fork::locked;
 
 type Connection = BufReader<UnixStream>;
 
@@ -29,7 +29,7 @@ impl Guest {
     /// `None` if no owner is listening.
     pub(super) fn connect(folder: &Folder) -> Result<Option<Self>> {
         let (idle, known_seq, sent) = Default::default();
-        let guest = Self { folder: folder.clone(), idle, known_seq, session: crate::store::random()?, sent };
+        let guest = Self { folder: folder.clone(), idle, known_seq, session: crate::random::random()?, sent };
         let Some(connection) = guest.dial()? else { return Ok(None) };
         locked(&guest.idle).push(connection);
         Ok(Some(guest))

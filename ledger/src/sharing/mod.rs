@@ -4,7 +4,6 @@
 //! dies a guest takes over. A guest marks each command with a request id that its record holds, so after a takeover
 //! it looks in the journal for those that went unanswered, and sends only the ones that are not there.
 
-pub(crate) mod fork;
 mod guest;
 mod offline;
 mod owner;
@@ -16,7 +15,6 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use foldhash::HashMap;
-use fork::locked;
 use guest::Guest;
 pub(crate) use offline::read_only;
 use owner::Owner;
@@ -24,8 +22,9 @@ use turnledger_projections::prelude::*;
 use wire::{Call, Response};
 
 use crate::backend::{Backend, Source};
+use crate::chain::{Head, Segment};
 use crate::folder::Folder;
-use crate::journal::{Head, Segment};
+use crate::fork::locked;
 use crate::{Error, Result};
 
 /// The most requests that a guest sends in one frame.

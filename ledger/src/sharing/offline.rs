@@ -12,9 +12,9 @@ use super::wire::{Call, Response};
 use crate::Result;
 use crate::backend::Source;
 use crate::cache::Cache;
+use crate::chain::{Head, Segment};
 use crate::engine::snapshot_digest;
 use crate::folder::{CACHE, Folder, scratch};
-use crate::journal::{Head, Segment};
 use crate::store::{DiskStore, Store};
 
 pub(crate) fn read_only(folder: Folder) -> Result<Arc<dyn Source>> {

@@ -9,12 +9,12 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use super::fork::Withheld;
 use super::socket;
 use super::wire::{self, Answered, Call, Hello, VERSION};
 use crate::cache::Cache;
 use crate::engine::Engine;
 use crate::folder::{CACHE, Folder, Lock, PATIENCE};
+use crate::fork::Withheld;
 use crate::queue::Queue;
 use crate::store::DiskStore;
 use crate::{Error, Result};

@@ -9,7 +9,7 @@ use bincode::{Decode, Encode};
 use turnledger_projections::codec::{self, Strings};
 use turnledger_projections::prelude::*;
 
-use crate::journal::{Head, Segment};
+use crate::chain::{Head, Segment};
 use crate::queue::Queue;
 use crate::{Error, Result};
 

@@ -4,7 +4,7 @@ use turnledger_projections::prelude::*;
 
 use super::{DiskStore, MemoryStore, Store, postgres};
 use crate::Result;
-use crate::journal::{Head, Segment};
+use crate::chain::{Head, Segment};
 
 /// The lengths of the texts in the records of each commit: lone ones, groups, and some that are longer than any page.
 fn commits() -> Vec<Vec<usize>> {
@@ -62,7 +62,7 @@ fn holds(store: &dyn Store, all: &Segment) -> Result<()> {
 
 fn begin_a_chain(store: &dyn Store) -> Result<()> {
     assert_eq!(store.head(), Head::default());
-    store.commit(&crate::journal::first_segment(Clock::System, store.begin()?)?)
+    store.commit(&crate::chain::first_segment(Clock::System, store.begin()?)?)
 }
 
 #[test]

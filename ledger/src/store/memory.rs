@@ -5,7 +5,7 @@ use turnledger_projections::prelude::{Record, Seq};
 
 use super::Store;
 use crate::Result;
-use crate::journal::{Head, Segment};
+use crate::chain::{Head, Segment};
 
 const SEGMENT_BYTES: usize = 4096;
 

@@ -11,12 +11,14 @@ pub(crate) mod postgres;
 
 use std::time::SystemTime;
 
+#[cfg(feature = "testing")]
+pub(crate) use disk::wal;
 pub(crate) use disk::{DiskStore, Remains};
 pub(crate) use memory::MemoryStore;
 use turnledger_projections::prelude::{Seq, Time};
 
-use crate::journal::{Head, Segment};
-use crate::{Error, Result};
+use crate::Result;
+use crate::chain::{Head, Segment};
 
 /// A long batch is committed whenever it has gathered this much.
 pub(crate) const COMMIT_BYTES: usize = 1 << 20;
@@ -41,7 +43,7 @@ pub(crate) trait Store: Send + Sync {
     }
 
     /// Appends records that go on from the head, and returns once they would survive a power cut.
-    /// After [`Error::CutOff`] none of them is stored. After any other error some first part of them may be.
+    /// After [`CutOff`](crate::Error::CutOff) none of them is stored. After any other error some first part of them may be.
     fn commit(&self, records: &Segment) -> Result<()>;
 
     /// Lets other writers in, if `commit` has not.
@@ -54,10 +56,4 @@ pub(crate) trait Store: Send + Sync {
 pub(crate) fn machine_time() -> Time {
     let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     Time::EPOCH + since_epoch.into()
-}
-
-pub(crate) fn random<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(|error| Error::Storage(format!("no random numbers: {error}")))?;
-    Ok(bytes)
 }

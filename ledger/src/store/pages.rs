@@ -1,7 +1,7 @@
 //! Records as values of at most 4,000 bytes. sled puts larger things in files that it never syncs.
 //!
-//! A page is some consecutive records, compressed, since sled writes each value several times over. It is cut into as
-//! many values as it takes. Each value says what it is, so that it can be told from its bytes alone:
+//! A page is some consecutive records, compressed, and cut into as many values as it takes.
+//! Each value says what it is, so that it can be told from its bytes alone:
 //!
 //! ```text
 //! page    hash before its first record (32) | length of its frames (4) | its frames, as one LZ4 block
@@ -12,7 +12,7 @@
 
 use turnledger_projections::prelude::{Hash, Seq};
 
-use crate::journal::{Head, Segment};
+use crate::chain::{Head, Segment};
 use crate::{Error, Result};
 
 const MAGIC: &[u8; 4] = b"TLpg";

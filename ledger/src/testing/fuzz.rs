@@ -13,7 +13,7 @@ use crate::engine::{Lookup, digest};
 use crate::journal::{ExportLine, ExportReader, Lines, Rebuild, Segment, chain, load_export};
 use crate::sharing::wire::{self, Answered, Call};
 use crate::store::pages::{self, PAGE_FRAME_BYTES, Piece};
-use crate::store::{MemoryStore, Store};
+use crate::store::{MemoryStore, Store, wal};
 use crate::{Error, Ledger, Result};
 
 /// A stored record.
@@ -27,8 +27,11 @@ pub fn records(input: &[u8]) {
     let _ = serde_json::to_string(&Entry { hash: segment.head().hash, record });
 }
 
-/// The values of one page, end to end.
+/// A file of the write-ahead log, or the values of one page, end to end.
 pub fn pages(input: &[u8]) {
+    if let Some(log) = wal::parse(input) {
+        assert_eq!(Segment::parse(log.before(), log.bytes().into()), Ok(log));
+    }
     let Some(Piece { first, .. }) = Piece::parse(input) else { return };
     let mut values = input.chunks(pages::VALUE_BYTES);
     let Ok(page) = pages::decode(first, |_| Ok(values.next())) else { return };

@@ -144,3 +144,30 @@ fn settlements_since_a_time_miss_nothing_whichever_run_holds_it() -> Result<()> 
     }
     Ok(())
 }
+
+#[test]
+fn damage_that_only_a_merge_meets_is_rebuilt_too() -> Result<()> {
+    let disk = Disk::new(Clock::Manual)?;
+    let runs = || {
+        anyhow::Ok(Vec::from_iter(
+            files_under(&disk.cache_folder())?.into_iter().filter(|it| it.to_string_lossy().contains("run-")),
+        ))
+    };
+    let ledger = with_a_budget(disk.open(Eviction::Everything)?, 1000)?;
+    ledger.send(BudgetSet::new("unused", "tokens", 1))?.accepted()?;
+    drop(ledger);
+    // No later command reads the run that holds only that budget.
+    let holds_it = |run: &std::path::PathBuf| fs::read(run).is_ok_and(|it| it.windows(6).any(|word| word == b"unused"));
+    let run = runs()?.into_iter().find(holds_it).expect("a run holds it");
+    let mut bytes = fs::read(&run)?;
+    bytes[20] ^= 1;
+    fs::write(&run, bytes)?;
+    let ledger = disk.open(Eviction::Everything)?.acting_as("owner:o");
+    for _ in 0..1000 {
+        if run.exists() {
+            ledger.send(Tick::new().key(format!("k{}", ledger.head()?.seq)))?.accepted()?;
+        }
+    }
+    assert!(!run.exists());
+    Ok(())
+}

@@ -5,7 +5,8 @@
 //! | [`stored`](macro@stored) | events, results and words | bincode, JSON both ways, JSON Schema |
 //! | [`input`](macro@input) | commands, views and their parts | the above, a builder, validation and redaction |
 //! | [`shown`](macro@shown) | what views answer | bincode, JSON out, JSON Schema |
-//! | [`row`](macro@row) | state | bincode |
+//! | [`frozen`](macro@frozen) | what records hold, where the JSON is written by hand | bincode |
+//! | [`row`](macro@row) | state, requests and replies | bincode |
 //!
 //! The generated code names items of `turnledger-projections`, and is of no use elsewhere.
 
@@ -53,7 +54,13 @@ pub fn shown(_: TokenStream, item: TokenStream) -> TokenStream {
     .into()
 }
 
-/// A part of the state. Only caches hold it, so it may change freely.
+/// As [`stored`](macro@stored), it never changes once released, but it brings its own JSON.
+#[proc_macro_attribute]
+pub fn frozen(attributes: TokenStream, item: TokenStream) -> TokenStream {
+    row(attributes, item)
+}
+
+/// A type that only caches and sockets hold, so it may change freely.
 #[proc_macro_attribute]
 pub fn row(_: TokenStream, item: TokenStream) -> TokenStream {
     encoded(in_one_scope(item.into())).into()

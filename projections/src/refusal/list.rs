@@ -29,7 +29,7 @@ pub enum Noun {
 macro_rules! refusals {
     ($($name:ident { $($fact:ident: $type:ty),* } $code:ident $message:literal $next:tt)*) => {
         /// Why the ledger said no. Match on [`Refusal::code`]; the variants hold the facts.
-        #[row]
+        #[frozen]
         #[derive(PartialEq, Serialize, Deserialize)]
         #[serde(remote = "Self", tag = "rule", rename_all = "snake_case")]
         #[non_exhaustive]

@@ -31,7 +31,7 @@ pub enum RunStopReason {
 
 impl RunStopReason {
     /// Whether a Run that stopped so can be continued, as it carries no verdict.
-    pub fn is_resumable(self) -> bool {
+    pub(crate) fn is_resumable(self) -> bool {
         matches!(self, Self::Interrupted | Self::MaxIterations | Self::EngineLimit | Self::ProviderCredit)
     }
 

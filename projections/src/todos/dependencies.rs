@@ -6,7 +6,7 @@ use std::str::FromStr;
 use crate::internal::*;
 
 /// What a Todo waits for.
-#[row]
+#[frozen]
 #[derive(PartialEq)]
 pub enum ResumeWhen {
     /// `todo_done:ID`: that Todo is done, however long ago.

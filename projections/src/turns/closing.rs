@@ -23,6 +23,22 @@ impl TurnDetail {
         Some(unpolled.blocker("no-poll").evidence(["The Turn sent no monitor.poll."]).proof(proof).into())
     }
 
+    /// What to charge, given the usage that was `reported` and whether there may have been more.
+    ///
+    /// Where the report has a gap, the reservation is charged as an estimate. But usage above the reservation is never
+    /// lost: then each unit that is in doubt is charged the greater of the two.
+    pub fn usage_to_charge(&self, reported: &Amounts, is_unsure: bool) -> Usage {
+        if !is_unsure && self.reserve.metered().all(|(unit, _)| reported.get(unit).is_some()) {
+            return Usage::Known(reported.clone());
+        }
+        if reported.iter().all(|(unit, amount)| *amount <= self.reserve.of(unit)) {
+            return Usage::Unknown;
+        }
+        let units = reported.iter().chain(self.reserve.metered()).map(|(unit, _)| unit);
+        let least = |unit| if is_unsure || reported.get(unit).is_none() { self.reserve.of(unit) } else { 0 };
+        Usage::Known(units.map(|unit| (unit.clone(), reported.of(unit).max(least(unit)))).collect())
+    }
+
     /// The usage of work that never began: 0 of each metered unit that was reserved.
     pub fn nothing_used(&self) -> Usage {
         Usage::Known(self.reserve.metered().map(|(unit, _)| (unit.clone(), 0)).collect())

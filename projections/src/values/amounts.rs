@@ -6,7 +6,7 @@ use std::fmt;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{self, MapAccess, Visitor, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use turnledger_macros::row;
+use turnledger_macros::frozen;
 
 use super::{Field, Invalid, Map, Unit, amount};
 
@@ -40,7 +40,7 @@ impl<U: Into<Unit>, const N: usize> From<[(U, u64); N]> for Amounts {
 
 impl Amounts {
     /// The amounts in every unit but `turns`.
-    pub fn metered(&self) -> impl Iterator<Item = (&Unit, &u64)> {
+    pub(crate) fn metered(&self) -> impl Iterator<Item = (&Unit, &u64)> {
         self.iter().filter(|(unit, _)| unit.is_metered())
     }
 
@@ -73,7 +73,7 @@ impl Totals {
 }
 
 /// What a provider billed for a Turn: an object of metered units, or `"unknown"`.
-#[row]
+#[frozen]
 #[derive(PartialEq, Eq)]
 pub enum Usage {
     /// Every metered unit that was reserved, if only as 0, and any others.

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use jiff::tz::{Offset, TimeZone};
 use jiff::{Timestamp, ToSpan};
-use turnledger_macros::row;
+use turnledger_macros::frozen;
 
 use super::{Field, Invalid, json_as_text};
 
@@ -18,7 +18,7 @@ use super::{Field, Invalid, json_as_text};
 /// assert_eq!((time + Span::minutes(45)).to_string(), "2027-01-01T00:45:00Z");
 /// # Ok::<(), turnledger_projections::values::Invalid>(())
 /// ```
-#[row]
+#[frozen]
 #[derive(Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time(i64);
 
@@ -114,7 +114,7 @@ impl Field for Time {
 /// assert_eq!(Span::from(std::time::Duration::from_secs(60)), Span::minutes(1));
 /// # Ok::<(), turnledger_projections::values::Invalid>(())
 /// ```
-#[row]
+#[frozen]
 #[derive(Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span(u64);
 
@@ -221,7 +221,7 @@ pub(crate) fn ttl(span: &Span) -> Result<(), Invalid> {
 }
 
 /// How far a place's midnight is from UTC's, as `+09:00`.
-#[row]
+#[frozen]
 #[derive(Copy, Default, PartialEq, Eq)]
 pub struct UtcOffset {
     minutes: i16,

@@ -9,8 +9,8 @@ mod order;
 mod read_ahead;
 mod store;
 
-use turnledger::codec;
-use turnledger::prelude::{Entry, Hash, Record, Seq};
+use turnledger::journal::Frame;
+use turnledger::prelude::{Entry, Hash, Seq};
 
 use crate::checkpoint::{Checkpoint, CheckpointError, TreeBuilder};
 use crate::error::Result;
@@ -45,12 +45,9 @@ enum Body<'a> {
 
 impl Link<'_> {
     pub(crate) fn entry(self) -> Result<Entry, turnledger::Error> {
-        let damaged = |problem| turnledger::Error::Damaged { seq: Some(self.seq), problem };
+        let Self { seq, previous, hash, .. } = self;
         match self.body {
-            Body::Stored(bytes) => match codec::decode::<Record>(bytes).map_err(|error| damaged(error.to_string()))? {
-                record if record.seq == self.seq => Ok(Entry { hash: self.hash, record }),
-                record => Err(damaged(format!("record {} stands in its place", record.seq))),
-            },
+            Body::Stored(bytes) => Frame { seq, previous, bytes, hash }.decode(),
             Body::Parsed(entry) => Ok(*entry),
         }
     }

@@ -6,7 +6,8 @@ use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
 use tempfile::TempDir;
 use turnledger::prelude::*;
 
@@ -19,6 +20,13 @@ pub(super) const USAGE: &str = "usage.json";
 
 /// Variables to set, or to remove where they have no value.
 pub(super) type Environment = Vec<(&'static str, Option<OsString>)>;
+
+/// The usage that a command gave.
+pub(super) struct Reported {
+    pub(super) amounts: Amounts,
+    /// Whether there may have been more.
+    pub(super) is_unsure: bool,
+}
 
 pub(super) struct Handover(TempDir);
 
@@ -62,21 +70,39 @@ impl Handover {
         Ok(variables.into_iter().chain(password).collect())
     }
 
-    /// What the command reported. A report that cannot be read is unknown, and never nothing.
-    pub(super) fn usage(&self) -> Usage {
-        self.read_usage().unwrap_or_else(|error| {
-            note(format!("The usage file was not used, so the reservation is charged: {error}"));
-            Usage::Unknown
-        })
+    /// What the command reported. What cannot be read is unknown, and never nothing.
+    pub(super) fn usage(&self) -> Reported {
+        let fields = self.read_usage().inspect_err(|error| note(format!("The usage file was not used: {error}")));
+        let Ok(Some(fields)) = fields else { return Reported { amounts: Amounts::new(), is_unsure: true } };
+        let mut reported = Reported { amounts: Amounts::new(), is_unsure: false };
+        for (unit, value) in fields {
+            match amount(&unit, &value) {
+                Ok(amount) => reported.amounts.insert(unit.into(), amount),
+                Err(error) => {
+                    note(format!("A part of the usage file was not used: {error}"));
+                    reported.is_unsure = true;
+                }
+            }
+        }
+        reported
     }
 
-    fn read_usage(&self) -> Result<Usage> {
+    fn read_usage(&self) -> Result<Option<serde_json::Map<String, Value>>> {
         let text = match File::open(self.folder().join(USAGE)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Usage::Unknown),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             file => io::read_to_string(file?.take(Request::MAX_BYTES as u64))?,
         };
-        let json = text.trim_start_matches('\u{feff}');
-        ensure!(!json.trim().is_empty(), "it is empty");
-        Ok(serde_json::from_str(json)?)
+        match text.trim_start_matches('\u{feff}').trim() {
+            "" => bail!("it is empty"),
+            r#""unknown""# => Ok(None),
+            json => Ok(Some(serde_json::from_str(json)?)),
+        }
     }
+}
+
+/// One amount of a usage file, which is rounded up and checked as the ledger would check it.
+fn amount(unit: &str, value: &Value) -> Result<u64, Invalid> {
+    let number = value.as_f64().filter(|number| *number >= 0.0).ok_or_else(|| Invalid::at(unit, "is no amount"))?;
+    let amount = (number.ceil() as u64).min(MAX_AMOUNT);
+    TurnSpend::new("g", "t").usage([(unit, amount)]).by("host:exec").into_request(None)?.prepare().map(|()| amount)
 }

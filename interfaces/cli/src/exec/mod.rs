@@ -117,7 +117,8 @@ impl Exec {
         let usage = handover.usage();
         let was_interrupted = job.finish() || interrupts.latest().is_some();
         let cut_short = cut_short.or(was_interrupted.then(|| watch::INTERRUPTED.into()));
-        let unpaid = format!("settling Turn {} with the usage {}", turn.admission.turn, render::to_json(&usage));
+        let unpaid =
+            format!("settling Turn {} with the usage {}", turn.admission.turn, render::to_json(&usage.amounts));
         settlement::settle(options, &turn, &Ending { status, cut_short, usage }).context(unpaid)
     }
 

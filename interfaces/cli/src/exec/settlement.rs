@@ -5,6 +5,7 @@ use std::process::ExitStatus;
 use anyhow::Result;
 use turnledger::prelude::*;
 
+use super::handover::Reported;
 use super::{Held, note};
 use crate::exit::Exit;
 use crate::options::Options;
@@ -15,7 +16,7 @@ pub(super) struct Ending {
     pub(super) status: ExitStatus,
     /// Why it was asked to end, if it was.
     pub(super) cut_short: Option<String>,
-    pub(super) usage: Usage,
+    pub(super) usage: Reported,
 }
 
 pub(super) fn settle(options: &Options, turn: &Held<'_>, ending: &Ending) -> Result<Exit> {
@@ -23,14 +24,12 @@ pub(super) fn settle(options: &Options, turn: &Held<'_>, ending: &Ending) -> Res
     let ended = status.code().map_or_else(|| format!("was ended by {status}"), |code| format!("exited with {code}"));
     let summary = format!("{} The command {ended}.", cut_short.as_deref().unwrap_or_default());
     let outcome = if status.success() { TurnOutcome::Progress } else { TurnOutcome::NoProgress };
-    let pay = |usage: &Usage| pay(turn, outcome, summary.trim_start(), usage);
-    let receipt = match pay(usage) {
-        Err(Error::Invalid(invalid)) => {
-            note(format!("The usage file was not used, so the reservation is charged: {invalid}"));
-            pay(&Usage::Unknown)?
-        }
-        paid => paid?,
-    };
+    let detail = turn.detail()?;
+    let charged = detail.usage_to_charge(&usage.amounts, usage.is_unsure);
+    if !usage.amounts.is_empty() && charged != Usage::Known(usage.amounts.clone()) {
+        note("The usage file has a gap, which the reservation fills.");
+    }
+    let receipt = pay(turn, &detail, outcome, summary.trim_start(), charged)?;
     let settled = turn.detail()?;
     // Left unpolled, a monitor stays due, and a loop would pick it for ever.
     let was_left_unpolled = receipt.is_some() && settled.settlement == Some(Settlement::Blocked);
@@ -54,28 +53,21 @@ pub(super) fn settle(options: &Options, turn: &Held<'_>, ending: &Ending) -> Res
 /// Settles a Turn whose command never started, with no metered usage. If that fails too, the Turn expires.
 pub(super) fn settle_unstarted(turn: &Held<'_>) {
     let summary = "The command could not be started.";
-    let _ = turn.detail().and_then(|detail| pay(turn, TurnOutcome::NoProgress, summary, &detail.nothing_used()));
+    let _ =
+        turn.detail().and_then(|detail| pay(turn, &detail, TurnOutcome::NoProgress, summary, detail.nothing_used()));
 }
 
 /// Sends what the Turn still needs, if anything: the command may have written it back or settled it by itself.
-fn pay(turn: &Held<'_>, outcome: TurnOutcome, summary: &str, usage: &Usage) -> Result<Option<Receipt>, Error> {
-    let detail = turn.detail()?;
+fn pay(
+    turn: &Held<'_>,
+    detail: &TurnDetail,
+    outcome: TurnOutcome,
+    summary: &str,
+    usage: Usage,
+) -> Result<Option<Receipt>, Error> {
     let writeback = TurnWriteback::new(&turn.goal, &detail.turn, outcome).summary(summary);
-    let closing = detail.closing(writeback.usage(completed(usage, &detail.reserve)), turn.is_monitor()?);
+    let closing = detail.closing(writeback.usage(usage), turn.is_monitor()?);
     closing.map(|command| turn.ledger.send(command)).transpose()
-}
-
-/// What was reported, with its reservation for each unit that the report leaves out.
-fn completed(usage: &Usage, reserve: &Amounts) -> Usage {
-    let Usage::Known(reported) = usage else { return Usage::Unknown };
-    let missing: Vec<_> = reserve.metered().filter(|(unit, _)| reported.get(*unit).is_none()).collect();
-    if reported.is_empty() && !missing.is_empty() {
-        return Usage::Unknown;
-    }
-    for (unit, _) in &missing {
-        note(format!("The usage file does not name {unit}, so all that was reserved of it is charged."));
-    }
-    Usage::Known(reported.iter().chain(missing).map(|(unit, amount)| (unit.clone(), *amount)).collect())
 }
 
 impl Held<'_> {

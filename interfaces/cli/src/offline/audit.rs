@@ -62,7 +62,7 @@ impl Journal {
     }
 
     fn audit(&self, options: &Options) -> Result<audit::Audit> {
-        let source = self.anchor.on(self.subject.source(options, "Auditing")?)?;
+        let source = self.anchor.on(self.subject.source(options, "Auditing"))?;
         let Some(path) = &self.csv else { return Ok(audit::audit(source)?) };
         self.subject
             .write_beside(options, path, self.force, |mut file| Ok(audit::audit_with_settlements(source, &mut file)?))

@@ -27,7 +27,7 @@ pub(crate) struct Verify {
 
 impl Verify {
     pub(super) fn run(self, options: &Options) -> Result<Exit> {
-        let report = turnledger_replay::verify(self.anchor.on(self.subject.source(options, "Verifying")?)?)?;
+        let report = turnledger_replay::verify(self.anchor.on(self.subject.source(options, "Verifying"))?)?;
         options.answer(&report, |page| describe(page, "Verified", &report))?;
         Ok(verdict::exit(report.ok))
     }
@@ -56,7 +56,7 @@ pub(crate) struct Replay {
 
 impl Replay {
     pub(super) fn run(self, options: &Options) -> Result<Exit> {
-        let source = self.anchor.on(self.subject.source(options, "Replaying")?)?;
+        let source = self.anchor.on(self.subject.source(options, "Replaying"))?;
         let report = match (&self.record, &self.against) {
             (Some(file), _) => return self.record(options, source, file),
             (_, Some(file)) => return self.compare(options, source, file),

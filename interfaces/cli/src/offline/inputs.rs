@@ -10,8 +10,7 @@ use turnledger_replay::checkpoint::{Checkpoint, VerifyingKey};
 use turnledger_replay::{Error, Source};
 
 use crate::options::{self, Options};
-use crate::output::{self, WriteFailed};
-use crate::verbs::transfer::write_whole;
+use crate::output::{self, WriteFailed, write_whole};
 
 /// No key, checkpoint or proof is longer.
 const TEXT_LIMIT_BYTES: u64 = 128 << 20;
@@ -25,14 +24,14 @@ pub(super) struct Subject {
 }
 
 impl Subject {
-    fn path<'a>(&'a self, options: &'a Options) -> Result<&'a Path> {
-        self.path.as_deref().map_or_else(|| options.path(), Ok)
+    fn path<'a>(&'a self, options: &'a Options) -> &'a Path {
+        self.path.as_deref().unwrap_or(&options.place)
     }
 
     /// The journal, with a progress bar that lasts as long as the check that takes it.
-    pub(super) fn source(&self, options: &Options, doing: &'static str) -> Result<Source> {
+    pub(super) fn source(&self, options: &Options, doing: &'static str) -> Source {
         let bar = output::records_bar(doing, None);
-        Ok(Source::from(self.path(options)?).with_progress(move |seq| bar.set_position(seq)))
+        Source::from(self.path(options)).with_progress(move |seq| bar.set_position(seq))
     }
 
     /// Writes a file whole, unless that would change the journal itself.
@@ -43,7 +42,7 @@ impl Subject {
         replace: bool,
         write: impl FnOnce(&File) -> Result<T>,
     ) -> Result<T> {
-        if let (true, Ok(file), Ok(journal)) = (replace, file.canonicalize(), self.path(options)?.canonicalize()) {
+        if let (true, Ok(file), Ok(journal)) = (replace, file.canonicalize(), self.path(options).canonicalize()) {
             ensure!(!file.starts_with(journal), "{} is within what is being checked: write elsewhere", file.display());
         }
         write_whole(file, replace, write).map_err(|error| match error.downcast_ref() {

@@ -1,4 +1,4 @@
-//! `keygen`, `checkpoint`, `prove` and `check-proof`. None of them ever replaces a file.
+//! `keygen`, `checkpoint`, `prove` and `check-proof`. None of them ever replaces a file that it is given.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -13,8 +13,7 @@ use turnledger_replay::checkpoint::{self, KeyPair, RecordProof, SigningKey};
 use super::inputs::{Subject, open_checkpoint, read_key, read_text};
 use crate::exit::{self, Exit};
 use crate::options::Options;
-use crate::output::{self, BAD, GOOD, Page, WriteFailed, count};
-use crate::verbs::transfer::write_whole;
+use crate::output::{self, BAD, GOOD, Page, WriteFailed, count, write_whole};
 
 /// Make a pair of keys for signing checkpoints
 #[derive(Args)]
@@ -59,15 +58,31 @@ pub(crate) struct Sign {
 impl Sign {
     pub(super) fn run(self, options: &Options) -> Result<Exit> {
         let key: SigningKey = read_key(&self.key)?;
-        self.output.as_deref().map_or(Ok(()), ensure_new)?;
-        let checkpoint = match checkpoint::checkpoint(self.subject.source(options, "Verifying")?) {
+        let output = output::file_named(self.output.clone());
+        output.as_deref().map_or(Ok(()), ensure_new)?;
+        let checkpoint = match checkpoint::checkpoint(self.subject.source(options, "Verifying")) {
             Err(fault @ Error::Unverified(_)) => return fail(options, &fault),
             checkpoint => checkpoint?,
         };
+        let latest = self.latest_of(checkpoint.ledger_id().unwrap_or_default());
+        if let Some(latest) = latest.as_ref().filter(|latest| latest.exists()) {
+            // To prove any record under a checkpoint is to show that the journal goes on from it.
+            match checkpoint::prove(self.subject.source(options, "Comparing"), 1, Some(&read_text(latest)?)) {
+                Err(Error::Checkpoint(fault)) => {
+                    let advice = format!("If that is as it should be, remove {}", latest.display());
+                    return fail(
+                        options,
+                        &format!("this key has signed another history of this ledger: {fault}. {advice}."),
+                    );
+                }
+                compared => drop(compared?),
+            }
+        }
         let note = checkpoint.sign(&key)?;
-        self.output.iter().try_for_each(|file| save(file, &note))?;
+        latest.iter().try_for_each(|latest| write_text(latest, true, &note))?;
+        output.iter().try_for_each(|file| save(file, &note))?;
         options.answer(&json!({ "ok": true, "records": checkpoint.size(), "checkpoint": note }), |page| {
-            let Some(file) = &self.output else {
+            let Some(file) = &output else {
                 page.verbatim(&note);
                 return;
             };
@@ -75,6 +90,13 @@ impl Sign {
             page.labelled(GOOD, "ok:", format!("Signed {records} in {file}. Keep it away from the ledger."));
         })?;
         Ok(Exit::Done)
+    }
+
+    /// Where a key in a file keeps the latest note that it signed for a ledger, so that it never signs a fork.
+    fn latest_of(&self, ledger: &str) -> Option<PathBuf> {
+        let mut latest = Some(self.key.clone()).filter(|key| key.is_file())?;
+        latest.as_mut_os_string().push(format!(".{ledger}.latest"));
+        Some(latest)
     }
 }
 
@@ -96,11 +118,13 @@ pub(crate) struct Prove {
 impl Prove {
     pub(super) fn run(self, options: &Options) -> Result<Exit> {
         let note = self.checkpoint.as_deref().map(read_text).transpose()?;
-        let proof = match checkpoint::prove(self.subject.source(options, "Verifying")?, self.seq, note.as_deref()) {
+        let proof = match checkpoint::prove(self.subject.source(options, "Verifying"), self.seq, note.as_deref()) {
             Err(fault @ Error::Unverified(_)) => return fail(options, &fault),
             proof => proof?,
         };
-        let Some(file) = &self.output else { return output::print_json(&proof).map(|()| Exit::Done) };
+        let Some(file) = &output::file_named(self.output) else {
+            return output::print_json(&proof).map(|()| Exit::Done);
+        };
         save(file, &format!("{}\n", serde_json::to_string_pretty(&proof)?))?;
         options.answer(&json!({ "ok": true, "seq": self.seq }), |page| {
             page.labelled(GOOD, "ok:", format!("Saved record {} and its proof in {}.", self.seq, file.display()));
@@ -160,6 +184,11 @@ fn ensure_new(file: &Path) -> Result<()> {
 
 /// Writes a new file that only its user can read.
 fn save(file: &Path, text: &str) -> Result<()> {
-    ensure_new(file)?;
-    write_whole(file, false, |mut out| out.write_all(text.as_bytes()).context(WriteFailed(file.display().to_string())))
+    ensure_new(file).and_then(|()| write_text(file, false, text))
+}
+
+fn write_text(file: &Path, replace: bool, text: &str) -> Result<()> {
+    write_whole(file, replace, |mut out| {
+        out.write_all(text.as_bytes()).context(WriteFailed(file.display().to_string()))
+    })
 }

@@ -4,6 +4,7 @@
 //! Neither lets a control sequence through to a terminal. Colour is dropped unless a terminal is there to show it.
 
 mod command_line;
+mod file;
 mod json;
 mod page;
 mod progress;
@@ -16,6 +17,7 @@ use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 
 pub(crate) use command_line::CommandLine;
+pub(crate) use file::{file_named, write_whole};
 pub(crate) use json::{JsonLines, print_json};
 pub(crate) use page::Page;
 pub(crate) use progress::{bytes_bar, records_bar};

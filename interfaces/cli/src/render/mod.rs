@@ -41,9 +41,7 @@ fn describe(options: &Options, request: Option<&Request>, reply: &Reply) -> Page
         page.hint(&refusal.next(), &hints::after(options, command, refusal));
     };
     match reply {
-        Reply::Receipt(Receipt { live: Some(false), seq, .. }) => {
-            refuse(&Refusal::NoLongerLive { seq: *seq }, String::new());
-        }
+        _ if reply.lapse().is_some() => reply.lapse().iter().for_each(|lapse| refuse(lapse, String::new())),
         Reply::Receipt(Receipt { result: Err(refusal), seq, .. }) => refuse(refusal, format!(", #{seq}")),
         Reply::Preview { outcome: Outcome::Refused(refusal), .. } => refuse(refusal, ", preview".into()),
         Reply::View(Err(refusal)) => refuse(refusal, String::new()),

@@ -19,7 +19,7 @@ pub(crate) struct Init {
 
 impl Init {
     pub(crate) fn run(self, options: &Options) -> Result<Exit> {
-        let place = options.path()?;
+        let place = &options.place;
         ensure!(!place.is_file(), "{} is a file, and a ledger needs a folder", place.display());
         let (ledger, created) = match Ledger::open(place) {
             Ok(ledger) => (ledger, false),

@@ -20,7 +20,7 @@ pub(crate) struct Salvage {
 
 impl Salvage {
     pub(crate) fn run(self, options: &Options) -> Result<Exit> {
-        let damaged = options.path()?;
+        let damaged = &options.place;
         let folder = self.folder.unwrap_or_else(|| beside(damaged));
         let bar = output::records_bar("Salvaging", None);
         let salvaged = journal::salvage(damaged, &folder, |seq| _ = (seq % 1024 == 0).then(|| bar.set_position(seq)))?;

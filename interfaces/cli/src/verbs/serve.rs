@@ -36,7 +36,8 @@ impl Serve {
         let is_sensible = (Span::seconds(1)..=Span::days(1)).contains(&client_timeout);
         ensure!(is_sensible, "--client-timeout must be from 1s to 1d");
         let settings = Settings { address, connections, client_timeout: client_timeout.into() };
-        let server = Server::bind(options.ledger()?, tokens.file(options)?, settings)?;
+        let ledger = options.ledger()?;
+        let server = Server::bind(ledger.clone(), tokens.file(options, &ledger)?, settings)?;
         server.stop_on_signals()?;
         if !address.ip().is_loopback() {
             let warning = "Other machines can connect, and tokens travel in the clear unless a proxy adds TLS.";
@@ -70,7 +71,8 @@ pub(crate) struct Mcp {
 impl Mcp {
     pub(crate) fn run(self, options: &Options) -> Result<Exit> {
         // A person at the command line is an owner unless they say otherwise. A model must never be one by default.
-        let actor = options.by.clone().context("mcp needs --by, such as --by agent:coder")?;
+        let actor = options.by.clone().filter(|by| options.by_was_typed || !by.is(Role::Owner));
+        let actor = actor.context("mcp needs --by, such as --by agent:coder")?;
         turnledger_server::serve_mcp(options.ledger()?, actor, &self.tools)?;
         Ok(Exit::Done)
     }

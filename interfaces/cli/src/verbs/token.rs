@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 use turnledger::prelude::*;
@@ -49,16 +49,10 @@ pub(crate) struct Tokens {
 }
 
 impl Tokens {
-    pub(super) fn file(&self, options: &Options) -> Result<TokenFile> {
-        if let Some(path) = &self.tokens {
-            return Ok(TokenFile::new(path));
-        }
-        // A file in a folder that is no ledger would give tokens that nothing accepts, and keep `init` out.
-        if !options.place.join("turnledger").is_file() {
-            options.ledger()?;
-        }
-        ensure!(options.place.is_dir(), "this ledger has no folder to keep tokens in: name a file with --tokens");
-        Ok(TokenFile::new(options.place.join("tokens")))
+    pub(super) fn file(&self, options: &Options, ledger: &Ledger) -> Result<TokenFile> {
+        let path = self.tokens.clone().or_else(|| options.place.is_dir().then(|| options.place.join("tokens")));
+        let path = path.context("this ledger has no folder to keep tokens in: name a file with --tokens")?;
+        Ok(TokenFile::new(path, ledger.journal().origin()?.ledger))
     }
 
     /// The command that makes one.
@@ -70,7 +64,7 @@ impl Tokens {
 
 impl Token {
     pub(crate) fn run(self, options: &Options) -> Result<Exit> {
-        let file = self.tokens.file(options)?;
+        let file = self.tokens.file(options, &options.ledger()?)?;
         match self.action {
             Action::Create { actor } => create(options, &file, actor)?,
             Action::List => {

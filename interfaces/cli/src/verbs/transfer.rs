@@ -1,17 +1,16 @@
 //! `export` and `restore`: a ledger as JSON Lines, and back.
 
-use std::fs::File;
 use std::io::{self, BufReader, BufWriter, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Args;
 use serde_json::json;
 use turnledger::journal::{self, ExportEnd};
 
 use crate::exit::Exit;
 use crate::options::{self, Options};
-use crate::output::{self, GOOD, JsonLines, WriteFailed, count};
+use crate::output::{self, GOOD, JsonLines, WriteFailed, count, write_whole};
 
 /// Write every record as JSON Lines, from which the ledger can be rebuilt
 #[derive(Args)]
@@ -29,7 +28,7 @@ impl Export {
         let journal = options.journal()?;
         let bar = output::records_bar("Exporting", Some(journal.head()?.seq));
         let progress = |seq| _ = (seq % 1024 == 0).then(|| bar.set_position(seq));
-        let Some(path) = self.output.filter(|path| path != Path::new("-")) else {
+        let Some(path) = output::file_named(self.output) else {
             if io::stdout().is_terminal() {
                 bar.finish_and_clear();
             }
@@ -53,25 +52,6 @@ impl Export {
     }
 }
 
-/// Makes a file appear whole, once `write` has filled it and the disk has it. Only its user can read it.
-pub(crate) fn write_whole<T>(path: &Path, replace: bool, write: impl FnOnce(&File) -> Result<T>) -> Result<T> {
-    if let Ok(existing) = path.symlink_metadata() {
-        ensure!(existing.is_file(), "{} exists, and is not a plain file", path.display());
-        ensure!(replace, "{} exists. Choose another name, or replace it with --force", path.display());
-    }
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    ensure!(folder.is_dir(), "there is no folder {}", folder.display());
-    let failed = || WriteFailed(path.display().to_string());
-    let draft = tempfile::Builder::new().suffix(".partial").tempfile_in(folder).with_context(failed)?;
-    let result = write(draft.as_file())?;
-    draft.as_file().sync_all().with_context(failed)?;
-    let placed = if replace { draft.persist(path) } else { draft.persist_noclobber(path) };
-    placed.map_err(io::Error::from).with_context(failed)?;
-    #[cfg(unix)]
-    File::open(folder).and_then(|folder| folder.sync_all()).with_context(failed)?;
-    Ok(result)
-}
-
 /// Make a new ledger from an export, with the same hashes
 #[derive(Args)]
 pub(crate) struct Restore {
@@ -83,7 +63,7 @@ impl Restore {
     pub(crate) fn run(self, options: &Options) -> Result<Exit> {
         let (input, length) = options::input(&self.file)?;
         let input = output::bytes_bar("Restoring", length).wrap_read(input);
-        let head = journal::restore(BufReader::with_capacity(1 << 18, input), options.path()?, |_| {})?;
+        let head = journal::restore(BufReader::with_capacity(1 << 18, input), &options.place, |_| {})?;
         options.answer(&json!({ "ok": true, "records": head.seq, "head": head.hash }), |page| {
             let (records, place) = (count(head.seq, "record"), options.shown_place());
             page.labelled(GOOD, "ok:", format!("Restored {records} into {place}."));

@@ -122,6 +122,22 @@ fn usage_that_cannot_be_used_is_charged_as_the_reservation() {
 }
 
 #[test]
+fn usage_above_the_reservation_is_charged_whatever_else_the_file_holds() {
+    for report in [r#"{"tokens": 899.2}"#, r#"{"tokens": 900, "model": "m1"}"#, r#"{"two words": 1, "tokens": 900}"#] {
+        let site = site(&format!("printf '{report}' > \"$TURNLEDGER_USAGE\""));
+        site.ok(&format!("{EXEC} -- ./agent"));
+        assert_eq!(turns(&site), json!([["paid", "progress", 900, false]]), "{report}");
+    }
+}
+
+#[test]
+fn a_unit_that_is_left_out_makes_the_charge_an_estimate() {
+    let site = site(REPORT);
+    site.ok(&format!("{EXEC} --reserve usd_micros=500 -- ./agent"));
+    assert_eq!(turns(&site), json!([["paid", "progress", 100, true]]));
+}
+
+#[test]
 fn nothing_runs_unless_it_is_admitted_and_nothing_is_admitted_that_cannot_run() {
     let site = site("touch ran");
     assert_eq!(site.run("turnledger exec g -- ./agent").status, 1);

@@ -1,5 +1,4 @@
 //! The command line, driven as a person or a script drives it.
-#![cfg(unix)]
 
 mod apply;
 mod cards;

@@ -76,3 +76,32 @@ fn a_baseline_shows_what_a_release_would_change() {
     let first = &compared["differences"][0];
     assert_eq!([&first["seq"], &first["goal"], &first["field"]], [&json!(3), &json!("g"), &json!("card.status")]);
 }
+
+#[test]
+fn a_key_signs_no_fork_of_what_it_has_signed() {
+    let site = handed_over();
+    site.ok("turnledger keygen audit.key; turnledger tick; turnledger checkpoint --key audit.key -o -
+        turnledger --ledger fork restore march.jsonl; turnledger --ledger fork goal stop --goal g");
+    let refused = site.run("turnledger checkpoint fork --key audit.key");
+    assert!(
+        refused.status == 1 && refused.stdout.is_empty() && refused.stderr.contains("another history"),
+        "{refused:?}"
+    );
+    site.ok("turnledger tick; turnledger checkpoint --key audit.key; test ! -e ./-");
+}
+
+#[test]
+fn no_output_replaces_a_file_of_a_ledger() {
+    let site = handed_over();
+    for file in ["journal/db", "head", "turnledger", "journal/wal-0"] {
+        assert_eq!(site.run(&format!("turnledger export --force -o .turnledger/{file}")).status, 2, "{file}");
+    }
+    site.ok("turnledger verify");
+}
+
+#[test]
+fn a_variable_does_not_make_an_mcp_server_an_owner() {
+    let site = handed_over();
+    assert_eq!(site.run("TURNLEDGER_BY=owner:ada turnledger mcp </dev/null").status, 2);
+    site.ok("TURNLEDGER_BY=agent:a turnledger mcp </dev/null; turnledger mcp --by owner:ada </dev/null");
+}

@@ -1,7 +1,7 @@
 //! What a body has said of its Turn so far. Each report is checked when it is made, so the writeback is always valid.
 
 use serde_json::{Map, Value};
-use turnledger::prelude::{Amounts, Command, Invalid, Order, Submission, TurnWriteback, Usage};
+use turnledger::prelude::{Amounts, Command, Invalid, Order, Submission, TurnDetail, TurnWriteback, Usage};
 
 use super::Held;
 use crate::call::prepared;
@@ -53,18 +53,7 @@ impl Report {
         self.fields.contains_key("outcome")
     }
 
-    /// What to charge: all that was reported, and the reservation in each unit that is not known.
-    pub(super) fn usage(&self, reserve: &Amounts) -> Usage {
-        let is_within_reserve = || self.usage.iter().all(|(unit, amount)| *amount <= reserve.of(unit));
-        let is_silent = self.usage.is_empty() && reserve.metered().next().is_some();
-        if is_silent || (self.is_unsure && is_within_reserve()) {
-            return Usage::Unknown;
-        }
-        let charged = |unit| match self.usage.get(unit) {
-            Some(amount) if !self.is_unsure => *amount,
-            _ => self.usage.of(unit).max(reserve.of(unit)),
-        };
-        let units = self.usage.iter().chain(reserve.iter()).map(|(unit, _)| unit).filter(|unit| unit.is_metered());
-        Usage::Known(units.map(|unit| (unit.clone(), charged(unit))).collect())
+    pub(super) fn usage(&self, turn: &TurnDetail) -> Usage {
+        turn.usage_to_charge(&self.usage, self.is_unsure)
     }
 }

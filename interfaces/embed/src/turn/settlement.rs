@@ -57,7 +57,7 @@ fn owed(
     let (held, report) = (&running.held, &running.report);
     let look = TurnView::new(&held.goal, &held.admission.turn);
     let detail = ledger.view(look.clone())?;
-    let usage = if ending.unstarted { detail.nothing_used() } else { report.usage(&detail.reserve) };
+    let usage = if ending.unstarted { detail.nothing_used() } else { report.usage(&detail) };
     let todo = detail.todo.as_ref().map(|todo| ledger.view(TodoView::new(&held.goal, todo))).transpose()?;
     let closing = detail.closing(writeback.usage(usage), todo.is_some_and(|todo| todo.class == TodoClass::Monitor));
     Ok(closing.map(|command| request(&held.by, command, false)).into_iter().chain([view(look)]).collect())

@@ -14,8 +14,9 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
+use tokio::sync::mpsc;
 use tools::Tool;
-use turnledger::prelude::{Actor, Clock, Ledger, Receipt, Refusal, Reply, Request, Role};
+use turnledger::prelude::{Actor, Clock, Ledger, Reply, Request, Role};
 
 use crate::problem::{Problem, status_of_reply};
 use crate::{Error, Result, binding};
@@ -23,7 +24,7 @@ use crate::{Error, Result, binding};
 /// Room for a request of the longest that the ledger takes, however its text is escaped.
 const MAX_LINE_BYTES: usize = 8 * Request::MAX_BYTES;
 
-/// Serves MCP on standard input and output, as `actor` and nobody else, until the input ends.
+/// Serves MCP on standard input and output, as `actor` and nobody else, until the input ends or the ledger breaks.
 ///
 /// It offers every tool of the actor's role, unless `only` names some of them.
 pub fn serve_mcp(ledger: Ledger, actor: Actor, only: &[String]) -> Result<()> {
@@ -37,8 +38,12 @@ pub fn serve_mcp(ledger: Ledger, actor: Actor, only: &[String]) -> Result<()> {
     let served = runtime.block_on(async {
         let (input, output) = rmcp::transport::stdio();
         let transport = AsyncRwTransport::new_server(input, output).with_max_line_length(MAX_LINE_BYTES);
-        match (Toolbox { ledger, actor, tools }).serve(transport).await {
-            Ok(service) => service.waiting().await.map(drop).map_err(|error| Error::Mcp(error.to_string())),
+        let (broken, mut breakage) = mpsc::unbounded_channel();
+        match (Toolbox { ledger, actor, tools, broken }).serve(transport).await {
+            Ok(service) => tokio::select! {
+                ended = service.waiting() => ended.map(drop).map_err(|error| Error::Mcp(error.to_string())),
+                Some(error) = breakage.recv() => Err(Error::Ledger(error)),
+            },
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(Error::Mcp(error.to_string())),
         }
@@ -52,13 +57,18 @@ struct Toolbox {
     ledger: Ledger,
     actor: Actor,
     tools: Vec<Tool>,
+    broken: mpsc::UnboundedSender<turnledger::Error>,
 }
 
 impl Toolbox {
     async fn answer(&self, tool: &Tool, arguments: Option<serde_json::Map<String, Value>>) -> Result<Reply, Problem> {
         let request = binding::read(&tool.request(arguments.unwrap_or_default())?, &self.actor)?;
-        let reply = self.ledger.apply_async(vec![request]).await?.pop();
-        reply.ok_or_else(|| Problem::unavailable("The ledger gave no reply."))
+        let replies = self.ledger.apply_async(vec![request]).await;
+        // A broken ledger answers nothing more, so the server ends and leaves it to its client to start another.
+        if let Err(error @ turnledger::Error::Broken(_)) = &replies {
+            let _ = self.broken.send(error.clone());
+        }
+        replies?.pop().ok_or_else(|| Problem::unavailable("The ledger gave no reply."))
     }
 }
 
@@ -98,8 +108,8 @@ impl ServerHandler for Toolbox {
 /// A reply without what only an auditor of the journal needs. A permission that is no longer live says so in words.
 fn brief(reply: &Reply) -> Value {
     let mut json = json!(reply);
-    if let Reply::Receipt(Receipt { live: Some(false), seq, .. }) = reply {
-        json["refusal"] = json!(Refusal::NoLongerLive { seq: *seq });
+    if let Some(lapse) = reply.lapse() {
+        json["refusal"] = json!(lapse);
     }
     if let Some(fields) = json.as_object_mut() {
         fields.retain(|name, value| name != "hash" && name != "events" && (name != "replayed" || *value == true));

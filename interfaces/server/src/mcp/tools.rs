@@ -35,7 +35,9 @@ impl Tool {
             return Err(Invalid::at(tag, "is not a known field"));
         }
         for (name, default) in &self.defaults {
-            if arguments.get(name).is_none_or(Value::is_null) {
+            let is_absent = |name: &str| arguments.get(name).is_none_or(Value::is_null);
+            // The last few of what comes after a record would leave a gap.
+            if is_absent(name) && (name != "last" || is_absent("after")) {
                 arguments.insert(name.clone(), default.clone());
             }
         }

@@ -4,7 +4,7 @@
 //! is dead by the time `token revoke` returns.
 //!
 //! The link that opens the console is printed, and what is printed may be logged. So its secret is no token. It buys
-//! one, once, and that token is held only in memory.
+//! one, once, and that token is held only in memory, for half a day.
 
 use std::collections::HashMap;
 use std::fs::{self, File, Metadata};
@@ -18,12 +18,13 @@ use super::{TokenFile, new_secret};
 use crate::Result;
 
 const LINK_LIFE: Duration = Duration::from_secs(3600);
+const SESSION_LIFE: Duration = Duration::from_secs(12 * 3600);
 
 pub(crate) struct Keyring {
     file: TokenFile,
     loaded: RwLock<Loaded>,
     links: Mutex<HashMap<Hash, (Actor, Instant)>>,
-    sessions: RwLock<HashMap<Hash, Actor>>,
+    sessions: RwLock<HashMap<Hash, (Actor, Instant)>>,
 }
 
 #[derive(Default)]
@@ -43,7 +44,7 @@ impl Loaded {
     fn from(file: &TokenFile) -> Result<Self> {
         let Some((open, tokens)) = file.read()? else { return Ok(Self::default()) };
         let version = version(open.metadata()?);
-        Ok(Self { source: Some((open, version)), actors: tokens.into_iter().map(|it| (it.hash, it.actor)).collect() })
+        Ok(Self { source: Some((open, version)), actors: file.own(tokens).map(|it| (it.hash, it.actor)).collect() })
     }
 }
 
@@ -55,10 +56,10 @@ impl Keyring {
 
     /// Whose token this is. While the file cannot be read, none of its tokens is anyone's.
     pub(crate) fn actor(&self, hash: &Hash) -> Result<Option<Actor>> {
-        if let Some(actor) = self.sessions.read().get(hash) {
+        if let Some((actor, _)) = self.sessions.read().get(hash).filter(|(_, expiry)| Instant::now() < *expiry) {
             return Ok(Some(actor.clone()));
         }
-        let on_disk = fs::metadata(&self.file.0).ok().map(version);
+        let on_disk = fs::metadata(&self.file.path).ok().map(version);
         if self.loaded.read().source.as_ref().map(|(_, version)| *version) != on_disk {
             tokio::task::block_in_place(|| {
                 // Reading under the lock keeps an older reading from replacing a newer.
@@ -81,7 +82,7 @@ impl Keyring {
         let link = self.links.lock().remove(link).filter(|(_, expiry)| Instant::now() < *expiry);
         let Some((actor, _)) = link else { return Ok(None) };
         let (secret, hash) = new_secret()?;
-        self.sessions.write().insert(hash, actor);
+        self.sessions.write().insert(hash, (actor, Instant::now() + SESSION_LIFE));
         Ok(Some(secret))
     }
 }

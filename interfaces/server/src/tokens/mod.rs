@@ -1,4 +1,4 @@
-//! Tokens. Each is 256 random bits bound to one actor, so a plain hash is enough to keep it from whoever reads the file.
+//! Tokens. Each is 256 random bits bound to one actor of one ledger, so a plain hash is enough to keep it from whoever reads the file.
 //!
 //! They live in a file of their own and not in the journal: a journal is exported and shown to others, and nothing
 //! ever leaves it.
@@ -13,7 +13,8 @@ use std::time::SystemTime;
 
 pub(crate) use keyring::Keyring;
 use serde::{Deserialize, Serialize};
-use turnledger::prelude::{Actor, Hash, Time};
+use turnledger::WholeFile;
+use turnledger::prelude::{Actor, Hash, LedgerId, Time};
 
 use crate::{Error, Result};
 
@@ -23,6 +24,8 @@ use crate::{Error, Result};
 pub struct Token {
     /// A name for it that is no secret.
     pub id: String,
+    /// The ledger that it opens.
+    pub ledger: LedgerId,
     /// Who its bearer is.
     pub actor: Actor,
     /// When it was made.
@@ -33,17 +36,20 @@ pub struct Token {
 
 /// A file of tokens, one JSON object a line, that only its user can read. A running server sees each change at once.
 #[derive(Debug, Clone)]
-pub struct TokenFile(PathBuf);
+pub struct TokenFile {
+    path: PathBuf,
+    ledger: LedgerId,
+}
 
 impl TokenFile {
-    /// The tokens at this path. While there is no file there are none.
-    pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self(path.into())
+    /// One ledger's tokens in the file at this path, which may hold those of others too. Without the file there are none.
+    pub fn new(path: impl Into<PathBuf>, ledger: LedgerId) -> Self {
+        Self { path: path.into(), ledger }
     }
 
     /// Every token, oldest first.
     pub fn list(&self) -> Result<Vec<Token>> {
-        Ok(self.read()?.map(|(_, tokens)| tokens).unwrap_or_default())
+        Ok(self.read()?.into_iter().flat_map(|(_, tokens)| self.own(tokens)).collect())
     }
 
     /// Makes a token, and returns it with its secret, which is never to be had again.
@@ -51,21 +57,26 @@ impl TokenFile {
         actor.validate().map_err(turnledger::Error::from)?;
         let (secret, hash) = new_secret()?;
         let created_at = Time::EPOCH + SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().into();
-        let token = Token { id: format!("{hash:.12}"), actor, created_at, hash };
+        let token = Token { id: format!("{hash:.12}"), ledger: self.ledger, actor, created_at, hash };
         self.edit(|tokens| tokens.push(token.clone()))?;
         Ok((token, secret))
     }
 
     /// Revokes the token with this id or this secret, or all of this actor's, and returns those that it revoked.
     pub fn revoke(&self, which: &str) -> Result<Vec<Token>> {
-        let is_meant = |token: &mut Token| token.id == which || token.actor == which || token.hash == hash_of(which);
+        let is_named = |token: &Token| token.id == which || token.actor == which || token.hash == hash_of(which);
+        let is_meant = |token: &mut Token| token.ledger == self.ledger && is_named(token);
         self.edit(|tokens| tokens.extract_if(.., is_meant).collect())
     }
 
-    /// The file, still open, and what it holds.
+    fn own(&self, tokens: Vec<Token>) -> impl Iterator<Item = Token> {
+        tokens.into_iter().filter(|token| token.ledger == self.ledger)
+    }
+
+    /// The file, still open, and all that it holds.
     fn read(&self) -> Result<Option<(File, Vec<Token>)>> {
         let read = || {
-            let (mut file, mut text) = (File::open(&self.0)?, String::new());
+            let (mut file, mut text) = (File::open(&self.path)?, String::new());
             file.read_to_string(&mut text)?;
             parse(&text).map(|tokens| (file, tokens))
         };
@@ -77,16 +88,17 @@ impl TokenFile {
 
     /// Editors take turns, so that a token made at one moment cannot bring back another revoked at the same.
     fn edit<T>(&self, change: impl FnOnce(&mut Vec<Token>) -> T) -> Result<T> {
-        let path = self.0.canonicalize().or_else(|_| std::path::absolute(&self.0)).map_err(|it| self.error(it))?;
+        let path =
+            self.path.canonicalize().or_else(|_| std::path::absolute(&self.path)).map_err(|it| self.error(it))?;
         let _lock = lock_beside(&path).map_err(|error| self.error(error))?;
-        let mut tokens = self.list()?;
+        let mut tokens = self.read()?.map(|(_, tokens)| tokens).unwrap_or_default();
         let result = change(&mut tokens);
         replace(&path, &tokens).map_err(|error| self.error(error))?;
         Ok(result)
     }
 
     fn error(&self, cause: io::Error) -> Error {
-        Error::Tokens(self.0.clone(), cause)
+        Error::Tokens(self.path.clone(), cause)
     }
 }
 
@@ -104,15 +116,11 @@ fn lock_beside(path: &Path) -> io::Result<File> {
     file.lock().map(|()| file)
 }
 
-/// Whole and durably, or not at all. A temporary file has the mode 0600.
 fn replace(path: &Path, tokens: &[Token]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    let file = WholeFile::create(path, true)?;
     let lines = tokens.iter().map(|token| serde_json::to_string(token).map(|line| line + "\n"));
-    draft.write_all(lines.collect::<Result<String, _>>()?.as_bytes())?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    File::open(folder)?.sync_all()
+    file.as_file().write_all(lines.collect::<Result<String, _>>()?.as_bytes())?;
+    file.keep()
 }
 
 fn new_secret() -> io::Result<(String, Hash)> {

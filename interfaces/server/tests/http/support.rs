@@ -32,7 +32,7 @@ impl Served {
         let (folder, ledger) = (tempfile::tempdir().unwrap(), ledger.acting_as("owner:ada"));
         ledger.send(BudgetSet::new("b", "tokens", 100)).unwrap().accepted().unwrap();
         ledger.send(GoalOpen::new("g", "Ship it").budgets(["b"])).unwrap().accepted().unwrap();
-        let tokens = TokenFile::new(folder.path().join("tokens"));
+        let tokens = TokenFile::new(folder.path().join("tokens"), ledger.journal().origin().unwrap().ledger);
         let settings = Settings { address: (Ipv4Addr::LOCALHOST, 0).into(), ..settings };
         let server = Server::bind(ledger.clone(), tokens.clone(), settings).unwrap();
         let (address, stopper) = (server.address(), server.stopper());

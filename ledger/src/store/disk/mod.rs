@@ -26,7 +26,7 @@ use wal::Wal;
 
 use super::Store;
 use crate::background::Background;
-use crate::journal::{Head, Segment};
+use crate::chain::{Head, Segment};
 use crate::{Error, Result};
 
 /// The folder of sled's files and the log.
@@ -53,6 +53,11 @@ impl DiskStore {
     /// The files and folders that a store keeps in a ledger's folder.
     pub(crate) const ENTRIES: [&str; 2] = [JOURNAL, saved_head::FILE];
 
+    /// The file on which sled takes a lock.
+    pub(crate) fn locked_file(folder: &Path) -> PathBuf {
+        folder.join(JOURNAL).join(sled::FILE)
+    }
+
     /// Makes an empty store. The caller holds the folder's lock.
     pub(crate) fn create(folder: &Path) -> Result<Self> {
         let store = Self::over(Records::create(folder)?, folder)?;
@@ -64,7 +69,7 @@ impl DiskStore {
     pub(crate) fn open(folder: &Path) -> Result<Self> {
         let journal = folder.join(JOURNAL);
         // A process that was killed may have left records unsynced, and sled's recovery builds on them.
-        File::open(sled::log_file(&journal)?)?.sync_data()?;
+        File::open(sled::sled_file(&journal)?)?.sync_data()?;
         let recent = Recent::read(&journal)?;
         let opened =
             Records::open(folder).and_then(|records| records.ensure_holds(&recent.records()).map(|()| records));
@@ -74,7 +79,7 @@ impl DiskStore {
             Err(_) => {}
         }
         let records = opened?;
-        // sled has renamed its new snapshot into place, and will overwrite parts of the log that the old one needs.
+        // sled has renamed its new snapshot into place, and will overwrite parts of its file that the old one needs.
         File::open(journal)?.sync_all()?;
         Self::over(records, folder)
     }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use turnledger_projections::prelude::Seq;
 
-use super::unless_absent;
+use super::{sled, unless_absent};
 use crate::store::pages;
 
 /// The file, beside sled's own, that holds what was set aside.
@@ -29,7 +29,7 @@ pub(super) struct Recent {
 impl Recent {
     /// The newest segments in sled's folder, after any that an earlier opening set aside.
     pub(super) fn read(journal: &Path) -> io::Result<Self> {
-        let (rescued, mut file) = (journal.join(RESCUED), File::open(journal.join("db"))?);
+        let (rescued, mut file) = (journal.join(RESCUED), File::open(journal.join(sled::FILE))?);
         let mut bytes = unless_absent(fs::read(&rescued))?;
         let since = snapshot_position(journal)? / SEGMENT_BYTES * SEGMENT_BYTES;
         let offsets = (0..file.metadata()?.len()).step_by(SEGMENT_BYTES as usize);

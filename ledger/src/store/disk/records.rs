@@ -7,7 +7,7 @@ use turnledger_projections::prelude::Seq;
 use super::saved_head::SavedHead;
 use super::sled::SledStore;
 use super::{JOURNAL, wal};
-use crate::journal::{Head, Segment, entry_of};
+use crate::chain::{Frame, Head, Segment, entry_of};
 use crate::store::{MemoryStore, Store};
 use crate::{Error, Result};
 
@@ -27,9 +27,10 @@ impl Records {
         let journal = folder.join(JOURNAL);
         let records = Self { sealed: SledStore::open(&journal)?, logged: MemoryStore::default() };
         let mut unsealed = Segment::after(records.head());
-        for frame in wal::read(&journal)?.iter().flat_map(Segment::frames) {
+        for frame in wal::read(&journal)?.iter().flat_map(|log| log.frames().take_while(Frame::is_intact)) {
             let head = unsealed.head();
             if frame.previous == head.hash {
+                frame.decode()?;
                 unsealed.push_frame(&frame);
             } else if frame.seq > head.seq {
                 return Err(Error::damaged(head.seq + 1, "it is missing, and later records are there"));

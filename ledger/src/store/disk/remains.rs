@@ -1,7 +1,7 @@
 //! Finding pages in a damaged store's files, with no help from sled.
 //!
-//! Each value says what it is, so a search of the bytes finds it. sled writes most pages several times over as it
-//! splits and moves its leaves, and so a page that is damaged in one place is often whole in another.
+//! Each value says what it is, so a search of the bytes finds it. sled writes the pages of small commits several
+//! times over as it splits and moves its leaves, so one of those that is damaged in one place may be whole in another.
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
@@ -12,9 +12,9 @@ use turnledger_projections::prelude::Seq;
 
 use super::recent::RESCUED;
 use super::saved_head::SavedHead;
-use super::{JOURNAL, wal};
+use super::{JOURNAL, sled, wal};
 use crate::Result;
-use crate::journal::{Head, Segment};
+use crate::chain::{Head, Segment};
 use crate::store::pages::{self, PAGE_FRAME_BYTES, VALUE_BYTES};
 
 const SEARCHED_AT_ONCE: usize = 256 << 10;
@@ -39,7 +39,7 @@ struct Value {
 
 impl Remains {
     pub(crate) fn search(folder: &Path) -> Result<Self> {
-        let paths = ["db", RESCUED].map(|name| folder.join(JOURNAL).join(name));
+        let paths = [sled::FILE, RESCUED].map(|name| folder.join(JOURNAL).join(name));
         let files = paths.iter().filter(|path| path.is_file()).map(File::open).collect::<Result<Vec<_>, _>>()?;
         let mut values = Vec::new();
         for (index, file) in files.iter().enumerate() {

@@ -10,7 +10,7 @@ use turnledger_projections::prelude::Hash;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Result;
-use crate::journal::Head;
+use crate::chain::Head;
 
 pub(super) const FILE: &str = "head";
 
@@ -36,7 +36,7 @@ impl SavedHead {
     }
 
     /// The saved head, unless the file is empty or torn. Then it says nothing.
-    pub(super) fn read(&self) -> Option<Head> {
+    fn read(&self) -> Option<Head> {
         let mut bytes = [0; 48];
         self.0.read_exact_at(&mut bytes, 0).ok()?;
         let (seq, rest) = bytes.split_first_chunk()?;

@@ -1,8 +1,8 @@
 //! Records in sled 0.34.7, with the guards that make them durable.
 //!
 //! Records are packed into [pages](crate::store::pages) under sequential keys. The page that is not yet full is the *tail*:
-//! a small commit adds to it with one `insert` into one of a few reused slots. Any other commit is one `apply_batch`
-//! that seals the tail and its own records into pages, since plain inserts in bulk do not survive a power cut.
+//! a small commit adds to it with one `insert` into one of a few reused slots. Any other commit makes pages of the
+//! tail and its own records, and stores them with one `apply_batch`: plain inserts in bulk do not survive a power cut.
 //! sled's `flush` does not reach the disk, so each commit then syncs sled's file through a handle of our own.
 
 use std::fs::{self, File};
@@ -14,11 +14,13 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use turnledger_projections::prelude::Seq;
 
-use crate::journal::{Head, Segment};
+use crate::chain::{Head, Segment};
 use crate::store::Store;
 use crate::store::pages::{self, PAGE_FRAME_BYTES, Piece};
 use crate::{Error, Result};
 
+/// The one file in which sled keeps all values.
+pub(super) const FILE: &str = "db";
 const SLOTS: u8 = 32;
 /// Empty keys after the slots. sled rewrites a whole leaf of 16 keys at a time, so no page may share one with a slot.
 const SPACERS: u8 = 17;
@@ -69,7 +71,7 @@ impl SledStore {
 
     pub(super) fn open(journal: &Path) -> Result<Self> {
         guarded(|| {
-            log_file(journal)?;
+            sled_file(journal)?;
             let store = Self::attach(journal)?;
             *store.tail.lock() = store.find_tail()?;
             Ok(store)
@@ -91,7 +93,7 @@ impl SledStore {
         let db =
             open_when_unlocked(&sled::Config::new().path(journal).flush_every_ms(None).cache_capacity(CACHE_BYTES))?;
         let tail = Mutex::new(Tail { records: Segment::default(), slots_used: 0 });
-        Ok(Self { db: Some(db), file: File::open(log_file(journal)?)?, tail })
+        Ok(Self { db: Some(db), file: File::open(sled_file(journal)?)?, tail })
     }
 
     fn db(&self) -> &sled::Db {
@@ -100,8 +102,8 @@ impl SledStore {
 
     /// The records after the last page. A slot that does not go on from the one before is left from an earlier tail.
     fn find_tail(&self) -> Result<Tail> {
-        let sealed = self.page_before(Seq::MAX)?.map(|page| page.head()).unwrap_or_default();
-        let mut tail = Tail { records: Segment::after(sealed), slots_used: 0 };
+        let paged = self.page_before(Seq::MAX)?.map(|page| page.head()).unwrap_or_default();
+        let mut tail = Tail { records: Segment::after(paged), slots_used: 0 };
         while tail.slots_used < SLOTS {
             let due = tail.records.head().seq.saturating_add(1);
             let value = self.db().get(slot_key(tail.slots_used)).map_err(failed)?;
@@ -185,7 +187,7 @@ impl Store for SledStore {
         self.tail.lock().records.head()
     }
 
-    /// Only one thread commits at a time, and readers do not wait for it.
+    /// Only one thread commits at a time.
     fn commit(&self, records: &Segment) -> Result<()> {
         guarded(|| match records.bytes().len() <= BATCH_BYTES {
             true => self.commit_part(records),
@@ -213,9 +215,8 @@ impl Drop for SledStore {
     }
 }
 
-/// The file in which sled keeps its log.
-pub(super) fn log_file(journal: &Path) -> Result<PathBuf> {
-    let path = journal.join("db");
+pub(super) fn sled_file(journal: &Path) -> Result<PathBuf> {
+    let path = journal.join(FILE);
     if path.is_file() { Ok(path) } else { Err(Error::damaged(1, "the journal's file is missing")) }
 }
 

@@ -17,10 +17,10 @@ use std::path::{Path, PathBuf};
 use turnledger_projections::prelude::Hash;
 
 use super::unless_absent;
-use crate::journal::{Head, Segment};
+use crate::chain::{Head, Segment};
 
 const FILES: [&str; 2] = ["wal-0", "wal-1"];
-/// A file with this much is sealed. Twice this is about what a crash leaves to be recovered.
+/// A file with this much is sealed when the next commit comes.
 const FULL_BYTES: u64 = 1 << 20;
 /// A file grows by this much at a time, with zeroes for later commits to overwrite.
 const STEP_BYTES: u64 = 64 << 10;
@@ -73,7 +73,7 @@ impl Wal {
     }
 }
 
-/// The sound records in each file that a crash left behind, oldest first.
+/// The frames in each file that a crash left behind, oldest first. Only those before the first broken hash are records.
 pub(super) fn read(journal: &Path) -> io::Result<Vec<Segment>> {
     let mut logs = Vec::new();
     for path in paths(journal) {
@@ -97,8 +97,7 @@ pub(super) fn remove(journal: &Path) -> io::Result<()> {
 pub(crate) fn parse(file: &[u8]) -> Option<Segment> {
     let (seq, rest) = file.split_first_chunk()?;
     let (hash, frames) = rest.split_first_chunk()?;
-    let records = Segment::sound_start(Head { seq: u64::from_le_bytes(*seq), hash: Hash(*hash) }, frames);
-    (!records.is_empty()).then_some(records)
+    Some(Segment::start_of(Head { seq: u64::from_le_bytes(*seq), hash: Hash(*hash) }, frames))
 }
 
 fn paths(journal: &Path) -> [PathBuf; 2] {

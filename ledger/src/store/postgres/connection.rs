@@ -6,6 +6,8 @@
 use std::error::Error as _;
 use std::future::poll_fn;
 use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use tokio::runtime::{Builder, Handle, Runtime};
@@ -68,6 +70,8 @@ pub(super) struct Connection {
     /// The client, and the task that talks for it. Always there, except while it is dropped.
     session: Option<(Client, JoinHandle<()>)>,
     runner: Runner,
+    /// Whether a commit's wait for a standby was cancelled. The server only warns of that, and reports success.
+    is_unreplicated: Arc<AtomicBool>,
 }
 
 impl Connection {
@@ -85,19 +89,28 @@ impl Connection {
             connect(&runner, settings, server).map_err(note).ok()
         });
         let (client, mut socket) = connected.ok_or_else(|| failure.unwrap_or_else(|| Failure::new("no host")))?;
+        let is_unreplicated = Arc::new(AtomicBool::new(false));
+        let warned = is_unreplicated.clone();
         let talker = runner.runtime().spawn(async move {
             while let Some(Ok(message)) = poll_fn(|context| socket.poll_message(context)).await {
-                if let AsyncMessage::Notification(_) = message {
-                    notified();
+                match message {
+                    AsyncMessage::Notification(_) => notified(),
+                    AsyncMessage::Notice(notice) if notice.routine() == Some("SyncRepWaitForLSN") => {
+                        warned.store(true, Relaxed)
+                    }
+                    _ => {}
                 }
             }
         });
-        Ok(Self { session: Some((client, talker)), runner })
+        Ok(Self { session: Some((client, talker)), runner, is_unreplicated })
     }
 
     /// Runs statements that go as one message, and gives all their rows as text.
     pub(super) fn script(&self, statements: &str) -> Attempt<Vec<SimpleQueryRow>> {
         let messages = self.runner.call(self.client().simple_query(statements))?.into_iter();
+        if self.is_unreplicated.load(Relaxed) {
+            return Err(Failure::new("the wait for a standby was cancelled"));
+        }
         Ok(messages.filter_map(|it| if let SimpleQueryMessage::Row(row) = it { Some(row) } else { None }).collect())
     }
 
@@ -127,6 +140,10 @@ fn connect(runner: &Runner, settings: &Settings, server: &Config) -> Attempt<(Cl
         (Err(first), Some(mode)) if is_refused(&first) => {
             let way = if mode == SslMode::Disable { "without TLS" } else { "with TLS" };
             with(mode).map_err(|second| second.after(Some(first), way))
+        }
+        (Err(failure), None) if tls.is_cautious && failure.message.contains("TLS") => {
+            let advice = "give sslrootcert, or on a network that you trust sslmode=prefer";
+            Err(Failure { message: format!("{}: {advice}", failure.message), ..failure })
         }
         (connected, _) => connected,
     }

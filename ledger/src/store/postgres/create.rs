@@ -10,7 +10,7 @@ use super::pages::{self, CLOCK};
 use super::pool::Pool;
 use super::store::DURABLE;
 use super::url::{Access, Settings};
-use crate::journal::{Head, Segment};
+use crate::chain::{Head, Segment};
 use crate::store::Store;
 use crate::{Error, Result};
 

@@ -36,8 +36,8 @@ use super::Store;
 use crate::Result;
 use crate::backend::{Backend, Source};
 use crate::cache::Cache;
+use crate::chain::{Head, Segment};
 use crate::engine::{Engine, snapshot_digest};
-use crate::journal::{Head, Segment};
 
 /// A ledger in a database. `E` is its engine, if it takes requests.
 struct Database<E> {

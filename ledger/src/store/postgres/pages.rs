@@ -7,7 +7,7 @@ use tokio_postgres::{Row, SimpleQueryRow};
 use turnledger_projections::prelude::{Hash, Seq, Time};
 
 use super::connection::{Attempt, Connection, Failure};
-use crate::journal::{Head, Segment};
+use crate::chain::{Head, Segment};
 
 /// A row of this size fits in one of PostgreSQL's own pages. A longer record is a row of its own.
 const PAGE_BYTES: usize = 7900;

@@ -20,15 +20,14 @@ use super::create::find;
 use super::pages::{self, Kept, Latest};
 use super::pool::Pool;
 use super::url::Settings;
-use crate::journal::{Head, Segment};
-use crate::store::{Store, random};
+use crate::chain::{Head, Segment};
+use crate::random::random;
+use crate::store::Store;
 use crate::{Error, Result};
 
 /// Makes this transaction's commit wait for the disk, and leaves any stronger or deliberate setting alone.
 pub(super) const DURABLE: &str =
     "set_config('synchronous_commit', coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), true)";
-/// A writer that was cut off for being slow gets twice as long for its next try, up to this many times the timeout.
-const MOST_ALLOWANCE: u32 = 16;
 
 pub(super) struct PostgresStore {
     pub(super) pool: Arc<Pool>,
@@ -158,7 +157,9 @@ impl Store for PostgresStore {
         let (insert, channel) = (pages::insert(self.ledger, writer.mark, &pages), channel(self.ledger));
         let statements = format!("{insert}; COMMIT; NOTIFY {channel}");
         let usual = self.pool.settings.stall_timeout;
-        writer.allowance = if was_slow { (writer.allowance * 2).min(usual * MOST_ALLOWANCE) } else { usual };
+        // A writer that was cut off for being slow gets longer for its next try, but never so long that the others give up.
+        let longer = (writer.allowance * 2).min(self.pool.settings.retry_timeout * 2 / 3);
+        writer.allowance = if was_slow { longer.max(usual) } else { usual };
         if let Err(failure) = self.pool.on(&mut writer.connection, |connection| connection.script(&statements)) {
             self.settle(&mut writer, records.head().seq, &failure)?;
         }

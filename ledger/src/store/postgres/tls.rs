@@ -1,4 +1,4 @@
-//! TLS, with libpq's meaning of `sslmode`.
+//! TLS, with libpq's meaning of `sslmode`. The default is `prefer` on this machine, and `verify-full` to any other.
 //!
 //! | Mode | Encrypts | Checks who signed the certificate | Checks its name |
 //! |---|---|---|---|
@@ -8,6 +8,7 @@
 //! | `verify-ca` | yes | yes | no |
 //! | `verify-full` | yes | yes | yes |
 
+use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -31,12 +32,18 @@ pub(super) struct Tls {
     /// What to try if the server turns that down.
     pub(super) fallback: Option<SslMode>,
     pub(super) connector: MakeRustlsConnect,
+    /// Whether it checks the certificate only because the URL did not say.
+    pub(super) is_cautious: bool,
 }
 
 impl Tls {
     pub(super) fn take_from(parameters: &mut Parameters) -> Result<Self> {
         let [mode, root, certificate, key] =
             ["sslmode", "sslrootcert", "sslcert", "sslkey"].map(|name| parameters.remove(name));
+        // libpq's own default would give the password to whoever answers in the server's place.
+        let is_cautious = mode.is_none() && !is_this_machine(parameters);
+        let mode = mode.or(is_cautious.then(|| "verify-full".into()));
+        let root = root.or((is_cautious && own_file("root.crt").is_none()).then(|| "system".into()));
         let is_system = root.as_deref() == Some("system");
         let name = mode.as_deref().unwrap_or(if is_system { "verify-full" } else { "prefer" });
         let (mode, fallback) = match name {
@@ -49,7 +56,12 @@ impl Tls {
         };
         let is_local = |hosts: &String| hosts.split(',').all(|host| host.starts_with('/'));
         if name == "disable" || (parameters.get("host").is_some_and(is_local) && !parameters.contains_key("hostaddr")) {
-            return Ok(Self { mode: SslMode::Disable, fallback: None, connector: connector(None, false, None)? });
+            return Ok(Self {
+                mode: SslMode::Disable,
+                fallback: None,
+                connector: connector(None, false, None)?,
+                is_cautious,
+            });
         }
         let roots = match root.map(PathBuf::from).or_else(|| own_file("root.crt").filter(|_| mode == SslMode::Require))
         {
@@ -60,8 +72,20 @@ impl Tls {
             }
             None => None,
         };
-        Ok(Self { mode, fallback, connector: connector(roots, name == "verify-full", identity(certificate, key)?)? })
+        Ok(Self {
+            mode,
+            fallback,
+            connector: connector(roots, name == "verify-full", identity(certificate, key)?)?,
+            is_cautious,
+        })
     }
+}
+
+fn is_this_machine(parameters: &Parameters) -> bool {
+    let is_own = |host: &str| {
+        host.starts_with('/') || host == "localhost" || host.parse().is_ok_and(|it: IpAddr| it.is_loopback())
+    };
+    parameters.get("hostaddr").or(parameters.get("host")).is_some_and(|hosts| hosts.split(',').all(is_own))
 }
 
 /// A file in libpq's folder, if it is there.
@@ -165,5 +189,24 @@ impl ServerCertVerifier for Check {
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
         self.algorithms.supported_schemes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_this_machine_is_trusted_without_a_certificate_unless_the_url_says_so() {
+        let is_required = |pairs: &[(&str, &str)]| {
+            let mut parameters = pairs.iter().map(|(name, value)| ((*name).into(), (*value).into())).collect();
+            Tls::take_from(&mut parameters).unwrap().mode == SslMode::Require
+        };
+        assert!(["db.example", "192.0.2.1", "localhost,db.example"].iter().all(|host| is_required(&[("host", host)])));
+        assert!(
+            !["localhost", "127.0.0.1", "::1", "/run/postgresql"].iter().any(|host| is_required(&[("host", host)]))
+        );
+        assert!(is_required(&[("host", "localhost"), ("hostaddr", "192.0.2.1")]));
+        assert!(!is_required(&[("host", "db.example"), ("sslmode", "prefer")]));
     }
 }

@@ -14,12 +14,13 @@ const NAME_BYTES: usize = 200;
 const SOCKET_FOLDER: &str = if cfg!(target_os = "macos") { "/tmp" } else { "/var/run/postgresql" };
 
 /// The variables that stand in for what the URL leaves out.
-const VARIABLES: [(&str, &str); 9] = [
+const VARIABLES: [(&str, &str); 10] = [
     ("host", "PGHOST"),
     ("port", "PGPORT"),
     ("dbname", "PGDATABASE"),
     ("user", "PGUSER"),
     ("password", "PGPASSWORD"),
+    ("channel_binding", "PGCHANNELBINDING"),
     ("sslmode", "PGSSLMODE"),
     ("sslrootcert", "PGSSLROOTCERT"),
     ("sslcert", "PGSSLCERT"),

@@ -7,7 +7,7 @@ use turnledger::journal::Journal;
 use turnledger::prelude::*;
 
 use super::proxy::{Cut, Proxy};
-use super::server::Server;
+use super::server::{Server, until};
 use crate::common::{paid_turn, with_a_budget};
 
 /// It has no key and names no Turn, so each time that it runs it reserves again.
@@ -120,5 +120,23 @@ fn a_page_that_was_changed_or_deleted_is_damage() -> Result<()> {
         server.sql(&format!("{statement} WHERE {} AND last = 2", Server::rows_of(&place)))?;
         assert!(matches!(Ledger::open(&place), Err(Error::Damaged { seq: Some(2), .. })), "{statement}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_commit_whose_wait_for_a_standby_is_cancelled_is_not_yet_acknowledged() -> Result<()> {
+    let server = need!(Server::own());
+    let ledger = with_a_budget(Ledger::init(server.place())?, 1000)?;
+    let standbys = |names| server.sql(&format!("ALTER SYSTEM SET synchronous_standby_names = '{names}'"));
+    let waiting = || server.sql("SELECT pid FROM pg_stat_activity WHERE wait_event = 'SyncRep'");
+    standbys("absent").and_then(|_| server.restart(|| Ok(())))?;
+    let sender = std::thread::spawn(move || ledger.send(admit()));
+    until("the commit waits", || Ok(!waiting()?.is_empty()))?;
+    let first = waiting()?;
+    server.sql(&format!("SELECT pg_cancel_backend({})", first[0]))?;
+    until("it waits again", || Ok(sender.is_finished() || waiting()?.iter().any(|pid| *pid != first[0])))?;
+    assert!(!sender.is_finished());
+    standbys("").and_then(|_| server.sql("SELECT pg_reload_conf()"))?;
+    assert_eq!(sender.join().unwrap()?.seq, 4);
     Ok(())
 }
