@@ -14,6 +14,7 @@ check() {
     awk '/^```/ { if (++fences == 2) exit; next } fences' "$root/docs/python.md" >example.py
     venv/bin/python example.py | grep -x 94800
     ls venv/lib/python*/site-packages/turnledger/model.pyi venv/lib/python*/site-packages/turnledger/py.typed >/dev/null
+    ls venv/lib/python*/site-packages/turnledger-*.dist-info/licenses/LICENSE-MIT >/dev/null
     echo "ok: $2"
 }
 

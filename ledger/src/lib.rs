@@ -63,10 +63,11 @@ pub mod prelude {
     pub use crate::{Error, Ledger};
 }
 
-#[cfg(doctest)]
+// Only a checkout has these pages, and only there do the tests turn this feature on.
+#[cfg(all(doctest, feature = "testing"))]
 #[doc = include_str!("../../docs/rust.md")]
 struct Manual;
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "testing"))]
 #[doc = include_str!("../../README.md")]
 struct Readme;

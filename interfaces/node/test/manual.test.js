@@ -13,7 +13,9 @@ test("the manual's examples print what they say, from a tarball installed elsewh
   const [tarball] = run(PACKAGE, "npm", "pack", "--silent", "--ignore-scripts", "--pack-destination", project);
   writeFileSync(join(project, "package.json"), "{}");
   run(project, "npm", "install", "--silent", "--offline", "--no-audit", `./${tarball}`);
-  assert.ok(existsSync(join(project, "node_modules/turnledger/dist/model.d.ts")));
+  for (const file of ["dist/model.d.ts", "LICENSE-MIT", "README.md"]) {
+    assert.ok(existsSync(join(project, "node_modules/turnledger", file)), file);
+  }
 
   const pages = ["README.md", "docs/node.md"].map((page) => readFileSync(join(PACKAGE, "../..", page), "utf8"));
   const blocks = [...pages.join("").matchAll(/```js\n(.*?)```/gs)];

@@ -7,6 +7,7 @@ import asyncio
 import sys
 import tempfile
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from turnledger import AsyncLedger, BudgetExhaustedError, BudgetSet, GoalOpen, SettlementsView
 
@@ -45,6 +46,7 @@ async def handle(ledger: AsyncLedger, customer: str, feature: str, prompt: str) 
 
 
 async def main(folder: str) -> None:
+    # A host may have many Turns open on one Goal, where an agent has one.
     async with await AsyncLedger.init(folder, by="host:api") as ledger:
         for customer, tokens in MONTHLY_TOKENS.items():
             await enrol(ledger, customer, tokens)
@@ -53,8 +55,9 @@ async def main(folder: str) -> None:
             statuses = [status for status, _ in responses]
             print(f"{customer}: {statuses.count(200)} served, {statuses.count(429)} refused")
 
+        month = datetime.now(UTC).replace(day=1, hour=0, minute=0, second=0, microsecond=0)
         for label in ("customer", "feature"):
-            report = await ledger.view(SettlementsView(group_by=f"label:{label}"))
+            report = await ledger.view(SettlementsView(since=month, group_by=f"label:{label}"))
             for value, totals in (report.groups or {}).items():
                 print(f"{label}={value}: {totals['tokens']} tokens")
 

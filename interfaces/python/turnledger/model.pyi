@@ -3970,8 +3970,8 @@ OwnerNeed: TypeAlias = Literal["hold", "gate", "broken_wait", "proposal", "budge
 - `gate`: A gate awaits approval.
 - `broken_wait`: A Todo waits for what can no longer happen.
 - `proposal`: An amendment awaits consent.
-- `budget`: A budget is used up, and time will not refill it.
-- `run`: A Run has stopped.
+- `budget`: A budget is used up or too low for the last Turn that asked, and time will not refill it.
+- `run`: A Run has stopped, or can go no further.
 - `notice`: A user action is open.
 """
 

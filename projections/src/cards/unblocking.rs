@@ -12,12 +12,15 @@ impl Cx<'_> {
             (Choice::Run(Binding::Nothing) | Choice::Claim | Choice::Stuck(_), Some(open)) => {
                 self.settle_step(goal, open)
             }
-            (Choice::Run(binding), _) => self.admit_step(goal, &binding),
+            (Choice::Run(binding), _) => match self.shortfall(goal)? {
+                Some(reason) => self.obstacle_step(goal, &reason, None),
+                None => self.admit_step(goal, &binding),
+            },
             (Choice::Claim, _) => {
                 let claim = CompletionClaim::new(&goal.id, self.unused_claim_id(goal)?, "<summary>");
                 Ok(NextStep::new("The work is done. Claim completion, so that it is audited.", Agent, claim))
             }
-            (Choice::Stuck(stuck), _) => self.obstacle_step(goal, &stuck),
+            (Choice::Stuck(stuck), _) => self.obstacle_step(goal, &stuck.reason, stuck.todo.as_ref()),
         }
     }
 
@@ -67,18 +70,18 @@ impl Cx<'_> {
         Ok(of_hosts.map(|retry| retry.due_at).max().filter(|_| binding.obligation().is_none()))
     }
 
-    fn obstacle_step(&self, goal: &Goal, stuck: &Stuck) -> Ruling<NextStep> {
+    fn obstacle_step(&self, goal: &Goal, reason: &Refusal, todo: Option<&TodoId>) -> Ruling<NextStep> {
         let stop = |run: &RunId, reason| RunStop::new(&goal.id, run, reason);
-        let why = stuck.reason.message();
-        if let Some(until) = stuck.reason.retry_at() {
-            let text = match &stuck.reason {
+        let why = reason.message();
+        if let Some(until) = reason.retry_at() {
+            let text = match reason {
                 Refusal::BudgetExhausted { budget, .. } => format!("Wait until budget {budget} has room again."),
                 _ => format!("Wait. {why}"),
             };
             return Ok(NextStep::wait(text, until));
         }
-        Ok(match (&stuck.reason, &stuck.todo, &goal.run) {
-            (Refusal::BudgetExhausted { budget, .. }, ..) => self.budget_step(goal, budget)?,
+        Ok(match (reason, todo, &goal.run) {
+            (Refusal::BudgetExhausted { budget, wanted, .. }, ..) => self.budget_step(goal, budget, *wanted)?,
             (Refusal::RunBudgetExhausted { .. }, _, Some(run)) => NextStep::new(
                 format!("Stop Run {run}, which has used up a budget."),
                 Host,
@@ -94,9 +97,9 @@ impl Cx<'_> {
         })
     }
 
-    fn budget_step(&self, goal: &Goal, id: &BudgetId) -> Ruling<NextStep> {
-        let BudgetBalance { unit, limit, spent, reserved, all_goals, .. } = self.balance(&*self.budget(id)?);
-        if reserved > 0 && spent < u128::from(limit) {
+    fn budget_step(&self, goal: &Goal, id: &BudgetId, wanted: u64) -> Ruling<NextStep> {
+        let BudgetBalance { unit, limit, spent, reserved, available, all_goals, .. } = self.balance(&*self.budget(id)?);
+        if reserved > 0 && spent + u128::from(wanted) <= u128::from(limit) {
             let until = self.state.deadlines.first().map_or(self.now, |((deadline, ..), _)| *deadline);
             return Ok(NextStep::wait(
                 format!("Wait for the Turns that have reserved the rest of budget {id}."),
@@ -110,12 +113,13 @@ impl Cx<'_> {
                 false => NextStep::new(text, Owner, GoalBudgets::new(&goal.id).remove([id])),
             });
         }
-        let raised = (spent + reserved + u128::from(limit.max(1))).min(MAX_AMOUNT.into()) as u64;
-        Ok(NextStep::new(
-            format!("Budget {id} is used up. Raise it if the work should go on."),
-            Owner,
-            BudgetSet::new(id, unit, raised),
-        ))
+        let raised = (spent + reserved + u128::from(limit.max(wanted))).min(MAX_AMOUNT.into()) as u64;
+        let lack = match available {
+            0 => "is used up".into(),
+            _ => format!("has {available} {unit} left, and the last Turn asked for {wanted}"),
+        };
+        let text = format!("Budget {id} {lack}. Raise it if the work should go on.");
+        Ok(NextStep::new(text, Owner, BudgetSet::new(id, unit, raised)))
     }
 
     fn run_step(&self, goal: &Goal, reason: RunStopReason) -> Ruling<NextStep> {

@@ -128,7 +128,7 @@ refusals! {
         "Wait until the owner approves it with todo.complete, or rejects it with todo.cancel."
     UnsettledTurn { turn: TurnId } UnsettledTurn
         "Turn {turn} is not settled."
-        "Settle it first, with turn.writeback and its usage."
+        "Settle it first, with turn.writeback and its usage. For Turns side by side, act as a host or as more agents."
     NothingToRun { reason: Option<Code> } NothingToRun
         "Nothing on this Goal can be picked now."
         "Ask the view next for what to do, or when to look again."

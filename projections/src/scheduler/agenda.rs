@@ -62,9 +62,9 @@ pub enum OwnerNeed {
     BrokenWait,
     /// An amendment awaits consent.
     Proposal,
-    /// A budget is used up, and time will not refill it.
+    /// A budget is used up or too low for the last Turn that asked, and time will not refill it.
     Budget,
-    /// A Run has stopped.
+    /// A Run has stopped, or can go no further.
     Run,
     /// A user action is open.
     Notice,
@@ -84,11 +84,11 @@ impl Cx<'_> {
         let mut agenda = Agenda { runnable, audits, measurements, needs_owner, now: self.now, wake_at: self.now };
         for (_, id) in self.state.live_goals.range(..) {
             let goal = self.existing::<Goal>(id)?;
-            let Advice { action, turn, todo, obligation, claim, reason, .. } =
-                self.advise(&goal, &Applicant::hopeful(agent))?;
+            let advice = self.advise(&goal, &Applicant::hopeful(agent))?;
             if goal.ending.is_none() {
-                self.list_owner_needs(&goal, reason, &mut agenda.needs_owner)?;
+                self.list_owner_needs(&goal, &advice, &mut agenda.needs_owner)?;
             }
+            let Advice { action, turn, todo, obligation, claim, .. } = advice;
             let list = match action {
                 Action::Settle | Action::Run | Action::Claim => &mut agenda.runnable,
                 Action::Audit => &mut agenda.audits,
@@ -100,7 +100,7 @@ impl Cx<'_> {
         Ok(agenda)
     }
 
-    fn list_owner_needs(&self, goal: &Goal, waits_for: Option<Code>, items: &mut Vec<OwnerItem>) -> Ruling {
+    fn list_owner_needs(&self, goal: &Goal, advice: &Advice, items: &mut Vec<OwnerItem>) -> Ruling {
         let mut list = |kind, id: &str, text: &str| {
             items.push(OwnerItem { goal: goal.id.clone(), kind, id: id.into(), text: text.into() });
         };
@@ -112,17 +112,29 @@ impl Cx<'_> {
             list(kind, todo, &self.todo(goal, todo)?.terms.text);
         }
         goal.proposals.iter().for_each(|id| list(OwnerNeed::Proposal, id, "An amendment awaits consent."));
-        if matches!(waits_for, Some(Code::BudgetExhausted | Code::RunStopped))
-            && let Choice::Stuck(stuck) = self.choose(goal, &Applicant::hopeful(None))?
-        {
-            match &stuck.reason {
-                Refusal::BudgetExhausted { budget, retry_at: None, .. } if self.budget(budget)?.reserved == 0 => {
-                    list(OwnerNeed::Budget, budget, &stuck.reason.message());
+        let obstacle = match (advice.action, advice.reason) {
+            (Action::Run, _) => self.shortfall(goal)?,
+            (_, Some(Code::BudgetExhausted | Code::RunStopped | Code::StepCapReached)) => {
+                match self.choose(goal, &Applicant::hopeful(None))? {
+                    Choice::Stuck(stuck) => Some(stuck.reason),
+                    _ => None,
                 }
-                Refusal::BudgetExhausted { .. } => self.watch_next_owed(),
-                Refusal::RunStopped { run, .. } => list(OwnerNeed::Run, run, &stuck.reason.message()),
-                _ => {}
             }
+            _ => None,
+        };
+        let Some(obstacle) = obstacle else { return Ok(()) };
+        match (&obstacle, &goal.run) {
+            (Refusal::BudgetExhausted { budget, retry_at: None, .. }, _) if self.budget(budget)?.reserved == 0 => {
+                list(OwnerNeed::Budget, budget, &obstacle.message());
+            }
+            (Refusal::BudgetExhausted { .. }, _) => self.watch_next_owed(),
+            (Refusal::RunStopped { run, .. }, _) => list(OwnerNeed::Run, run, &obstacle.message()),
+            (Refusal::StepCapReached { .. } | Refusal::RunBudgetExhausted { .. }, Some(run))
+                if goal.turns.unsettled.is_empty() =>
+            {
+                list(OwnerNeed::Run, run, &obstacle.message());
+            }
+            _ => {}
         }
         Ok(())
     }

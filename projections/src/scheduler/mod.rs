@@ -7,6 +7,6 @@ mod guards;
 mod next;
 
 pub use agenda::*;
-pub(crate) use choice::{Choice, Stuck};
+pub(crate) use choice::Choice;
 pub(crate) use guards::{Applicant, LeaseProof, Target};
 pub use next::*;

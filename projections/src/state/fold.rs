@@ -54,6 +54,9 @@ impl State {
         let submission = record.submission.as_ref().map(Borrow::borrow);
         if let Some(submission) = submission {
             fold.note_key(submission)?;
+            if let Outcome::Refused(refusal) = &record.outcome {
+                fold.note_refusal(&submission.command, refusal)?;
+            }
         }
         record.events().iter().try_for_each(|event| event.apply(&mut fold))?;
 

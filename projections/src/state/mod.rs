@@ -19,7 +19,7 @@ use crate::codec;
 use crate::internal::*;
 
 /// Changes whenever the encoding of a row does, so that older snapshots and shelves are rebuilt.
-pub const STATE_VERSION: u32 = 3;
+pub const STATE_VERSION: u32 = 4;
 
 /// What there is one of.
 #[row]

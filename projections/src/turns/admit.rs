@@ -123,6 +123,28 @@ pub(super) fn reservation(asked: Option<&Amounts>, default_turns: u64, binding: 
     reserve
 }
 
+impl Fold<'_> {
+    /// Notes an admission that a budget had no room for, so that the card can say why work stopped.
+    pub(crate) fn note_refusal(&mut self, command: &Command, refusal: &Refusal) -> Folded {
+        if let Command::TurnAdmit(TurnAdmit { goal, .. }) = command
+            && let Refusal::BudgetExhausted { unit, wanted, .. } | Refusal::RunBudgetExhausted { unit, wanted, .. } =
+                refusal
+            && let Some(goal) = self.find::<Goal>(goal.clone())?
+        {
+            goal.turns.lacked = Some((unit.clone(), *wanted));
+        }
+        Ok(())
+    }
+}
+
+impl Cx<'_> {
+    /// The refusal that the Goal's latest admission would get again, if a budget refused it and still has no room.
+    pub(crate) fn shortfall(&self, goal: &Goal) -> Result<Option<Refusal>, Fault> {
+        let Some((lacked, wanted)) = &goal.turns.lacked else { return Ok(None) };
+        refusal_of(self.ensure_room(&goal.id, &self.accounts(goal), |unit| if unit == lacked { *wanted } else { 0 }))
+    }
+}
+
 /// A Turn was admitted.
 #[stored]
 pub struct TurnAdmitted {
@@ -159,6 +181,7 @@ impl Apply for TurnAdmitted {
         goal.turns.unsettled.reserve_exact(usize::from(goal.turns.unsettled.capacity() == 0));
         goal.turns.unsettled.insert(place, open);
         goal.turns.admitted += 1;
+        goal.turns.lacked = None;
         goal.wait = None;
         goal.holds.note_admission(seq);
         if let Some(run) = &self.run {

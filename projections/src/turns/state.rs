@@ -80,6 +80,8 @@ pub(crate) struct TurnTally {
     pub(crate) unsettled: Vec<OpenTurn>,
     pub(crate) admitted: u64,
     pub(crate) delivered: u64,
+    /// What its latest admission asked for, if a budget refused that. Only views read this.
+    pub(crate) lacked: Option<(Unit, u64)>,
     /// Its debits as corrected, net of voids.
     pub(crate) totals: Totals,
 }

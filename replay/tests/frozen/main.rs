@@ -56,7 +56,7 @@ fn each_folder_and_its_export_hold_the_same_records_and_replay_exactly() -> Resu
         ledger.journal().export(&mut again, drop)?;
         assert!(again == export, "{name} exports other bytes");
         assert_eq!(journal::restore(&export[..], tempfile::tempdir()?, drop)?, ledger.head()?);
-        for report in [turnledger_replay::replay(&frozen(name))?, turnledger_replay::replay(export_of(name))?] {
+        for report in [turnledger_replay::replay(frozen(name))?, turnledger_replay::replay(export_of(name))?] {
             assert!(report.ok && report.head == ledger.head()?.hash, "{name}: {report:?}");
         }
     }

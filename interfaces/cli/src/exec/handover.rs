@@ -95,6 +95,7 @@ impl Handover {
         match text.trim_start_matches('\u{feff}').trim() {
             "" => bail!("it is empty"),
             r#""unknown""# => Ok(None),
+            json if !json.starts_with('{') => bail!(r#"it must be one JSON object, such as {{"tokens": 5200}}"#),
             json => Ok(Some(serde_json::from_str(json)?)),
         }
     }

@@ -27,7 +27,10 @@ pub(super) fn settle(options: &Options, turn: &Held<'_>, ending: &Ending) -> Res
     let detail = turn.detail()?;
     let charged = detail.usage_to_charge(&usage.amounts, usage.is_unsure);
     if !usage.amounts.is_empty() && charged != Usage::Known(usage.amounts.clone()) {
-        note("The usage file has a gap, which the reservation fills.");
+        let reserve = render::amounts(&detail.reserve);
+        note(format!(
+            "The usage file does not give all that was reserved ({reserve}), so the reservation fills the gap."
+        ));
     }
     let receipt = pay(turn, &detail, outcome, summary.trim_start(), charged)?;
     let settled = turn.detail()?;

@@ -82,7 +82,8 @@ fn waiting(page: &mut Page, wait: &WaitSummary, now: Time) {
     }
 }
 
-/// The one thing to do. Only an owner's command is spelled out, since the others are for programs to send.
+/// The one thing to do. Only an owner's command is spelled out, and the stop of a Run, which under `exec` has no
+/// other host. The rest are for programs to send.
 pub(crate) fn next(page: &mut Page, options: &Options, card: &Card) {
     let NextStep { text, then, role, command, until, .. } = &card.next;
     page.beside(STRONG, "Next", MARGIN, |page| {
@@ -91,7 +92,9 @@ pub(crate) fn next(page: &mut Page, options: &Options, card: &Card) {
             page.line(format!("Then: {then}"));
         }
         match (role, command) {
-            (Some(Role::Owner), Some(command)) => owners_command(page, options, command),
+            (Some(Role::Owner), Some(command)) | (_, Some(command @ Command::RunStop(_))) => {
+                owners_command(page, options, command)
+            }
             (_, Some(Command::TurnAdmit(_))) => _ = page.line("That is for the host, or for turnledger exec."),
             (_, Some(Command::Tick(_))) => {}
             (Some(role), Some(command)) => _ = page.line(format!("That is for the {role}, with {}.", command.op())),

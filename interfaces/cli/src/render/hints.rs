@@ -11,9 +11,8 @@ pub(super) fn after(options: &Options, command: Option<&Command>, refusal: &Refu
     let show = |view| options.command_line(["show", view]);
     let help = || options.command_line(command.map_or("help", Command::op).split('.')).word("--help");
     match (refusal, command.and_then(Command::goal)) {
-        (Refusal::BudgetExhausted { budget, .. } | Refusal::BudgetTermsFixed { budget, .. }, _) => {
-            show("budget").flag("budget", budget)
-        }
+        (Refusal::BudgetTermsFixed { budget, .. }, _) => show("budget").flag("budget", budget),
+        (Refusal::ReserveRequired { unit, .. }, _) => CommandLine::new().flag("reserve", &format!("{unit}=AMOUNT")),
         (
             Refusal::KeyReused { seq, .. }
             | Refusal::AlreadyDone { seq }
@@ -21,7 +20,7 @@ pub(super) fn after(options: &Options, command: Option<&Command>, refusal: &Refu
             | Refusal::OtherUsage { seq, .. },
             _,
         ) => options.command_line(["log"]).flag("as-of", &seq.to_string()).flag("last", "1"),
-        (Refusal::RoleForbidden { .. } | Refusal::ReserveRequired { .. } | Refusal::UsageRequired { .. }, _) => help(),
+        (Refusal::RoleForbidden { .. } | Refusal::UsageRequired { .. }, _) => help(),
         (Refusal::Unknown { kind: Noun::Budget, .. }, _) => show("budgets"),
         (Refusal::Unknown { kind: Noun::Record, .. }, _) => options.command_line(["log"]),
         (Refusal::Unknown { kind: Noun::Goal, .. }, _) | (_, None) => options.command_line(["status", "--all"]),

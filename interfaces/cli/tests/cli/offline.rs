@@ -42,7 +42,7 @@ fn an_audit_finds_a_bill_paid_twice_and_keeps_text_as_text() {
 #[test]
 fn an_edit_is_found_at_its_record() {
     let site = handed_over();
-    let report = faulty(&site, "sed '5s/70/7/g' march.jsonl > edited; turnledger --json verify edited");
+    let report = faulty(&site, "sed '5s/:70/:7/g' march.jsonl > edited; turnledger --json verify edited");
     assert_eq!((&report["findings"][0]["code"], &report["findings"][0]["seq"]), (&json!("hash_mismatch"), &json!(5)));
     let report = faulty(&site, "head -n 6 march.jsonl > cut; turnledger --json --ledger cut replay");
     assert_eq!((&report["findings"][0]["code"], &report["findings"][0]["seq"]), (&json!("cut_short"), &json!(7)));
