@@ -10,7 +10,10 @@ use parking_lot::Mutex;
 
 use crate::Step;
 
-type Job = (Vec<Step>, oneshot::Sender<Result<(), String>>);
+type Job = (Vec<Step>, oneshot::Sender<Answer>);
+
+/// How the commit went, and the other callers whom this one is to wake.
+struct Answer(Result<(), String>, Vec<oneshot::Sender<Answer>>);
 
 pub(crate) trait Writer: Send + 'static {
     fn write(&mut self, steps: &[Step]) -> Result<()>;
@@ -29,11 +32,14 @@ impl<W: Writer> Grouped<W> {
         let committer = std::thread::spawn(move || {
             for first in &queued {
                 let mut writer = shared.lock();
-                let (steps, answers): (Vec<_>, Vec<_>) = [first].into_iter().chain(queued.try_iter()).unzip();
+                let (steps, mut answers): (Vec<_>, Vec<_>) = [first].into_iter().chain(queued.try_iter()).unzip();
                 let written =
                     writer.write(&Vec::from_iter(steps.into_iter().flatten())).map_err(|error| error.to_string());
                 drop(writer);
-                answers.into_iter().for_each(|answer| drop(answer.send(written.clone())));
+                answers
+                    .pop()
+                    .into_iter()
+                    .for_each(|last| drop(last.send(Answer(written.clone(), std::mem::take(&mut answers)))));
             }
         });
         Self { writer, waiting: AtomicUsize::new(0), committer: Some((jobs, committer)) }
@@ -48,7 +54,9 @@ impl<W: Writer> Grouped<W> {
         self.committer.iter().zip([(steps, answer)]).for_each(|((jobs, _), job)| drop(jobs.send(job)));
         let written = answered.recv();
         self.waiting.fetch_sub(1, Relaxed);
-        written?.map_err(|error| anyhow!(error))
+        let Answer(written, others) = written?;
+        others.into_iter().for_each(|other| drop(other.send(Answer(written.clone(), Vec::new()))));
+        written.map_err(|error| anyhow!(error))
     }
 }
 

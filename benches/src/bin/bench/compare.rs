@@ -26,7 +26,7 @@ struct Load {
 }
 
 const LOADS: [Load; 3] = [
-    Load { name: "one caller", callers: 1, batch: 1, commits_each: 3000 },
+    Load { name: "one caller", callers: 1, batch: 1, commits_each: 10_000 },
     Load { name: "64 threads", callers: 64, batch: 1, commits_each: 900 },
     Load { name: "batches of 1,024", callers: 1, batch: 1024, commits_each: 150 },
 ];
