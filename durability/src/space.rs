@@ -9,9 +9,9 @@ use crate::Tally;
 use crate::books::ensure_no_blobs;
 use crate::work::{long_todo, paid_turns, set_up};
 
-/// First some commits that each open the ledger anew, as the command line does. Those write the most for what they keep,
-/// and close before sled reclaims any of it. Then lone commits in one opening, which must reuse that space, with now and
-/// then the longest text that there can be.
+/// First some commits that each open the ledger anew, as the command line does. Those write the most for what they
+/// keep, and close before sled reclaims any of it. Then lone commits in one opening, which must reuse that space, with
+/// now and then the longest text that there can be.
 pub(crate) fn run(site: &Path, count: u64) -> Result<Tally> {
     let (folder, mut tally) = (site.join("ledger"), Tally::default());
     drop(set_up(&folder)?);

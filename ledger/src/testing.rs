@@ -27,7 +27,8 @@ pub fn skip(reason: &str) {
     let _ = writeln!(std::io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap_or_default());
 }
 
-/// The URL of a new ledger on the server that `TURNLEDGER_TEST_POSTGRES` names. Without one the test is [skipped](skip).
+/// The URL of a new ledger on the server that `TURNLEDGER_TEST_POSTGRES` names. Without one the test is
+/// [skipped](skip).
 pub fn new_database_place() -> Option<String> {
     let url =
         std::env::var("TURNLEDGER_TEST_POSTGRES").inspect_err(|_| skip("TURNLEDGER_TEST_POSTGRES is not set")).ok()?;

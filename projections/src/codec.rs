@@ -1,7 +1,7 @@
 //! The one binary encoding: bincode's standard configuration, with each string stored once.
 //!
-//! A string is a number `n` and then, if `n` is even, `n / 2` bytes of UTF-8. An odd `n` repeats the `n / 2`th string of
-//! the same value. So an event can carry its command's ids and text whole, and the record still holds one copy.
+//! A string is a number `n` and then, if `n` is even, `n / 2` bytes of UTF-8. An odd `n` repeats the `n / 2`th string
+//! of the same value. So an event can carry its command's ids and text whole, and the record still holds one copy.
 
 use std::cell::RefCell;
 

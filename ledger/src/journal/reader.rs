@@ -63,8 +63,8 @@ impl Journal {
         self.0.get()?.latest_snapshot()
     }
 
-    /// A digest of the state in that snapshot, to compare with [`Rebuild::digest`](super::Rebuild::digest). There is none
-    /// if the snapshot has since been replaced, or is damaged and would be rebuilt.
+    /// A digest of the state in that snapshot, to compare with [`Rebuild::digest`](super::Rebuild::digest). There is
+    /// none if the snapshot has since been replaced, or is damaged and would be rebuilt.
     pub fn snapshot_digest(&self, seq: Seq) -> Result<Option<Hash>> {
         self.0.get()?.snapshot_digest(seq)
     }

@@ -27,7 +27,8 @@ pub(crate) trait Store: Send + Sync {
     /// The latest durable record that it knows of.
     fn head(&self) -> Head;
 
-    /// Whether others write to it too. Such a store outlasts a failure, so the engine loads its state again and goes on.
+    /// Whether others write to it too. Such a store outlasts a failure, so the engine loads its state again and goes
+    /// on.
     fn is_shared(&self) -> bool {
         false
     }
@@ -43,7 +44,8 @@ pub(crate) trait Store: Send + Sync {
     }
 
     /// Appends records that go on from the head, and returns once they would survive a power cut.
-    /// After [`CutOff`](crate::Error::CutOff) none of them is stored. After any other error some first part of them may be.
+    /// After [`CutOff`](crate::Error::CutOff) none of them is stored. After any other error some first part of them may
+    /// be.
     fn commit(&self, records: &Segment) -> Result<()>;
 
     /// Lets other writers in, if `commit` has not.

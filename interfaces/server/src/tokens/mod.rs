@@ -1,4 +1,5 @@
-//! Tokens. Each is 256 random bits bound to one actor of one ledger, so a plain hash is enough to keep it from whoever reads the file.
+//! Tokens. Each is 256 random bits bound to one actor of one ledger, so a plain hash is enough to keep it from whoever
+//! reads the file.
 //!
 //! They live in a file of their own and not in the journal: a journal is exported and shown to others, and nothing
 //! ever leaves it.
@@ -42,7 +43,8 @@ pub struct TokenFile {
 }
 
 impl TokenFile {
-    /// One ledger's tokens in the file at this path, which may hold those of others too. Without the file there are none.
+    /// One ledger's tokens in the file at this path, which may hold those of others too. Without the file there are
+    /// none.
     pub fn new(path: impl Into<PathBuf>, ledger: LedgerId) -> Self {
         Self { path: path.into(), ledger }
     }

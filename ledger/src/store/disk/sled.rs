@@ -1,9 +1,9 @@
 //! Records in sled 0.34.7, with the guards that make them durable.
 //!
-//! Records are packed into [pages](crate::store::pages) under sequential keys. The page that is not yet full is the *tail*:
-//! a small commit adds to it with one `insert` into one of a few reused slots. Any other commit makes pages of the
-//! tail and its own records, and stores them with one `apply_batch`: plain inserts in bulk do not survive a power cut.
-//! sled's `flush` does not reach the disk, so each commit then syncs sled's file through a handle of our own.
+//! Records are packed into [pages](crate::store::pages) under sequential keys. The page that is not yet full is the
+//! *tail*: a small commit adds to it with one `insert` into one of a few reused slots. Any other commit makes pages of
+//! the tail and its own records, and stores them with one `apply_batch`: plain inserts in bulk do not survive a power
+//! cut. sled's `flush` does not reach the disk, so each commit then syncs sled's file through a handle of our own.
 
 use std::fs::{self, File};
 use std::io::ErrorKind;
@@ -168,7 +168,8 @@ impl SledStore {
             batch.insert(&page_key(first, piece), value);
         });
         // sled writes a leaf again when it splits, and at every tenth change. Keys that are first put in empty, and in
-        // order, leave leaves of eight that are then filled with neither. So each value is written once, not four times.
+        // order, leave leaves of eight that are then filled with neither. So each value is written once, not four
+        // times.
         for keys in keys.chunks(KEYS_READIED_AT_ONCE).filter(|_| keys.len() >= KEYS_READIED_AT_ONCE) {
             keys.iter().try_for_each(|key| self.db().insert(key, &[]).map(drop)).map_err(failed)?;
             self.sync()?;

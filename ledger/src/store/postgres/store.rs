@@ -157,7 +157,8 @@ impl Store for PostgresStore {
         let (insert, channel) = (pages::insert(self.ledger, writer.mark, &pages), channel(self.ledger));
         let statements = format!("{insert}; COMMIT; NOTIFY {channel}");
         let usual = self.pool.settings.stall_timeout;
-        // A writer that was cut off for being slow gets longer for its next try, but never so long that the others give up.
+        // A writer that was cut off for being slow gets longer for its next try, but never so long that the others give
+        // up.
         let longer = (writer.allowance * 2).min(self.pool.settings.retry_timeout * 2 / 3);
         writer.allowance = if was_slow { longer.max(usual) } else { usual };
         if let Err(failure) = self.pool.on(&mut writer.connection, |connection| connection.script(&statements)) {
