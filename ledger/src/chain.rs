@@ -61,6 +61,11 @@ impl Frame<'_> {
         chain(&self.previous, self.bytes) == self.hash
     }
 
+    /// The head of a journal that ends with it.
+    pub(crate) fn head(&self) -> Head {
+        Head { seq: self.seq, hash: self.hash }
+    }
+
     /// The room that it takes in a segment.
     pub(crate) fn stored_bytes(&self) -> usize {
         LENGTH_BYTES + self.bytes.len() + HASH_BYTES
@@ -93,9 +98,8 @@ impl Segment {
     /// Takes stored frames, which must fill the bytes exactly. Their hashes are not checked.
     pub(crate) fn parse(before: Head, frames: Vec<u8>) -> Result<Self> {
         let mut segment = Self { before, head: before, frames };
-        let (head, length) = segment.frames().fold((before, 0), |(_, length), frame| {
-            (Head { seq: frame.seq, hash: frame.hash }, length + frame.stored_bytes())
-        });
+        let (head, length) =
+            segment.frames().fold((before, 0), |(_, length), frame| (frame.head(), length + frame.stored_bytes()));
         if length != segment.frames.len() {
             return Err(Error::damaged(head.seq.saturating_add(1), "it is cut short"));
         }
@@ -157,7 +161,7 @@ impl Segment {
         self.frames.extend_from_slice(&(frame.bytes.len() as u32).to_le_bytes());
         self.frames.extend_from_slice(frame.bytes);
         self.frames.extend_from_slice(&frame.hash.0);
-        self.head = Head { seq: frame.seq, hash: frame.hash };
+        self.head = frame.head();
     }
 
     /// Adds the records that follow.
@@ -199,7 +203,7 @@ fn frames(mut last: Head, mut rest: &[u8]) -> impl Iterator<Item = Frame<'_>> {
         let (bytes, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
         let (hash, after) = after.split_first_chunk()?;
         let frame = Frame { seq: last.seq.checked_add(1)?, previous: last.hash, bytes, hash: Hash(*hash) };
-        (rest, last) = (after, Head { seq: frame.seq, hash: frame.hash });
+        (rest, last) = (after, frame.head());
         Some(frame)
     })
 }

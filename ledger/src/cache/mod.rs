@@ -176,8 +176,7 @@ impl Cache {
     pub(crate) fn save(&self, state: &State, rows: &mut ShelfRows, head: Head, uncovered: u64) -> crate::Result<()> {
         self.saver.finish()?;
         let time = state.time();
-        let (files, state, rows) =
-            (self.files.clone(), state.snapshot(), rows.set_apart(self.files.shelves.now().runs));
+        let (files, state, rows) = (self.files.clone(), state.snapshot(), rows.set_apart(self.files.shelves.runs()));
         self.saver.start(move || {
             files.save(&state, &rows, head, time, uncovered)?;
             // What the keeper cannot do is left for the next time.

@@ -28,7 +28,7 @@ impl Overflow {
             return Ok(());
         }
         self.writer.finish()?;
-        let (shelves, leaving) = (self.shelves.clone(), self.rows.set_apart(self.shelves.now().runs));
+        let (shelves, leaving) = (self.shelves.clone(), self.rows.set_apart(self.shelves.runs()));
         self.writer.start(move || Ok(shelves.absorb(&leaving)?))
     }
 }

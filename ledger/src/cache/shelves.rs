@@ -45,7 +45,11 @@ impl Shelves {
     }
 
     pub(super) fn now(&self) -> ShelfRows {
-        ShelfRows { runs: self.runs.lock().clone(), ceiling: Seq::MAX, ..ShelfRows::default() }
+        ShelfRows { runs: self.runs(), ceiling: Seq::MAX, ..ShelfRows::default() }
+    }
+
+    pub(super) fn runs(&self) -> Arc<[Arc<Run>]> {
+        self.runs.lock().clone()
     }
 
     /// Writes those rows as a run, unless there are none. Nobody reads it until it is [added](Shelves::add).
@@ -77,7 +81,7 @@ impl Shelves {
 
     /// Writes the next merge that is due. Runs may be added meanwhile, but only one merge may be under way.
     pub(super) fn merge_next(&self) -> Result<Option<Merged>, Fault> {
-        let runs = self.now().runs;
+        let runs = self.runs();
         let is_one_level = |group: &[Arc<Run>]| group.iter().all(|run| run.meta.level == group[0].meta.level);
         // Scratch shelves do not last, so it pays to write them less often and ask more runs.
         let at_once = if self.is_kept() { 4 } else { 8 };
@@ -108,7 +112,7 @@ impl Shelves {
     }
 
     pub(super) fn files(&self) -> Vec<RunFile> {
-        self.runs.lock().iter().map(|run| run.meta.clone()).collect()
+        self.runs().iter().map(|run| run.meta.clone()).collect()
     }
 
     pub(super) fn replace(&self, runs: Vec<Run>) {

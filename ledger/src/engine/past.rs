@@ -76,7 +76,7 @@ impl Position {
                 fault => Trouble::from(fault),
             })?;
             self.rows.take_from(&mut self.state, Evicted::Surplus);
-            self.head = Head { seq: frame.seq, hash: frame.hash };
+            self.head = frame.head();
             self.uncovered += frame.stored_bytes() as u64;
         }
         Ok(())

@@ -41,7 +41,7 @@ pub(crate) fn encode_all(records: &Segment, mut put: impl FnMut(Seq, u32, Vec<u8
         if length >= even || length == rest.len() {
             let (page, later) = rest.split_at(length);
             values(before, page, &mut buffer).zip(0..).for_each(|(value, number)| put(before.seq + 1, number, value));
-            (before, length, rest) = (Head { seq: frame.seq, hash: frame.hash }, 0, later);
+            (before, length, rest) = (frame.head(), 0, later);
         }
     }
 }
