@@ -38,7 +38,7 @@ mod json;
 mod state;
 
 pub use engine::{Difference, RULES_VERSION, Ruled};
-pub use state::{Evicted, Fault, RawRow, Rows, STATE_VERSION, Shelf, State};
+pub use state::{BackingStore, Evicted, Fault, RawRow, Rows, STATE_VERSION, State};
 
 /// Every command, view, result, event and value, for one `use`.
 pub mod prelude {
@@ -63,6 +63,6 @@ mod internal {
     pub(crate) use crate::engine::*;
     pub(crate) use crate::prelude::*;
     pub(crate) use crate::refusal::Noun;
-    pub(crate) use crate::state::{Apply, Fault, Fold, Folded, Found, Row, Shelf, State, dangling};
+    pub(crate) use crate::state::{Apply, BackingStore, Fault, Fold, Folded, Found, Row, State, dangling};
     pub(crate) use crate::values::Role::{Agent, Auditor, Host, Owner};
 }

@@ -24,11 +24,11 @@ use extent::Extent;
 use memtable::Memtable;
 pub(crate) use overflow::Overflow;
 use parking_lot::Mutex;
-pub(crate) use rows::ShelfRows;
+pub(crate) use rows::EvictedRows;
 use run::{Run, RunFile};
 use shared::{Contents, Sharing};
 #[cfg(feature = "postgres")]
-pub(crate) use shared::{Depot, Edition, PIECE_BYTES};
+pub(crate) use shared::{PIECE_BYTES, RemoteStore, Upload};
 use shelves::Shelves;
 use turnledger_projections::prelude::{Seq, Time};
 use turnledger_projections::{Fault, STATE_VERSION, State, codec};
@@ -142,13 +142,13 @@ impl Cache {
     }
 
     /// The last snapshot at or before `seq`, with its rows.
-    pub(crate) fn load(&self, seq: Seq) -> Result<Option<(Head, State, ShelfRows)>, Fault> {
+    pub(crate) fn load(&self, seq: Seq) -> Result<Option<(Head, State, EvictedRows)>, Fault> {
         let snapshots = self.files.snapshots.lock();
         let Some(snapshot) = snapshots.iter().rfind(|snapshot| snapshot.head.seq <= seq).cloned() else {
             return Ok(None);
         };
         let contents = Contents::open(&self.files.folder, self.files.sharing.as_ref(), snapshot.name())?;
-        let rows = ShelfRows { ceiling: snapshot.head.seq, ..self.files.shelves.now() };
+        let rows = EvictedRows { ceiling: snapshot.head.seq, ..self.files.shelves.now() };
         drop(snapshots);
         Ok(Some((snapshot.head, State::from_snapshot(&snapshot.state.read(&contents)?)?, rows)))
     }
@@ -173,7 +173,7 @@ impl Cache {
 
     /// Starts to shelve the rows that have left the state, and to save the rest. An error is that of the save before,
     /// and after it the state is no use.
-    pub(crate) fn save(&self, state: &State, rows: &mut ShelfRows, head: Head, uncovered: u64) -> crate::Result<()> {
+    pub(crate) fn save(&self, state: &State, rows: &mut EvictedRows, head: Head, uncovered: u64) -> crate::Result<()> {
         self.saver.finish()?;
         let time = state.time();
         let (files, state, rows) = (self.files.clone(), state.snapshot(), rows.set_apart(self.files.shelves.runs()));

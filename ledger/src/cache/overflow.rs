@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{ShelfRows, Shelves};
+use super::{EvictedRows, Shelves};
 use crate::Result;
 use crate::background::Background;
 
@@ -10,7 +10,7 @@ use crate::background::Background;
 const MEMORY_BYTES: usize = 4 << 20;
 
 pub(crate) struct Overflow {
-    pub(crate) rows: ShelfRows,
+    pub(crate) rows: EvictedRows,
     shelves: Arc<Shelves>,
     writer: Background,
 }
@@ -18,7 +18,7 @@ pub(crate) struct Overflow {
 impl Default for Overflow {
     fn default() -> Self {
         let writer = Background::named("turnledger-spill");
-        Self { rows: ShelfRows::default(), shelves: Arc::new(Shelves::scratch()), writer }
+        Self { rows: EvictedRows::default(), shelves: Arc::new(Shelves::scratch()), writer }
     }
 }
 

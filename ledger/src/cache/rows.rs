@@ -11,7 +11,7 @@ use super::run::{Cursor, Run};
 
 /// The runs as they stood after some record, and the rows that have been put since.
 #[derive(Debug, Default)]
-pub(crate) struct ShelfRows {
+pub(crate) struct EvictedRows {
     pub(super) runs: Arc<[Arc<Run>]>,
     pub(super) ceiling: Seq,
     /// Rows on their way to a run, which is not among `runs`.
@@ -19,7 +19,7 @@ pub(crate) struct ShelfRows {
     pub(super) recent: Memtable,
 }
 
-impl ShelfRows {
+impl EvictedRows {
     pub(crate) fn put(&mut self, key: &[u8], value: &[u8]) {
         self.recent.put(key, value);
     }

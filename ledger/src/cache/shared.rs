@@ -1,6 +1,6 @@
-//! A cache that several hosts share, through a depot that they can all reach.
+//! A cache that several hosts share, through a remote store that they can all reach.
 //!
-//! The depot holds one manifest and the files that it names. A host *adopts* that manifest, and reads of each file only
+//! The remote store holds one manifest and the files that it names. A host *adopts* that manifest, and reads of each file only
 //! the pieces that it needs, so starting costs no more than on a disk. What it saves goes to a temporary folder, and
 //! is then *published*, unless another host published first. Then it adopts again, so all build on one set of runs.
 
@@ -18,35 +18,35 @@ use turnledger_projections::Fault;
 use super::run::Run;
 use super::{Cache, Files, MANIFEST, Manifest, unreadable};
 
-/// A depot keeps a file as pieces of this size.
+/// A remote store keeps a file as pieces of this size.
 pub(crate) const PIECE_BYTES: usize = 32 << 10;
 
-pub(crate) trait Depot: Send + Sync {
+pub(crate) trait RemoteStore: Send + Sync {
     /// As many of those pieces of a file as there are.
     fn read(&self, name: &str, pieces: RangeInclusive<u32>) -> Result<Vec<u8>, Fault>;
 
-    /// The manifest, which is empty if there is none. It does not wait for a depot that is out of reach.
+    /// The manifest, which is empty if there is none. It does not wait for a remote store that is out of reach.
     fn glance(&self) -> Option<Vec<u8>>;
 
-    /// Stores an edition whole, or says that it did not.
-    fn publish(&self, edition: &Edition<'_>) -> bool;
+    /// Stores an upload whole, or says that it did not.
+    fn publish(&self, upload: &Upload<'_>) -> bool;
 }
 
-/// A manifest and its files, on their way to a depot.
+/// A manifest and its files, on their way to a remote store.
 #[cfg_attr(not(feature = "postgres"), allow(dead_code))]
-pub(crate) struct Edition<'a> {
+pub(crate) struct Upload<'a> {
     pub(crate) manifest: &'a [u8],
-    /// The manifest that the depot must still hold.
+    /// The manifest that the remote store must still hold.
     pub(crate) replaces: &'a [u8],
     pub(crate) files: Vec<String>,
-    /// Where to find the files that the depot lacks.
+    /// Where to find the files that the remote store lacks.
     pub(crate) folder: &'a Path,
     /// Older files that other hosts may be reading. All else is deleted.
     pub(crate) spared: Vec<String>,
 }
 
 pub(super) struct Sharing {
-    depot: Arc<dyn Depot>,
+    remote: Arc<dyn RemoteStore>,
     /// The manifest last adopted or published.
     base: Mutex<Vec<u8>>,
     is_publisher: AtomicBool,
@@ -62,7 +62,7 @@ impl Sharing {
     pub(super) fn publish(&self, manifest: &Manifest, folder: &Path) {
         let (replaces, stored) = (self.base.lock().clone(), manifest.to_bytes());
         let spared = Manifest::from_bytes(&replaces).map(|older| older.files()).unwrap_or_default();
-        if self.depot.publish(&Edition {
+        if self.remote.publish(&Upload {
             manifest: &stored,
             replaces: &replaces,
             files: manifest.files(),
@@ -76,27 +76,27 @@ impl Sharing {
 }
 
 impl Cache {
-    /// A cache that is empty until it adopts what the depot has.
+    /// A cache that is empty until it adopts what the remote store has.
     #[cfg_attr(not(feature = "postgres"), allow(dead_code))]
-    pub(crate) fn shared(depot: Arc<dyn Depot>) -> std::io::Result<Self> {
+    pub(crate) fn shared(remote: Arc<dyn RemoteStore>) -> std::io::Result<Self> {
         let scratch = crate::folder::scratch()?;
         let folder = scratch.path().join(crate::folder::CACHE);
-        let sharing = Some(Sharing { depot, base: Mutex::default(), is_publisher: false.into(), _scratch: scratch });
+        let sharing = Some(Sharing { remote, base: Mutex::default(), is_publisher: false.into(), _scratch: scratch });
         Ok(Self::of(&folder, Vec::new(), Vec::new(), sharing))
     }
 
     /// Whether another host has published since this one last adopted or published.
     pub(crate) fn is_superseded(&self) -> bool {
-        let Some(Sharing { depot, base, .. }) = &self.files.sharing else { return false };
-        !self.is_busy() && depot.glance().is_some_and(|manifest| manifest != *base.lock())
+        let Some(Sharing { remote, base, .. }) = &self.files.sharing else { return false };
+        !self.is_busy() && remote.glance().is_some_and(|manifest| manifest != *base.lock())
     }
 
-    /// Takes the depot's snapshots and shelves in place of its own, and tells whether they are new to this host.
+    /// Takes the remote store's snapshots and shelves in place of its own, and tells whether they are new to this host.
     /// The state must then be loaded again. A cache that is not shared stays as it is.
     pub(crate) fn adopt(&self) -> Result<bool, Fault> {
         let Files { folder, shelves, snapshots, sharing: Some(sharing), .. } = &*self.files else { return Ok(false) };
         self.finish_work();
-        let stored = sharing.depot.read(MANIFEST, 0..=u32::MAX)?;
+        let stored = sharing.remote.read(MANIFEST, 0..=u32::MAX)?;
         let (runs, adopted) = Manifest::from_bytes(&stored).map(|it| (it.runs, it.snapshots)).unwrap_or_default();
         let runs = runs.into_iter().map(|run| Run::open(folder, Some(sharing), run)).collect::<Result<_, _>>()?;
         let mut snapshots = snapshots.lock();
@@ -112,7 +112,7 @@ impl Cache {
 pub(super) enum Contents {
     Local(File),
     Remote {
-        depot: Arc<dyn Depot>,
+        remote: Arc<dyn RemoteStore>,
         name: String,
         /// The last piece that was read, with its number. A scan asks for it several times.
         latest: Mutex<(u32, Vec<u8>)>,
@@ -124,15 +124,15 @@ impl Contents {
         match (File::open(folder.join(&name)), sharing) {
             (Ok(file), _) => Ok(Self::Local(file)),
             (Err(_), Some(sharing)) => {
-                Ok(Self::Remote { depot: sharing.depot.clone(), name, latest: Mutex::default() })
+                Ok(Self::Remote { remote: sharing.remote.clone(), name, latest: Mutex::default() })
             }
             (Err(error), None) => Err(unreadable(error)),
         }
     }
 
     pub(super) fn read(&self, offset: u64, length: usize) -> Result<Vec<u8>, Fault> {
-        let (depot, name, latest) = match self {
-            Self::Remote { depot, name, latest } => (depot, name, latest),
+        let (remote, name, latest) = match self {
+            Self::Remote { remote, name, latest } => (remote, name, latest),
             Self::Local(file) => {
                 let mut bytes = vec![0; length];
                 return file.read_exact_at(&mut bytes, offset).map(|()| bytes).map_err(unreadable);
@@ -145,7 +145,7 @@ impl Contents {
             return Ok(bytes.into());
         }
         let last = first + ((start + length).saturating_sub(1) / PIECE_BYTES) as u32;
-        let mut bytes = depot.read(name, first..=last)?;
+        let mut bytes = remote.read(name, first..=last)?;
         if bytes.len() < start + length {
             return Err(unreadable("a shared file is gone, or cut short"));
         }

@@ -14,7 +14,7 @@ use turnledger_projections::prelude::{Seq, Time};
 
 use super::entry::Entry;
 use super::memtable::Memtable;
-use super::rows::{Merge, ShelfRows};
+use super::rows::{EvictedRows, Merge};
 use super::run::{Run, RunFile, RunWriter};
 use super::unwritable;
 
@@ -44,8 +44,8 @@ impl Shelves {
         Self { place: Place::Scratch(OnceLock::new()), runs: Mutex::default() }
     }
 
-    pub(super) fn now(&self) -> ShelfRows {
-        ShelfRows { runs: self.runs(), ceiling: Seq::MAX, ..ShelfRows::default() }
+    pub(super) fn now(&self) -> EvictedRows {
+        EvictedRows { runs: self.runs(), ceiling: Seq::MAX, ..EvictedRows::default() }
     }
 
     pub(super) fn runs(&self) -> Arc<[Arc<Run>]> {

@@ -32,9 +32,9 @@ pub(super) enum Answered {
 
 /// What became of one request.
 pub(super) enum Decided<'a> {
-    /// Its own record, after those that the ledger owed by then.
+    /// Its own record, after those that fell due by then.
     Write {
-        owed: Vec<Record>,
+        due: Vec<Record>,
         record: Record<&'a Submission>,
     },
     Answered(Answered),
@@ -59,8 +59,8 @@ impl<'a> Sheet<'a> {
         decisions.into_iter().for_each(|decided| {
             replies.push(match decided {
                 Decided::Answered(answered) => answered,
-                Decided::Write { owed, record } => {
-                    owed.iter().for_each(|record| _ = records.push(record));
+                Decided::Write { due, record } => {
+                    due.iter().for_each(|record| _ = records.push(record));
                     let hash = records.push(&record);
                     Answered::Now(Reply::Receipt(Receipt::of(record, hash)))
                 }

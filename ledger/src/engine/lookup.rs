@@ -1,17 +1,17 @@
-//! The shelf that the rules are given: rows from the cache, and records from wherever the caller has them.
+//! The backing store that the rules are given: rows from the cache, and records from wherever the caller has them.
 
 use turnledger_projections::prelude::*;
-use turnledger_projections::{Fault, Rows, Shelf, State};
+use turnledger_projections::{BackingStore, Fault, Rows, State};
 
 use crate::Result;
-use crate::cache::ShelfRows;
+use crate::cache::EvictedRows;
 
 pub(crate) struct Lookup<'a, F> {
-    pub(crate) rows: &'a ShelfRows,
+    pub(crate) rows: &'a EvictedRows,
     pub(crate) records: F,
 }
 
-impl<F: Fn(Seq) -> Result<Record>> Shelf for Lookup<'_, F> {
+impl<F: Fn(Seq) -> Result<Record>> BackingStore for Lookup<'_, F> {
     fn row(&self, key: &[u8]) -> Result<Option<Vec<u8>>, Fault> {
         self.rows.row(key)
     }
@@ -26,10 +26,10 @@ impl<F: Fn(Seq) -> Result<Record>> Shelf for Lookup<'_, F> {
 }
 
 /// A digest of a whole state, which does not depend on what has been evicted.
-pub(crate) fn digest(state: &State, rows: &ShelfRows) -> Result<Hash, Fault> {
-    let shelf = Lookup { rows, records: |seq| Err(Refusal::no_record(seq).into()) };
+pub(crate) fn digest(state: &State, rows: &EvictedRows) -> Result<Hash, Fault> {
+    let backing = Lookup { rows, records: |seq| Err(Refusal::no_record(seq).into()) };
     let (mut hasher, mut buffer) = (blake3::Hasher::new(), Vec::new());
-    for row in state.dump(&shelf) {
+    for row in state.dump(&backing) {
         turnledger_projections::codec::encode_into(&row?, &mut buffer);
         if buffer.len() >= 1 << 16 {
             hasher.update(&buffer);

@@ -4,7 +4,7 @@ use turnledger_projections::prelude::*;
 use turnledger_projections::{Evicted, Fault, State};
 
 use super::{Lookup, digest};
-use crate::cache::{Cache, ShelfRows};
+use crate::cache::{Cache, EvictedRows};
 use crate::chain::{Head, entry_of};
 use crate::store::Store;
 use crate::{Error, Result};
@@ -41,7 +41,7 @@ impl From<Trouble> for Error {
 pub(super) struct Position {
     pub(super) head: Head,
     pub(super) state: State,
-    pub(super) rows: ShelfRows,
+    pub(super) rows: EvictedRows,
     /// The bytes of journal folded since the snapshot.
     pub(super) uncovered: u64,
 }
@@ -70,8 +70,8 @@ impl Position {
             if frame.previous != self.head.hash {
                 return Err(Error::damaged(frame.seq, "it does not follow the record before").into());
             }
-            let shelf = Lookup { rows: &self.rows, records: |seq| Ok(stored_entry(store, seq)?.record) };
-            self.state.fold(&shelf, &frame.entry()?.record).map_err(|fault| match fault {
+            let backing = Lookup { rows: &self.rows, records: |seq| Ok(stored_entry(store, seq)?.record) };
+            self.state.fold(&backing, &frame.entry()?.record).map_err(|fault| match fault {
                 Fault::Dangling(_) => Error::damaged(frame.seq, fault).into(),
                 fault => Trouble::from(fault),
             })?;
@@ -95,8 +95,8 @@ pub(super) fn answer_as_of(
     while position.head.seq < seq {
         position.fold_some(store, seq)?;
     }
-    let shelf = Lookup { rows: &position.rows, records: |seq| Ok(stored_entry(store, seq)?.record) };
-    Ok(Reply::View(position.state.answer(&shelf, view, now)?))
+    let backing = Lookup { rows: &position.rows, records: |seq| Ok(stored_entry(store, seq)?.record) };
+    Ok(Reply::View(position.state.answer(&backing, view, now)?))
 }
 
 /// A digest of the snapshot of that record. A cache that would be rebuilt has none.

@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 
 use turnledger_projections::prelude::*;
-use turnledger_projections::{Evicted, Fault, Ruled, Shelf, State};
+use turnledger_projections::{BackingStore, Evicted, Fault, Ruled, State};
 
 use super::draft::{Answered, Decided, Draft, drafted};
 use super::past::{Position, Trouble, stored_entry};
@@ -82,12 +82,12 @@ impl Writer<'_> {
         let entry =
             |seq| if seq > head.seq { draft.borrow_mut().entry(seq) } else { stored_entry(&*engine.store, seq) };
         for request in requests {
-            let shelf = Lookup { rows, records: |seq| Ok(entry(seq)?.record) };
+            let backing = Lookup { rows, records: |seq| Ok(entry(seq)?.record) };
             let answered = |reply| Decided::Answered(Answered::Now(reply));
             let decided = match request {
-                Request::View(query) => Decided::Answered(view(engine, state, &shelf, query, now)?),
-                Request::Command(order) => match state.execute(&shelf, order, now)? {
-                    Ruled::Write { owed, record } => Decided::Write { owed, record },
+                Request::View(query) => Decided::Answered(view(engine, state, &backing, query, now)?),
+                Request::Command(order) => match state.execute(&backing, order, now)? {
+                    Ruled::Write { due, record } => Decided::Write { due, record },
                     Ruled::Reply(reply) => answered(reply),
                     Ruled::Replay { seq, live } => {
                         let Entry { hash, record } = entry(seq)?;
@@ -172,15 +172,21 @@ impl Writer<'_> {
     }
 }
 
-fn view(engine: &Engine, state: &mut State, shelf: &dyn Shelf, query: &Query, now: Time) -> Result<Answered, Fault> {
+fn view(
+    engine: &Engine,
+    state: &mut State,
+    backing: &dyn BackingStore,
+    query: &Query,
+    now: Time,
+) -> Result<Answered, Fault> {
     let Query { view, as_of, now: later } = query;
     let (seq, later) = (as_of.unwrap_or(state.seq()), later.unwrap_or(Time::MIN));
     if seq == 0 || seq > state.seq() {
         return Ok(Answered::Now(Reply::View(Err(Refusal::no_record(seq)))));
     }
     let time = if as_of.is_some() { later } else { later.max(state.present(now)) };
-    if seq < state.seq() || (engine.cache.is_some() && state.takes_long(shelf, view)?) {
+    if seq < state.seq() || (engine.cache.is_some() && state.takes_long(backing, view)?) {
         return Ok(Answered::Later(seq, time));
     }
-    Ok(Answered::Now(Reply::View(state.answer(shelf, view, time)?)))
+    Ok(Answered::Now(Reply::View(state.answer(backing, view, time)?)))
 }

@@ -70,8 +70,8 @@ impl Rebuild {
         }
         self.dormant.rows.take_from(&mut self.state, Evicted::Surplus);
         self.dormant.make_room()?;
-        let shelf = Lookup { rows: &self.dormant.rows, records: |seq| self.earlier.record(seq) };
-        match self.state.replay(&shelf, record) {
+        let backing = Lookup { rows: &self.dormant.rows, records: |seq| self.earlier.record(seq) };
+        match self.state.replay(&backing, record) {
             Err(fault @ (Fault::Cache(_) | Fault::Storage(_))) => Err(fault.into()),
             replayed => Ok(replayed),
         }
@@ -79,8 +79,8 @@ impl Rebuild {
 
     /// Answers a view as of the latest record replayed.
     pub fn answer(&mut self, view: &View) -> Result<Result<Answer, Refusal>> {
-        let shelf = Lookup { rows: &self.dormant.rows, records: |seq| self.earlier.record(seq) };
-        Ok(self.state.answer(&shelf, view, Time::MIN)?)
+        let backing = Lookup { rows: &self.dormant.rows, records: |seq| self.earlier.record(seq) };
+        Ok(self.state.answer(&backing, view, Time::MIN)?)
     }
 
     /// A digest of the whole state. It reads every row.

@@ -8,7 +8,7 @@ use turnledger_projections::State;
 use turnledger_projections::codec::{self, Strings};
 use turnledger_projections::prelude::*;
 
-use crate::cache::ShelfRows;
+use crate::cache::EvictedRows;
 use crate::engine::{Lookup, digest};
 use crate::journal::{ExportLine, ExportReader, Lines, Rebuild, Segment, chain, load_export};
 use crate::sharing::wire::{self, Answered, Call};
@@ -46,7 +46,7 @@ pub fn pages(input: &[u8]) {
 pub fn snapshots(input: &[u8]) {
     let Ok(state) = State::from_snapshot(input) else { return };
     let again = State::from_snapshot(&state.snapshot()).expect("a snapshot can be read");
-    assert_eq!(digest(&again, &ShelfRows::default()).ok(), digest(&state, &ShelfRows::default()).ok());
+    assert_eq!(digest(&again, &EvictedRows::default()).ok(), digest(&state, &EvictedRows::default()).ok());
 }
 
 /// An export file.
@@ -126,10 +126,10 @@ pub fn seeds(lines: &[String]) -> Result<Vec<(&'static str, Vec<u8>)>> {
         vec![("commands", lines.join("\n").into()), ("frames", call), ("frames", answer), ("exports", export)];
 
     let (mut state, mut segment) = (State::default(), Segment::default());
-    let shelf = Lookup { rows: &ShelfRows::default(), records: |seq| Ok(ledger.entry(seq)?.record) };
+    let backing = Lookup { rows: &EvictedRows::default(), records: |seq| Ok(ledger.entry(seq)?.record) };
     for entry in ledger.journal().entries(1) {
         let record = entry?.record;
-        state.fold(&shelf, &record)?;
+        state.fold(&backing, &record)?;
         segment.push(&record);
         seeds.push(("records", codec::encode(&record)));
     }

@@ -38,7 +38,9 @@ pub(crate) struct Exchange {
 type Field = (Vec<String>, String, Value);
 
 pub(crate) fn all() -> Vec<Scenario> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/scenarios");
+    // Crates at several depths include this file.
+    let mut above = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().map(|folder| folder.join("fixtures/scenarios"));
+    let folder = above.find(|folder| folder.is_dir()).expect("the tests run in a checkout");
     let mut paths: Vec<_> = folder.read_dir().unwrap().map(|file| file.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "txt"));
     paths.sort();

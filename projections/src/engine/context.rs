@@ -80,14 +80,14 @@ pub(crate) fn refusal_of<T>(ruling: Ruling<T>) -> Result<Option<Refusal>, Fault>
 /// The state at one moment, to be read.
 pub(crate) struct Cx<'a> {
     pub(crate) state: &'a State,
-    shelf: &'a dyn Shelf,
+    backing: &'a dyn BackingStore,
     pub(crate) now: Time,
     horizon: Cell<Time>,
 }
 
 impl<'a> Cx<'a> {
-    pub(crate) fn new(state: &'a State, shelf: &'a dyn Shelf, now: Time) -> Self {
-        Self { state, shelf, now, horizon: Cell::new(Time::MAX) }
+    pub(crate) fn new(state: &'a State, backing: &'a dyn BackingStore, now: Time) -> Self {
+        Self { state, backing, now, horizon: Cell::new(Time::MAX) }
     }
 
     /// Whether a deadline has come. Rules compare times only through this, so [`Cx::horizon`] knows every deadline
@@ -110,7 +110,7 @@ impl<'a> Cx<'a> {
     }
 
     pub(crate) fn find<R: Stored>(&self, key: &R::Key) -> Result<Option<Found<'a, R>>, Fault> {
-        R::table(self.state).get(self.shelf, key)
+        R::table(self.state).get(self.backing, key)
     }
 
     /// A row that the command names.
@@ -139,11 +139,11 @@ impl<'a> Cx<'a> {
         since: Time,
         visit: impl FnMut(&R),
     ) -> Result<(), Fault> {
-        R::table(self.state).scan(self.shelf, prefix, since, visit)
+        R::table(self.state).scan(self.backing, prefix, since, visit)
     }
 
     pub(crate) fn record(&self, seq: Seq) -> Result<Record, Fault> {
-        self.shelf.record(seq)
+        self.backing.record(seq)
     }
 }
 

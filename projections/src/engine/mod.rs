@@ -21,7 +21,7 @@ pub enum Ruled<'a> {
     /// The state has moved on, and these records must be stored before anyone hears of it.
     Write {
         /// What the ledger owed by then.
-        owed: Vec<Record>,
+        due: Vec<Record>,
         /// The command's own record.
         record: Record<&'a Submission>,
     },
@@ -57,7 +57,12 @@ impl State {
     /// Decides a [prepared](Request::prepare) command. Only [`Ruled::Write`] leaves the state changed.
     ///
     /// After a fault the state must be thrown away.
-    pub fn execute<'a>(&mut self, shelf: &dyn Shelf, order: &'a Order, machine_time: Time) -> Result<Ruled<'a>, Fault> {
+    pub fn execute<'a>(
+        &mut self,
+        backing: &dyn BackingStore,
+        order: &'a Order,
+        machine_time: Time,
+    ) -> Result<Ruled<'a>, Fault> {
         if order.at.is_some() && !self.has_manual_clock() {
             return Ok(Ruled::Reply(Reply::Invalid(Invalid::at("at", "is only for a ledger with a manual clock"))));
         }
@@ -66,40 +71,45 @@ impl State {
             self.mark();
         }
         let mut owed = Vec::new();
-        self.write_owed(shelf, now, |record| owed.push(record))?;
+        self.write_owed(backing, now, |record| owed.push(record))?;
 
-        let outcome = match self.decide(shelf, &order.submission, now)? {
+        let outcome = match self.decide(backing, &order.submission, now)? {
             Ok(outcome) => outcome,
             Err(seq) => {
-                let live = Cx::new(self, shelf, now).still_permits(&order.submission.command, seq)?;
+                let live = Cx::new(self, backing, now).still_permits(&order.submission.command, seq)?;
                 self.release(false);
                 return Ok(Ruled::Replay { seq, live });
             }
         };
         let submission = Some(&order.submission);
         let mut record = Record { seq: self.seq() + 1, at: now, rules: RULES_VERSION, submission, outcome };
-        self.fold(shelf, &record)?;
+        self.fold(backing, &record)?;
         if let Outcome::Accepted { result, .. } = &mut record.outcome {
-            self.conclude(shelf, result)?;
+            self.conclude(backing, result)?;
         }
         self.release(!order.preview);
         Ok(match order.preview {
             true => Ruled::Reply(Reply::Preview { at: now, outcome: record.outcome }),
-            false => Ruled::Write { owed, record },
+            false => Ruled::Write { due: owed, record },
         })
     }
 
     /// Answers a view at the ledger's time, or at `now` if that is later. The state is as it was afterwards.
-    pub fn answer(&mut self, shelf: &dyn Shelf, view: &View, now: Time) -> Result<Result<Answer, Refusal>, Fault> {
-        let answer = Scene::at(self, shelf, now).map_err(Stop::from).and_then(|mut scene| view.answer(&mut scene));
+    pub fn answer(
+        &mut self,
+        backing: &dyn BackingStore,
+        view: &View,
+        now: Time,
+    ) -> Result<Result<Answer, Refusal>, Fault> {
+        let answer = Scene::at(self, backing, now).map_err(Stop::from).and_then(|mut scene| view.answer(&mut scene));
         self.release(false);
         split(answer)
     }
 
     /// Decides a stored record again, folds it as it was stored, and tells how the two differ.
-    pub fn replay(&mut self, shelf: &dyn Shelf, record: &Record) -> Result<Option<Difference>, Fault> {
-        let expected = self.expect(shelf, record);
-        self.fold(shelf, record)?;
+    pub fn replay(&mut self, backing: &dyn BackingStore, record: &Record) -> Result<Option<Difference>, Fault> {
+        let expected = self.expect(backing, record);
+        self.fold(backing, record)?;
         let mut outcome = match expected? {
             Ok(outcome) => outcome,
             Err(difference) => return Ok(Some(difference)),
@@ -107,7 +117,7 @@ impl State {
         // A different outcome may name a Goal that the stored one never opened.
         let is_same = match (&mut outcome, &record.outcome) {
             (Outcome::Accepted { events, result }, Outcome::Accepted { events: stored, result: told }) => {
-                events == stored && self.conclude(shelf, result).map(|()| result == told)?
+                events == stored && self.conclude(backing, result).map(|()| result == told)?
             }
             (outcome, stored) => outcome == stored,
         };
@@ -124,8 +134,13 @@ impl State {
     }
 
     /// The outcome, or the `seq` of the record that already answers the command.
-    fn decide(&self, shelf: &dyn Shelf, submission: &Submission, now: Time) -> Result<Result<Outcome, Seq>, Fault> {
-        let mut cx = Decision::new(Cx::new(self, shelf, now), Some(submission));
+    fn decide(
+        &self,
+        backing: &dyn BackingStore,
+        submission: &Submission,
+        now: Time,
+    ) -> Result<Result<Outcome, Seq>, Fault> {
+        let mut cx = Decision::new(Cx::new(self, backing, now), Some(submission));
         let Submission { by, command, .. } = submission;
         let ruling = cx.check_key(submission).and_then(|()| {
             let permitted = by.is(Owner) || command.permits(by);
@@ -140,12 +155,12 @@ impl State {
         }
     }
 
-    fn conclude(&self, shelf: &dyn Shelf, result: &mut Option<Output>) -> Result<(), Fault> {
-        result.iter_mut().try_for_each(|result| result.conclude(&Cx::new(self, shelf, self.time())))
+    fn conclude(&self, backing: &dyn BackingStore, result: &mut Option<Output>) -> Result<(), Fault> {
+        result.iter_mut().try_for_each(|result| result.conclude(&Cx::new(self, backing, self.time())))
     }
 
     /// What should stand where `record` does.
-    fn expect(&self, shelf: &dyn Shelf, record: &Record) -> Result<Result<Outcome, Difference>, Fault> {
+    fn expect(&self, backing: &dyn BackingStore, record: &Record) -> Result<Result<Outcome, Difference>, Fault> {
         if self.seq() == 0 {
             let is_first = record.submission.is_none() && matches!(record.events(), [Event::LedgerCreated(_)]);
             return Ok(if is_first { Ok(record.outcome.clone()) } else { Err(Difference::NotOwed) });
@@ -153,12 +168,12 @@ impl State {
         if record.at < self.time() {
             return Ok(Err(Difference::TimeWentBack));
         }
-        Ok(match (self.next_owed(shelf, record.at)?, &record.submission) {
+        Ok(match (self.next_owed(backing, record.at)?, &record.submission) {
             (Some(owed), None) if owed.at == record.at => Ok(owed.outcome),
             (Some(owed), _) => Err(Difference::OwedRecordMissing(owed.at)),
             (None, None) => Err(Difference::NotOwed),
             (None, Some(submission)) => match submission.check() {
-                Ok(()) => self.decide(shelf, submission, record.at)?.map_err(Difference::Repeats),
+                Ok(()) => self.decide(backing, submission, record.at)?.map_err(Difference::Repeats),
                 Err(invalid) => Err(Difference::Invalid(invalid)),
             },
         })

@@ -28,13 +28,13 @@ impl Cx<'_> {
 
 impl State {
     /// The first record that is owed by `until`.
-    pub(super) fn next_owed(&self, shelf: &dyn Shelf, until: Time) -> Result<Option<Record>, Fault> {
+    pub(super) fn next_owed(&self, backing: &dyn BackingStore, until: Time) -> Result<Option<Record>, Fault> {
         let Some(((deadline, ..), owed)) = self.deadlines.first().filter(|((deadline, ..), _)| *deadline <= until)
         else {
             return Ok(None);
         };
         let at = self.time().max(*deadline);
-        let mut cx = Decision::new(Cx::new(self, shelf, at), None);
+        let mut cx = Decision::new(Cx::new(self, backing, at), None);
         match owed {
             Owed::TurnExpiry(turn) => cx.expire_turn(turn)?,
             Owed::AuditFailure(goal) => cx.fail_silent_audit(goal)?,
@@ -44,11 +44,16 @@ impl State {
     }
 
     /// Folds every record that is owed by `until`, under a mark, as what asked for them may yet write nothing.
-    pub(super) fn write_owed(&mut self, shelf: &dyn Shelf, until: Time, mut written: impl FnMut(Record)) -> Folded {
-        while let Some(record) = self.next_owed(shelf, until)? {
+    pub(super) fn write_owed(
+        &mut self,
+        backing: &dyn BackingStore,
+        until: Time,
+        mut written: impl FnMut(Record),
+    ) -> Folded {
+        while let Some(record) = self.next_owed(backing, until)? {
             let due = self.deadlines.first().map(|(due, _)| *due);
             self.mark();
-            self.fold(shelf, &record)?;
+            self.fold(backing, &record)?;
             if self.deadlines.first().map(|(due, _)| *due) == due {
                 return Err(dangling::<Owed>());
             }

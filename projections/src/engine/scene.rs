@@ -10,21 +10,21 @@ pub(crate) trait Projection: Question {
 /// The state as it will stand if no command comes. Whatever it folds on the way is taken back afterwards.
 pub(crate) struct Scene<'a> {
     state: &'a mut State,
-    shelf: &'a dyn Shelf,
+    backing: &'a dyn BackingStore,
     /// The latest record that was really written.
     pub(crate) seq: Seq,
     now: Time,
 }
 
 impl<'a> Scene<'a> {
-    pub(super) fn at(state: &'a mut State, shelf: &'a dyn Shelf, now: Time) -> Result<Self, Fault> {
-        let mut scene = Self { seq: state.seq(), now: state.time(), state, shelf };
+    pub(super) fn at(state: &'a mut State, backing: &'a dyn BackingStore, now: Time) -> Result<Self, Fault> {
+        let mut scene = Self { seq: state.seq(), now: state.time(), state, backing };
         scene.advance(now)?;
         Ok(scene)
     }
 
     pub(crate) fn cx(&self) -> Cx<'_> {
-        Cx::new(self.state, self.shelf, self.now)
+        Cx::new(self.state, self.backing, self.now)
     }
 
     /// The first of `horizon` and the horizons after it at which `changed` holds, and no later than `limit`.
@@ -53,6 +53,6 @@ impl<'a> Scene<'a> {
 
     fn advance(&mut self, to: Time) -> Folded {
         self.now = self.now.max(to);
-        self.state.write_owed(self.shelf, self.now, drop)
+        self.state.write_owed(self.backing, self.now, drop)
     }
 }

@@ -16,14 +16,14 @@ pub(crate) trait Apply {
 /// The state, while one record is applied to it.
 pub(crate) struct Fold<'a> {
     pub(crate) state: &'a mut State,
-    shelf: &'a dyn Shelf,
+    backing: &'a dyn BackingStore,
     pub(crate) seq: Seq,
     pub(crate) at: Time,
 }
 
 impl Fold<'_> {
     pub(crate) fn find<R: Stored>(&mut self, key: R::Key) -> Result<Option<&mut R>, Fault> {
-        R::table_mut(self.state).edit(self.shelf, key)
+        R::table_mut(self.state).edit(self.backing, key)
     }
 
     /// A row that an earlier event must have created.
@@ -46,10 +46,10 @@ pub(crate) fn dangling<R>() -> Fault {
 
 impl State {
     /// Applies the next record. After a fault the state is partly changed, and is good only for finding more faults.
-    pub fn fold<S: Borrow<Submission>>(&mut self, shelf: &dyn Shelf, record: &Record<S>) -> Result<(), Fault> {
+    pub fn fold<S: Borrow<Submission>>(&mut self, backing: &dyn BackingStore, record: &Record<S>) -> Result<(), Fault> {
         self.header.seq = record.seq;
         self.header.time = self.header.time.max(record.at);
-        let mut fold = Fold { state: self, shelf, seq: record.seq, at: record.at };
+        let mut fold = Fold { state: self, backing, seq: record.seq, at: record.at };
         fold.expire_monitors()?;
         let submission = record.submission.as_ref().map(Borrow::borrow);
         if let Some(submission) = submission {

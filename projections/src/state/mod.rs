@@ -1,16 +1,16 @@
 //! Everything that the ledger knows, as small rows in tables.
 //!
 //! State changes only by [folding](State::fold) a record. No row grows with history, so a command costs the same on
-//! an old ledger as on a new one, and a row that is no longer live can leave memory for the [`Shelf`].
+//! an old ledger as on a new one, and a row that is no longer live can leave memory for the [`BackingStore`].
 
+mod backing;
 mod fold;
-mod shelf;
 mod table;
 
 use turnledger_macros::row;
 
+pub use backing::{BackingStore, Fault, RawRow, Rows};
 pub(crate) use fold::{Apply, Fold, Folded, dangling};
-pub use shelf::{Fault, RawRow, Rows, Shelf};
 use table::Container;
 pub use table::Evicted;
 pub(crate) use table::{Found, Index, Row, RowKey, Table};
@@ -60,7 +60,7 @@ macro_rules! state {
 
         impl State {
             /// Hands `take` the key and value of each of those rows, and forgets them. From then on the state must be
-            /// used with a shelf that has them.
+            /// used with a backing store that has them.
             pub fn evict(&mut self, which: Evicted, take: &mut dyn FnMut(&[u8], &[u8])) {
                 $(self.$table.evict(which, take);)*
             }
@@ -155,12 +155,12 @@ impl State {
         Ok(state)
     }
 
-    /// The whole state, from memory and shelf together, in the order of its keys. Two states are equal if these are,
+    /// The whole state, from memory and backing store together, in the order of its keys. Two states are equal if these are,
     /// whatever each has evicted.
-    pub fn dump<'a>(&self, shelf: &'a dyn Shelf) -> Rows<'a> {
+    pub fn dump<'a>(&self, backing: &'a dyn BackingStore) -> Rows<'a> {
         let mut hot = vec![(vec![0], codec::encode(&self.header))];
         self.containers().zip(1..).for_each(|(container, tag)| container.dump(tag, &mut hot));
-        let (mut hot, mut cold) = (hot.into_iter().peekable(), shelf.rows(&[], Time::MIN).peekable());
+        let (mut hot, mut cold) = (hot.into_iter().peekable(), backing.rows(&[], Time::MIN).peekable());
         Box::new(std::iter::from_fn(move || {
             let Some((key, _)) = hot.peek() else { return cold.next() };
             cold.next_if(|row| row.as_ref().is_ok_and(|(cold_key, _)| cold_key == key));

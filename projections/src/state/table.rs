@@ -9,7 +9,7 @@ use std::ops::{Deref, RangeBounds};
 use bincode::{Decode, Encode};
 use foldhash::HashMap;
 
-use super::{Fault, RawRow, Shelf};
+use super::{BackingStore, Fault, RawRow};
 use crate::codec::{self, Strings};
 use crate::values::Time;
 
@@ -52,7 +52,7 @@ pub(crate) trait Row: Clone + Encode + Decode<Strings> {
     }
 }
 
-/// A row, from memory or from the shelf.
+/// A row, from memory or from the backing store.
 pub(crate) enum Found<'a, R> {
     Hot(&'a R),
     Cold(Box<R>),
@@ -84,9 +84,9 @@ pub enum Evicted {
 /// A table of fewer rows has no surplus.
 const ALWAYS_KEPT: usize = 32;
 
-/// Rows by key. Memory holds those that are live or changed lately, and the shelf the rest.
+/// Rows by key. Memory holds those that are live or changed lately, and the backing store the rest.
 pub(crate) struct Table<R: Row> {
-    /// The first byte of this table's keys on the shelf.
+    /// The first byte of this table's keys on the backing store.
     tag: u8,
     hot: HashMap<R::Key, Box<R>>,
     undo: Option<HashMap<R::Key, Option<Box<R>>>>,
@@ -99,10 +99,10 @@ impl<R: Row> Table<R> {
         Self { tag, hot: HashMap::default(), undo: None, crowded_at: ALWAYS_KEPT }
     }
 
-    pub(crate) fn get(&self, shelf: &dyn Shelf, key: &R::Key) -> Result<Option<Found<'_, R>>, Fault> {
+    pub(crate) fn get(&self, backing: &dyn BackingStore, key: &R::Key) -> Result<Option<Found<'_, R>>, Fault> {
         match self.in_memory(key) {
             Some(row) => Ok(Some(Found::Hot(row))),
-            None => Ok(load(self.tag, shelf, key)?.map(Found::Cold)),
+            None => Ok(load(self.tag, backing, key)?.map(Found::Cold)),
         }
     }
 
@@ -111,11 +111,11 @@ impl<R: Row> Table<R> {
     }
 
     /// The row, brought into memory to be changed.
-    pub(crate) fn edit(&mut self, shelf: &dyn Shelf, key: R::Key) -> Result<Option<&mut R>, Fault> {
+    pub(crate) fn edit(&mut self, backing: &dyn BackingStore, key: R::Key) -> Result<Option<&mut R>, Fault> {
         self.remember(&key);
         match self.hot.entry(key) {
             Entry::Occupied(entry) => Ok(Some(entry.into_mut())),
-            Entry::Vacant(entry) => Ok(load(self.tag, shelf, entry.key())?.map(|row| &mut **entry.insert(row))),
+            Entry::Vacant(entry) => Ok(load(self.tag, backing, entry.key())?.map(|row| &mut **entry.insert(row))),
         }
     }
 
@@ -124,10 +124,10 @@ impl<R: Row> Table<R> {
         self.hot.insert(key, Box::new(row));
     }
 
-    /// Visits every row whose key starts with `prefix`, in the order of the keys. For `since` see [`Shelf::rows`].
+    /// Visits every row whose key starts with `prefix`, in the order of the keys. For `since` see [`BackingStore::rows`].
     pub(crate) fn scan(
         &self,
-        shelf: &dyn Shelf,
+        backing: &dyn BackingStore,
         prefix: &impl RowKey,
         since: Time,
         mut visit: impl FnMut(&R),
@@ -140,7 +140,7 @@ impl<R: Row> Table<R> {
             scratch.starts_with(&prefix[1..])
         };
         let mut hot = self.sorted(in_range).into_iter().map(|(key, row)| (shelf_key(self.tag, key), row)).peekable();
-        for cold in shelf.rows(&prefix, since) {
+        for cold in backing.rows(&prefix, since) {
             let (cold_key, bytes) = cold?;
             let mut superseded = false;
             while let Some((key, row)) = hot.next_if(|(key, _)| *key <= cold_key) {
@@ -197,8 +197,8 @@ fn shelf_key(tag: u8, key: &impl RowKey) -> Vec<u8> {
     bytes
 }
 
-fn load<R: Row>(tag: u8, shelf: &dyn Shelf, key: &R::Key) -> Result<Option<Box<R>>, Fault> {
-    Ok(shelf.row(&shelf_key(tag, key))?.map(|bytes| codec::decode(&bytes)).transpose()?)
+fn load<R: Row>(tag: u8, backing: &dyn BackingStore, key: &R::Key) -> Result<Option<Box<R>>, Fault> {
+    Ok(backing.row(&shelf_key(tag, key))?.map(|bytes| codec::decode(&bytes)).transpose()?)
 }
 
 /// An ordered map over work in progress. All of it stays in memory.

@@ -99,11 +99,11 @@ const MANY_TURNS: u64 = 20_000;
 
 impl State {
     /// Whether a view may have to read so many rows that no command should wait for it.
-    pub fn takes_long(&self, shelf: &dyn Shelf, view: &View) -> Result<bool, Fault> {
+    pub fn takes_long(&self, backing: &dyn BackingStore, view: &View) -> Result<bool, Fault> {
         let turns = match view {
             View::Settlements(SettlementsView { goal: None, .. }) => self.header.turns,
             View::Settlements(SettlementsView { goal: Some(goal), .. }) => {
-                Goal::table(self).get(shelf, goal)?.map_or(0, |goal| goal.turns.admitted)
+                Goal::table(self).get(backing, goal)?.map_or(0, |goal| goal.turns.admitted)
             }
             _ => 0,
         };

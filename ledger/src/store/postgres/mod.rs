@@ -8,7 +8,7 @@
 //! | [`store`] | holding the head, committing, and finding out what became of a commit that got no answer |
 //! | [`pages`] | records as rows |
 //! | [`create`] | the tables, and new ledgers |
-//! | [`depot`] | the snapshots that all hosts share |
+//! | [`remote`] | the snapshots that all hosts share |
 //! | [`bell`] | waking those who wait for a record |
 //! | [`pool`], [`connection`] | blocking calls that reconnect |
 //! | [`url`], [`tls`] | what a URL means |
@@ -16,9 +16,9 @@
 mod bell;
 mod connection;
 mod create;
-mod depot;
 mod pages;
 mod pool;
+mod remote;
 mod store;
 mod tls;
 mod url;
@@ -27,7 +27,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use create::create;
-use depot::CacheTable;
+use remote::CacheTable;
 use store::PostgresStore;
 use turnledger_projections::prelude::*;
 use url::{Access, Settings};

@@ -12,9 +12,9 @@ pub type Rows<'a> = Box<dyn Iterator<Item = Result<RawRow, Fault>> + 'a>;
 
 /// Where dormant rows and earlier records are kept.
 ///
-/// A shelf answers as of the state that it is used with, so the rules stay a function of the journal. "Could not
+/// A backing store answers as of the state that it is used with, so the rules stay a function of the journal. "Could not
 /// load" is a [`Fault`], never a `None`.
-pub trait Shelf {
+pub trait BackingStore {
     /// The row that was last put away under this key.
     fn row(&self, key: &[u8]) -> Result<Option<Vec<u8>>, Fault>;
 

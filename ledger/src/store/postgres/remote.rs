@@ -11,7 +11,7 @@ use turnledger_projections::Fault;
 
 use super::connection::{Attempt, Connection, Failure};
 use super::pool::Pool;
-use crate::cache::{Depot, Edition, MANIFEST, PIECE_BYTES, VERSION};
+use crate::cache::{MANIFEST, PIECE_BYTES, RemoteStore, Upload, VERSION};
 
 /// How many pieces go in one statement.
 const PIECES_AT_ONCE: usize = 32;
@@ -53,32 +53,32 @@ impl CacheTable {
     }
 
     /// One transaction, on a connection of its own, so that no command waits for it.
-    fn replace(&self, edition: &Edition<'_>) -> Attempt<bool> {
+    fn replace(&self, upload: &Upload<'_>) -> Attempt<bool> {
         let on = &Connection::open(&self.pool.settings)?;
         let alone = on.script(&format!(
             "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '1min';
             SELECT WHERE pg_try_advisory_xact_lock(hashtext('turnledger'), {})",
             self.ledger
         ))?;
-        if alone.is_empty() || self.fetch(on, MANIFEST, &(0..=u32::MAX))? != edition.replaces {
+        if alone.is_empty() || self.fetch(on, MANIFEST, &(0..=u32::MAX))? != upload.replaces {
             return on.script("ROLLBACK").map(|_| false);
         }
         let statement = "SELECT name FROM turnledger.caches WHERE ledger = $1 AND version = $2 AND piece = 0";
         let stored = self.query(on, statement, &[])?;
         let stored = stored.iter().map(|row| row.try_get(0)).collect::<Result<foldhash::HashSet<String>, _>>()?;
-        for name in edition.files.iter().filter(|name| !stored.contains(*name)) {
-            self.upload(on, name, File::open(edition.folder.join(name)).map_err(Failure::new)?)?;
+        for name in upload.files.iter().filter(|name| !stored.contains(*name)) {
+            self.upload(on, name, File::open(upload.folder.join(name)).map_err(Failure::new)?)?;
         }
-        let wanted: foldhash::HashSet<_> = edition.files.iter().chain(&edition.spared).collect();
+        let wanted: foldhash::HashSet<_> = upload.files.iter().chain(&upload.spared).collect();
         let unwanted: Vec<_> = stored.iter().filter(|name| !wanted.contains(name)).collect();
         let statement = "DELETE FROM turnledger.caches WHERE ledger = $1 AND version = $2 AND name = ANY($3)";
         self.query(on, statement, &[(&unwanted, Type::TEXT_ARRAY)])?;
-        self.upload(on, MANIFEST, edition.manifest)?;
+        self.upload(on, MANIFEST, upload.manifest)?;
         on.script("COMMIT").map(|_| true)
     }
 }
 
-impl Depot for CacheTable {
+impl RemoteStore for CacheTable {
     fn read(&self, name: &str, pieces: RangeInclusive<u32>) -> Result<Vec<u8>, Fault> {
         self.pool.read(|on| self.fetch(on, name, &pieces)).map_err(Fault::from)
     }
@@ -87,7 +87,7 @@ impl Depot for CacheTable {
         self.pool.once(|on| self.fetch(on, MANIFEST, &(0..=u32::MAX))).ok()
     }
 
-    fn publish(&self, edition: &Edition<'_>) -> bool {
-        self.replace(edition).unwrap_or(false)
+    fn publish(&self, upload: &Upload<'_>) -> bool {
+        self.replace(upload).unwrap_or(false)
     }
 }

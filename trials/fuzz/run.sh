@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Runs the fuzz targets one after another, and fails if any finds something. Needs `cargo install cargo-fuzz`.
-# Usage: ledger/fuzz/run.sh [SECONDS [TARGET...]]. Logs and failing inputs go to ledger/fuzz/artifacts.
+# Usage: trials/fuzz/run.sh [SECONDS [TARGET...]]. Logs and failing inputs go to trials/fuzz/artifacts.
 set -euo pipefail
 cd "$(dirname "$0")"
 seconds=${1:-600}
 targets=${*:2}
 
-[ -d corpus ] || cargo run --manifest-path ../../durability/Cargo.toml --example fuzz_seeds -- corpus
+[ -d corpus ] || cargo run --manifest-path ../durability/Cargo.toml --example fuzz_seeds -- corpus
 mkdir -p artifacts
 
 status=0

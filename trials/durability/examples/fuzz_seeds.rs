@@ -1,7 +1,7 @@
 //! Writes a seed corpus for the fuzz targets, from running every scenario: `fuzz_seeds FOLDER`.
 
 #[expect(dead_code, reason = "only the requests are wanted here")]
-#[path = "../../ledger/tests/ledger/scenario.rs"]
+#[path = "../../../ledger/tests/ledger/scenario.rs"]
 mod scenario;
 
 use std::fs;

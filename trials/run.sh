@@ -19,4 +19,4 @@ said=$(run durability power-cuts 200 --without-sync 2>&1) || true
 echo "$said"
 grep -q 'acknowledged records are lost' <<<"$said"
 run simulator --commands 10000000
-ledger/fuzz/run.sh 600
+trials/fuzz/run.sh 600
