@@ -15,7 +15,6 @@ use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use tempfile::TempDir;
 use turnledger_projections::prelude::LedgerCreated;
 
 use crate::fork::Withheld;
@@ -194,9 +193,4 @@ fn is_vacant(path: &Path) -> Result<bool> {
         Err(error) if error.kind() == ErrorKind::NotADirectory => Ok(false),
         Err(error) => Err(error.into()),
     }
-}
-
-/// A temporary folder that only this user can read.
-pub(crate) fn scratch() -> io::Result<TempDir> {
-    tempfile::Builder::new().prefix("turnledger-").permissions(Permissions::from_mode(PRIVATE)).tempdir()
 }

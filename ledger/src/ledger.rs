@@ -11,10 +11,10 @@ use crate::backend::{Backend, Source};
 use crate::chain::{Head, Segment, first_segment};
 use crate::engine::Engine;
 use crate::fork::Unforked;
-use crate::journal::Journal;
+use crate::journal::{Journal, open_export};
 use crate::queue::Queue;
 use crate::store::MemoryStore;
-use crate::{Error, Result, Subscription, place};
+use crate::{Error, Result, place};
 
 /// A handle on a ledger. It is cheap to clone, and any number of threads and processes may use one ledger at once.
 ///
@@ -50,7 +50,10 @@ impl Ledger {
     /// assert!(matches!(Ledger::open("no/such/ledger"), Err(Error::NoLedger(_))));
     /// ```
     pub fn open(place: impl AsRef<Path>) -> Result<Self> {
-        place::open(place.as_ref()).map(Self::over)
+        let place = place.as_ref();
+        let is_export = !place::is_url(place) && place.is_file();
+        let backend = if is_export { open_export(place)? } else { place::open(place)? };
+        Ok(Self::over(backend))
     }
 
     /// A ledger in memory with a manual clock, for tests.
@@ -221,11 +224,6 @@ impl Ledger {
             let wake_in = Duration::from(agenda.wake_at.since(agenda.now)).saturating_sub(asked.elapsed());
             self.wait_past(seen, wake_in.min(timeout.saturating_sub(start.elapsed())))?;
         }
-    }
-
-    /// Every record from `from` on, with no gap, and then each new one as it becomes durable.
-    pub fn subscribe(&self, from: Seq) -> Subscription {
-        Subscription::new(self.clone(), from)
     }
 
     /// The latest durable record.

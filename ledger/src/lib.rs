@@ -32,6 +32,8 @@ mod backend;
 mod background;
 mod cache;
 mod chain;
+#[cfg_attr(not(feature = "postgres"), path = "database/absent.rs")]
+mod database;
 mod engine;
 mod error;
 mod folder;
@@ -39,9 +41,11 @@ mod fork;
 mod ledger;
 mod queue;
 mod random;
+mod scratch;
 mod sharing;
 mod store;
 mod subscription;
+mod url;
 mod whole_file;
 
 pub use chain::Head;

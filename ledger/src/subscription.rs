@@ -26,11 +26,14 @@ pub struct Subscription {
     entries: Entries,
 }
 
-impl Subscription {
-    pub(crate) fn new(ledger: Ledger, from: Seq) -> Self {
-        Self { entries: ledger.journal().entries(from), ledger }
+impl Ledger {
+    /// Every record from `from` on, with no gap, and then each new one as it becomes durable.
+    pub fn subscribe(&self, from: Seq) -> Subscription {
+        Subscription { ledger: self.clone(), entries: self.journal().entries(from) }
     }
+}
 
+impl Subscription {
     /// The next record, or `None` if there is none within the timeout.
     pub fn next_within(&mut self, timeout: Duration) -> Result<Option<Entry>> {
         let start = Instant::now();

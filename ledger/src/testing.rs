@@ -76,7 +76,7 @@ impl Disk {
     pub fn new(clock: Clock) -> Result<Self> {
         let records = MemoryStore::starting_with(&Record::first(LedgerId::default(), clock, Time::EPOCH));
         let store = FaultyStore { records, time: Mutex::default(), failure: Mutex::default() };
-        Ok(Self { store: Arc::new(store), folder: crate::folder::scratch()? })
+        Ok(Self { store: Arc::new(store), folder: crate::scratch::scratch()? })
     }
 
     /// Opens the ledger, as a restart would. Drop the last one first.

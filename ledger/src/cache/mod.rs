@@ -27,8 +27,6 @@ use parking_lot::Mutex;
 pub(crate) use rows::EvictedRows;
 use run::{Run, RunFile};
 use shared::{Contents, Sharing};
-#[cfg(feature = "postgres")]
-pub(crate) use shared::{PIECE_BYTES, RemoteStore, Upload};
 use shelves::Shelves;
 use turnledger_projections::prelude::{Seq, Time};
 use turnledger_projections::{Fault, STATE_VERSION, State, codec};
@@ -36,8 +34,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::background::Background;
 use crate::chain::Head;
+use crate::store::remote::MANIFEST;
 
-pub(crate) const MANIFEST: &str = "manifest";
 /// Changes with the layout of these files. The rows within them have a version of their own.
 pub(crate) const VERSION: (u32, u32) = (4, STATE_VERSION);
 

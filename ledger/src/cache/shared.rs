@@ -5,7 +5,6 @@
 //! is then *published*, unless another host published first. Then it adopts again, so all build on one set of runs.
 
 use std::fs::File;
-use std::ops::RangeInclusive;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
@@ -16,34 +15,8 @@ use tempfile::TempDir;
 use turnledger_projections::Fault;
 
 use super::run::Run;
-use super::{Cache, Files, MANIFEST, Manifest, unreadable};
-
-/// A remote store keeps a file as pieces of this size.
-pub(crate) const PIECE_BYTES: usize = 32 << 10;
-
-pub(crate) trait RemoteStore: Send + Sync {
-    /// As many of those pieces of a file as there are.
-    fn read(&self, name: &str, pieces: RangeInclusive<u32>) -> Result<Vec<u8>, Fault>;
-
-    /// The manifest, which is empty if there is none. It does not wait for a remote store that is out of reach.
-    fn glance(&self) -> Option<Vec<u8>>;
-
-    /// Stores an upload whole, or says that it did not.
-    fn publish(&self, upload: &Upload<'_>) -> bool;
-}
-
-/// A manifest and its files, on their way to a remote store.
-#[cfg_attr(not(feature = "postgres"), allow(dead_code))]
-pub(crate) struct Upload<'a> {
-    pub(crate) manifest: &'a [u8],
-    /// The manifest that the remote store must still hold.
-    pub(crate) replaces: &'a [u8],
-    pub(crate) files: Vec<String>,
-    /// Where to find the files that the remote store lacks.
-    pub(crate) folder: &'a Path,
-    /// Older files that other hosts may be reading. All else is deleted.
-    pub(crate) spared: Vec<String>,
-}
+use super::{Cache, Files, Manifest, unreadable};
+use crate::store::remote::{MANIFEST, PIECE_BYTES, RemoteStore, Upload};
 
 pub(super) struct Sharing {
     remote: Arc<dyn RemoteStore>,
@@ -79,8 +52,8 @@ impl Cache {
     /// A cache that is empty until it adopts what the remote store has.
     #[cfg_attr(not(feature = "postgres"), allow(dead_code))]
     pub(crate) fn shared(remote: Arc<dyn RemoteStore>) -> std::io::Result<Self> {
-        let scratch = crate::folder::scratch()?;
-        let folder = scratch.path().join(crate::folder::CACHE);
+        let scratch = crate::scratch::scratch()?;
+        let folder = scratch.path().join("cache");
         let sharing = Some(Sharing { remote, base: Mutex::default(), is_publisher: false.into(), _scratch: scratch });
         Ok(Self::of(&folder, Vec::new(), Vec::new(), sharing))
     }

@@ -127,7 +127,7 @@ impl Shelves {
         match &self.place {
             Place::Kept(folder) => Ok(folder),
             Place::Scratch(folder) => {
-                folder.get_or_init(crate::folder::scratch).as_ref().map(TempDir::path).map_err(unwritable)
+                folder.get_or_init(crate::scratch::scratch).as_ref().map(TempDir::path).map_err(unwritable)
             }
         }
     }

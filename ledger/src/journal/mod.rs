@@ -14,7 +14,9 @@ pub use export::{ExportEnd, ExportLine, ExportReader, ExportWriter};
 pub use lines::Lines;
 pub use reader::{Entries, Journal};
 pub use rebuild::Rebuild;
+#[cfg(feature = "testing")]
 pub(crate) use restore::load_export;
+pub(crate) use restore::open_export;
 pub use restore::restore;
 pub use salvage::{Salvaged, salvage};
 #[doc(hidden)]

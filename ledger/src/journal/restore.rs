@@ -1,11 +1,14 @@
 //! Making a ledger from an export.
 
-use std::io::BufRead;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
+use std::sync::Arc;
 
 use turnledger_projections::prelude::*;
 
 use super::{ExportEnd, ExportLine, ExportReader, Head, Segment};
+use crate::backend::Backend;
 use crate::store::{COMMIT_BYTES, Store};
 use crate::{Error, Result};
 
@@ -24,6 +27,12 @@ use crate::{Error, Result};
 /// ```
 pub fn restore(export: impl BufRead, place: impl AsRef<Path>, progress: impl FnMut(Seq)) -> Result<Head> {
     crate::place::create(place.as_ref(), |store| load_export(export, store, progress))
+}
+
+/// Opens an export as a ledger that can only be read.
+pub(crate) fn open_export(file: &Path) -> Result<Arc<dyn Backend>> {
+    let export = BufReader::new(File::open(file)?);
+    crate::place::open_temporary(|store| load_export(export, store, drop))
 }
 
 /// Checks an export's chain, and commits its records to an empty store.

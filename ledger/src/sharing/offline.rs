@@ -14,7 +14,8 @@ use crate::backend::Source;
 use crate::cache::Cache;
 use crate::chain::{Head, Segment};
 use crate::engine::snapshot_digest;
-use crate::folder::{CACHE, Folder, scratch};
+use crate::folder::{CACHE, Folder};
+use crate::scratch::scratch;
 use crate::store::{DiskStore, Store};
 
 pub(crate) fn read_only(folder: Folder) -> Result<Arc<dyn Source>> {

@@ -87,7 +87,8 @@ fn a_folder_keeps_the_contract() -> Result<()> {
 fn postgres_keeps_the_contract() -> Result<()> {
     let Some(url) = crate::testing::new_database_place() else { return Ok(()) };
     postgres::create(&url, begin_a_chain)?;
-    let (store, other) = (postgres::store(&url)?, postgres::store(&url)?);
+    let store = postgres::PostgresStore::open(&url, postgres::Access::Write)?;
+    let other = postgres::PostgresStore::open(&url, postgres::Access::Write)?;
     store.look().and(other.look())?;
     let all = fill(&store)?;
     holds(&store, &all)?;

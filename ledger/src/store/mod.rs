@@ -6,8 +6,9 @@ mod contract;
 mod disk;
 mod memory;
 pub(crate) mod pages;
-#[cfg_attr(not(feature = "postgres"), path = "postgres/absent.rs")]
+#[cfg(feature = "postgres")]
 pub(crate) mod postgres;
+pub(crate) mod remote;
 
 use std::time::SystemTime;
 

@@ -15,11 +15,12 @@ use parking_lot::Mutex;
 use turnledger_projections::prelude::{Seq, Time};
 
 use super::bell::{Bell, channel};
+use super::cache_table::CacheTable;
 use super::connection::{Connection, Failure};
 use super::create::find;
 use super::pages::{self, Kept, Latest};
 use super::pool::Pool;
-use super::url::Settings;
+use super::url::{Access, Settings};
 use crate::chain::{Head, Segment};
 use crate::random::random;
 use crate::store::Store;
@@ -29,10 +30,10 @@ use crate::{Error, Result};
 pub(super) const DURABLE: &str =
     "set_config('synchronous_commit', coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), true)";
 
-pub(super) struct PostgresStore {
-    pub(super) pool: Arc<Pool>,
-    pub(super) ledger: i32,
-    pub(super) bell: Arc<Bell>,
+pub(crate) struct PostgresStore {
+    pool: Arc<Pool>,
+    ledger: i32,
+    bell: Arc<Bell>,
     /// The latest record seen. The database must go on holding it.
     known: Mutex<Head>,
     kept: Mutex<Kept>,
@@ -49,12 +50,30 @@ struct Writer {
 
 impl PostgresStore {
     /// Fails at once if the server cannot be reached, since the URL may be wrong.
-    pub(super) fn open(settings: Settings) -> Result<Self> {
+    pub(crate) fn open(url: &str, access: Access) -> Result<Self> {
+        let settings = Settings::parse(url, access)?;
         let (allowance, mark) = (settings.stall_timeout, i64::from_le_bytes(random()?));
         let pool = Arc::new(Pool::new(settings));
         let ledger = find(&pool)?.ok_or_else(|| Error::NoLedger(pool.settings.place.clone()))?;
         let writer = Mutex::new(Writer { connection: None, held: None, allowance, mark });
         Ok(Self { pool, ledger, bell: Arc::default(), known: Mutex::default(), kept: Mutex::default(), writer })
+    }
+
+    /// Where this ledger's hosts share the caches of that version.
+    pub(crate) fn cache_table(&self, version: String) -> CacheTable {
+        CacheTable { pool: self.pool.clone(), ledger: self.ledger, version }
+    }
+
+    /// Returns the head once it is past `seq`, or sooner.
+    pub(crate) fn wait_past(&self, seq: Seq, timeout: Duration) -> Result<Head> {
+        let rung = self.bell.listen(&self.pool, self.ledger)?;
+        if self.head().seq <= seq {
+            self.look()?;
+        }
+        if self.head().seq <= seq {
+            self.bell.wait(rung, timeout);
+        }
+        Ok(self.head())
     }
 
     /// The statements that begin a transaction and take the lock. They give one row.

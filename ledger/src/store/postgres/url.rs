@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio_postgres::Config;
 
 use super::tls::Tls;
-use crate::place::{self, PARAMETERS};
+use crate::url::{PARAMETERS, without_password};
 use crate::{Error, Result};
 
 const NAME_BYTES: usize = 200;
@@ -41,7 +41,7 @@ const DEFAULTS: [(&str, &str); 8] = [
 pub(super) type Parameters = BTreeMap<String, String>;
 
 #[derive(Clone, Copy)]
-pub(super) enum Access {
+pub(crate) enum Access {
     /// A standby will do.
     Read,
     Write,
@@ -77,7 +77,7 @@ impl Settings {
             return Err(bad(format!("ledger must be a name of 1 to {NAME_BYTES} bytes, with no control character")));
         }
         Ok(Self {
-            place: place::without_password(url),
+            place: without_password(url),
             ledger,
             stall_timeout: take_seconds(&mut parameters, "stall_timeout")?,
             retry_timeout: take_seconds(&mut parameters, "retry_timeout")?,

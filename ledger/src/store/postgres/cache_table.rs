@@ -11,21 +11,21 @@ use turnledger_projections::Fault;
 
 use super::connection::{Attempt, Connection, Failure};
 use super::pool::Pool;
-use crate::cache::{MANIFEST, PIECE_BYTES, RemoteStore, Upload, VERSION};
+use crate::store::remote::{MANIFEST, PIECE_BYTES, RemoteStore, Upload};
 
 /// How many pieces go in one statement.
 const PIECES_AT_ONCE: usize = 32;
 
-pub(super) struct CacheTable {
+pub(crate) struct CacheTable {
     pub(super) pool: Arc<Pool>,
     pub(super) ledger: i32,
+    pub(super) version: String,
 }
 
 impl CacheTable {
     /// Runs a statement in which `$1` and `$2` are the ledger and the version.
     fn query(&self, on: &Connection, statement: &str, more: &[(&(dyn ToSql + Sync), Type)]) -> Attempt<Vec<Row>> {
-        let version = format!("{}.{}", VERSION.0, VERSION.1);
-        on.query(statement, &[&[(&self.ledger as _, Type::INT4), (&version as _, Type::TEXT)], more].concat())
+        on.query(statement, &[&[(&self.ledger as _, Type::INT4), (&self.version as _, Type::TEXT)], more].concat())
     }
 
     fn fetch(&self, on: &Connection, name: &str, pieces: &RangeInclusive<u32>) -> Attempt<Vec<u8>> {

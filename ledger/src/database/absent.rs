@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Store;
 use crate::backend::{Backend, Source};
+use crate::store::Store;
 use crate::{Error, Result};
 
 pub(crate) fn open(_: &str) -> Result<Arc<dyn Backend>> {
