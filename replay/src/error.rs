@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use turnledger::codec::Undecodable;
 
-use crate::checkpoint::CheckpointError;
+use crate::finding::Finding;
 use crate::foreign::JournalError;
+use crate::tlog::CheckpointError;
 
 /// Why a check could not be carried out.
 #[derive(Debug, thiserror::Error)]
@@ -37,7 +38,7 @@ pub enum Error {
     Scratch(String),
     /// A journal with a broken chain is neither signed nor proved.
     #[error("the journal does not verify: {0}")]
-    Unverified(Box<crate::Finding>),
+    Unverified(Box<Finding>),
     /// The file is not a whole baseline.
     #[error("line {line} of the baseline: {problem}")]
     BadBaseline {

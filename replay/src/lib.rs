@@ -37,6 +37,7 @@ mod rerun;
 mod source;
 mod text;
 mod timeline;
+mod tlog;
 mod walk;
 
 pub use error::Error;

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use turnledger::prelude::{Event, Hash, LedgerId, Record, Seq};
 
-use crate::{Finding, Findings};
+use crate::finding::{Finding, Findings};
 
 /// The result of verifying or replaying a journal.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]

@@ -8,8 +8,8 @@ use turnledger::Ledger;
 use turnledger::journal::Journal;
 use turnledger::prelude::Seq;
 
-use crate::checkpoint::Checkpoint;
 use crate::error::Result;
+use crate::tlog::Checkpoint;
 
 /// A journal to check. Every check takes a path, a `postgres://` URL or a `&Ledger` in its place.
 #[derive(Clone)]

@@ -14,9 +14,9 @@ use super::moments::{amounts, record_moments};
 use super::sheet::Sheet;
 use super::spending::Spending;
 use crate::error::Result;
+use crate::finding::{Finding, Findings};
 use crate::rerun::{Observer, Views};
 use crate::timeline::Timelines;
-use crate::{Finding, Findings};
 
 /// What the replayed records of a journal add up to.
 #[derive(Clone, Debug, Default, Serialize)]

@@ -1,13 +1,12 @@
 //! Reads the journal again for the few records that a report shows beside its findings.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::Origin;
-use crate::Finding;
 use crate::error::{Error, Result};
+use crate::finding::Finding;
 use crate::foreign::scan_lines;
 use crate::source::Medium;
 use crate::text::clip;
@@ -16,6 +15,12 @@ use crate::timeline::Position;
 const LIMIT_BYTES: usize = 3_000;
 
 pub(super) type Excerpts = BTreeMap<Position, String>;
+
+/// Where the records that findings name can be read again.
+pub(super) enum Origin {
+    Own(Medium),
+    OtherTool(PathBuf),
+}
 
 /// The records that a finding speaks of, earliest first.
 pub(super) fn positions(finding: &Finding) -> impl Iterator<Item = Position> {

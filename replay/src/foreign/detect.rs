@@ -6,9 +6,10 @@ use std::{fmt, fs};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
+use super::error::JournalError;
 use super::lines::{Lines, parse_object};
 use super::source::Source;
-use super::{JournalError, glla, loopx};
+use super::{glla, loopx};
 
 /// How many lines may be damaged or unfamiliar before a file is taken for something else.
 const LINES_SAMPLED: usize = 1_000;

@@ -4,8 +4,8 @@ use std::fmt::Display;
 
 use jiff::Timestamp;
 
+use crate::finding::{Finding, Findings};
 use crate::timeline::{Happening, Moment, Position, Timelines};
-use crate::{Finding, Findings};
 
 const CANNOT_DECIDE: &str = "cannot_decide";
 

@@ -2,8 +2,11 @@
 
 use serde::Serialize;
 
-use super::{Format, GllaSummary, LoopxSummary, Timelines};
-use crate::Findings;
+use super::detect::Format;
+use super::glla::GllaSummary;
+use super::loopx::LoopxSummary;
+use crate::finding::Findings;
+use crate::timeline::Timelines;
 
 pub(super) const NO_CHAIN: &str = "This format has no hash chain, so the audit cannot vouch for the journal's \
     integrity: lines may have been edited, removed or added without a trace.";

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::JournalError;
+use super::error::JournalError;
 use super::lines::{Line, Lines, Unreadable};
 use super::observations::{Observations, Place};
 

@@ -94,8 +94,8 @@ fn first_of_next_month(day: i64) -> i64 {
     let in_era = (day - MARCH_OF_YEAR_0).rem_euclid(DAYS_IN_400_YEARS);
     let guess = in_era / 365;
     let year = if start_of_year(guess) > in_era { guess - 1 } else { guess };
-    let starts = (1..12).map(|month| start_of_year(year) + (153 * month + 2) / 5);
-    let next = starts.into_iter().find(|start| *start > in_era).unwrap_or(start_of_year(year + 1));
+    let mut starts = (1..12).map(|month| start_of_year(year) + (153 * month + 2) / 5);
+    let next = starts.find(|start| *start > in_era).unwrap_or(start_of_year(year + 1));
     day + next - in_era
 }
 

@@ -1,9 +1,10 @@
 //! The ledger's budgets. Every figure that the ledger gives for one must be the sum of its debits and reservations.
 
-use super::Step;
-use super::account::{Account, Lifetime};
-use crate::Finding;
 use turnledger::prelude::*;
+
+use super::account::{Account, Lifetime};
+use super::check::Check;
+use crate::finding::Finding;
 
 /// Other rows name a budget by its place in `accounts`.
 #[derive(Default)]
@@ -22,7 +23,9 @@ impl Budgets {
         });
         self.accounts[place].1.limit = terms.limit;
         self.of_all_goals.retain(|other| *other != place);
-        self.of_all_goals.extend(terms.all_goals.then_some(place));
+        if terms.all_goals {
+            self.of_all_goals.push(place);
+        }
     }
 
     pub(super) fn places_of(&self, budgets: &[BudgetId]) -> Vec<usize> {
@@ -35,16 +38,18 @@ impl Budgets {
     }
 
     /// A record quotes a budget when it sets one, and when it refuses for want of room in one.
-    pub(super) fn check_quoted_figures(&mut self, step: &mut Step<'_>) {
-        let finding = match &step.record.outcome {
-            Outcome::Accepted { result: Some(Output::BudgetSet(balance)), .. } => self.mismatch(balance, step.now),
+    pub(super) fn check_quoted_figures(&mut self, check: &mut Check<'_>) {
+        let finding = match &check.record.outcome {
+            Outcome::Accepted { result: Some(Output::BudgetSet(balance)), .. } => self.mismatch(balance, check.now),
             Outcome::Refused(Refusal::BudgetExhausted { budget, available, .. }) => {
-                let summed = self.account(budget).map_or(0, |account| account.available(step.now));
+                let summed = self.account(budget).map_or(0, |account| account.available(check.now));
                 differing(budget, "available", u128::from(*available), summed)
             }
             _ => None,
         };
-        finding.into_iter().for_each(|finding| step.findings.push(finding.at_seq(step.record.seq)));
+        if let Some(finding) = finding {
+            check.findings.push(finding.at_seq(check.record.seq));
+        }
     }
 
     pub(super) fn mismatch(&mut self, balance: &BudgetBalance, now: Time) -> Option<Finding> {
@@ -62,8 +67,9 @@ impl Budgets {
 }
 
 fn differing(budget: &BudgetId, figure: &str, quoted: u128, summed: i128) -> Option<Finding> {
-    (u128::try_from(summed) != Ok(quoted)).then(|| {
-        let message = format!("Budget {budget} shows {quoted} {figure}, and its Turns make that {summed}.");
-        Finding::fault("budget_mismatch", message)
-    })
+    if u128::try_from(summed) == Ok(quoted) {
+        return None;
+    }
+    let message = format!("Budget {budget} shows {quoted} {figure}, and its Turns make that {summed}.");
+    Some(Finding::fault("budget_mismatch", message))
 }

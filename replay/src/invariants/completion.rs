@@ -5,24 +5,14 @@
 use bincode::{Decode, Encode};
 use turnledger::prelude::*;
 
-use super::book::Row;
-use super::goals::Goal;
-use super::{Books, Checked, Step};
-
-#[derive(Encode, Decode)]
-#[bincode(decode_context = "turnledger::codec::Strings")]
-pub(super) struct Claim {
-    id: ClaimId,
-    claimant: Actor,
-    revision: u32,
-    is_final: bool,
-    approved_by: Option<Actor>,
-}
+use super::check::{Check, Result};
+use super::goals::{Claim, Goal, Goals};
+use super::table::{Row, Table};
 
 /// The revision that an undecided proposal amends, and the contract that it would bring.
 #[derive(Default, Encode, Decode)]
 #[bincode(decode_context = "turnledger::codec::Strings")]
-pub(super) struct Proposal(Option<(u32, Contract)>);
+struct Proposal(Option<(u32, Contract)>);
 
 impl Row for Proposal {
     type Key = (GoalId, ProposalId);
@@ -33,100 +23,97 @@ impl Row for Proposal {
     }
 }
 
-impl Books {
-    pub(super) fn enter_for_completion(&mut self, event: &Event, step: &mut Step<'_>) -> Checked {
-        match event {
-            Event::ContractProposed(ContractProposed { goal, proposal, contract, .. }) => {
-                let terms = (self.goals.with(goal.clone(), step, |goal| goal.revision)?, contract.clone());
-                self.proposals.with((goal.clone(), proposal.clone()), step, |proposal| proposal.0 = Some(terms))
-            }
-            Event::ContractDeclined(ContractDeclined { goal, proposal }) => {
-                self.proposals.with((goal.clone(), proposal.clone()), step, |proposal| proposal.0 = None)
-            }
-            Event::ContractConfirmed(event) => {
-                let key = (event.goal.clone(), event.proposal.clone());
-                let proposed = self.proposals.with(key, step, |proposal| proposal.0.take())?;
-                self.update_goal(&event.goal, step, |goal, step| goal.amend(event, proposed, step))
-            }
-            Event::GoalOpened(event) => self.update_goal(&event.goal, step, |goal, step| goal.promise(event, step)),
-            Event::ClaimMade(event) => self.update_goal(&event.goal, step, |goal, step| goal.claim(event, step)),
-            Event::AuditJudged(event) => self.update_goal(&event.goal, step, |goal, step| goal.judge(event, step)),
-            Event::ClaimSettled(ClaimSettled { outcome: AuditOutcome::Completed, .. }) => Ok(()),
-            Event::ClaimSettled(ClaimSettled { goal, .. }) | Event::ClaimVoided(ClaimVoided { goal, .. }) => {
-                self.goals.with(goal.clone(), step, |goal| goal.claim = None)
-            }
-            Event::GoalCompleted(GoalCompleted { goal: id, .. }) => {
-                self.update_goal(id, step, |goal, step| goal.complete(id, step))
-            }
-            _ => Ok(()),
-        }
+#[derive(Default)]
+pub(super) struct Proposals(Table<Proposal>);
+
+impl Proposals {
+    pub(super) fn propose(&mut self, event: &ContractProposed, goals: &mut Goals, check: &mut Check<'_>) -> Result {
+        let amends = goals.with(event.goal.clone(), check, |goal| goal.revision)?;
+        let key = (event.goal.clone(), event.proposal.clone());
+        self.0.with(key, check, |proposal| proposal.0 = Some((amends, event.contract.clone())))
     }
 
-    fn update_goal(
-        &mut self,
-        id: &GoalId,
-        step: &mut Step<'_>,
-        change: impl FnOnce(&mut Goal, &mut Step<'_>),
-    ) -> Checked {
-        self.goals.update(id.clone(), step, |goal, step| {
-            change(goal, step);
-            Ok(())
-        })
+    pub(super) fn decline(&mut self, event: &ContractDeclined, check: &mut Check<'_>) -> Result {
+        self.0.with((event.goal.clone(), event.proposal.clone()), check, |proposal| proposal.0 = None)
+    }
+
+    pub(super) fn confirm(&mut self, event: &ContractConfirmed, goals: &mut Goals, check: &mut Check<'_>) -> Result {
+        let proposed =
+            self.0.with((event.goal.clone(), event.proposal.clone()), check, |proposal| proposal.0.take())?;
+        goals.checked(event.goal.clone(), check, |goal, check| goal.amend(event, proposed, check))
     }
 }
 
-impl Goal {
-    fn promise(&mut self, event: &GoalOpened, step: &mut Step<'_>) {
-        if self.revision > 0 {
-            step.fault("contract_without_consent", format!("Goal {} was opened a second time.", event.goal));
-        }
-        self.revision = self.revision.saturating_add(1);
-    }
+pub(super) fn claim(event: &ClaimMade, goals: &mut Goals, check: &mut Check<'_>) -> Result {
+    goals.checked(event.goal.clone(), check, |goal, check| goal.claim(event, check))
+}
 
-    fn amend(&mut self, event: &ContractConfirmed, proposed: Option<(u32, Contract)>, step: &mut Step<'_>) {
+pub(super) fn judge(event: &AuditJudged, goals: &mut Goals, check: &mut Check<'_>) -> Result {
+    goals.checked(event.goal.clone(), check, |goal, check| goal.judge(event, check))
+}
+
+pub(super) fn settle_claim(event: &ClaimSettled, goals: &mut Goals, check: &mut Check<'_>) -> Result {
+    if event.outcome == AuditOutcome::Completed {
+        // The completion follows in this record, and has to show the claim's approval.
+        return Ok(());
+    }
+    drop_claim(&event.goal, goals, check)
+}
+
+pub(super) fn drop_claim(id: &GoalId, goals: &mut Goals, check: &mut Check<'_>) -> Result {
+    goals.with(id.clone(), check, |goal| goal.claim = None)
+}
+
+pub(super) fn complete(event: &GoalCompleted, goals: &mut Goals, check: &mut Check<'_>) -> Result {
+    goals.checked(event.goal.clone(), check, |goal, check| goal.complete(&event.goal, check))
+}
+
+impl Goal {
+    fn amend(&mut self, event: &ContractConfirmed, proposed: Option<(u32, Contract)>, check: &mut Check<'_>) {
         let ContractConfirmed { goal, proposal, contract, .. } = event;
         let confirmation = Command::from(ContractConfirm::new(goal, proposal));
-        let is_confirmed = step.is_sent_by(Role::Owner) && step.record.command() == Some(&confirmation);
+        let is_confirmed = check.is_sent_by(Role::Owner) && check.record.command() == Some(&confirmation);
         let is_as_proposed = proposed.is_some_and(|(amends, text)| amends == self.revision && text == *contract);
         if !is_confirmed || !is_as_proposed {
             let message = format!("The contract of Goal {goal} changed to one that no owner confirmed.");
-            step.fault("contract_without_consent", message);
+            check.fault("contract_without_consent", message);
         }
         self.revision = self.revision.saturating_add(1);
     }
 
-    fn claim(&mut self, event: &ClaimMade, step: &Step<'_>) {
-        let (id, claimant) = (event.claim.clone(), step.sender().unwrap_or(&event.by).clone());
+    fn claim(&mut self, event: &ClaimMade, check: &Check<'_>) {
+        let id = event.claim.clone();
+        let claimant = check.sender().unwrap_or(&event.by).clone();
         let claim = Claim { id, claimant, revision: self.revision, is_final: event.r#final, approved_by: None };
         self.claim = Some(Box::new(claim));
     }
 
-    fn judge(&mut self, event: &AuditJudged, step: &Step<'_>) {
+    fn judge(&mut self, event: &AuditJudged, check: &Check<'_>) {
         let Some(claim) = self.claim.as_mut().filter(|claim| claim.id == event.claim) else { return };
-        let approves = matches!(step.record.command(), Some(Command::AuditVerdict(sent))
+        let approves = matches!(check.record.command(), Some(Command::AuditVerdict(sent))
             if sent.verdict == Verdict::Approved && sent.goal == event.goal && sent.claim == claim.id);
-        if approves && (step.is_sent_by(Role::Auditor) || step.is_sent_by(Role::Owner)) {
-            claim.approved_by = step.sender().cloned();
+        if approves && (check.is_sent_by(Role::Auditor) || check.is_sent_by(Role::Owner)) {
+            claim.approved_by = check.sender().cloned();
         } else {
             self.claim = None;
         }
     }
 
-    fn complete(&mut self, id: &GoalId, step: &mut Step<'_>) {
+    fn complete(&mut self, id: &GoalId, check: &mut Check<'_>) {
         let revision = self.revision;
         match self.claim.take().filter(|claim| claim.is_final && claim.revision == revision).as_deref() {
             Some(Claim { claimant, approved_by: Some(auditor), .. }) if claimant.name() == auditor.name() => {
-                step.fault("self_approval", format!("Goal {id} was claimed by {claimant} and approved by {auditor}."));
+                check.fault("self_approval", format!("Goal {id} was claimed by {claimant} and approved by {auditor}."));
             }
             Some(Claim { approved_by: Some(_), .. }) => {}
             _ => {
                 let message = format!("Goal {id} was completed with no approval of revision {revision}.");
-                step.fault("completion_without_approval", message);
+                check.fault("completion_without_approval", message);
             }
         }
         if self.unfinished > 0 {
             let message = format!("Goal {id} was completed with unfinished Todos: {}.", self.unfinished);
-            step.fault("completion_with_unfinished_work", message);
+            check.fault("completion_with_unfinished_work", message);
         }
         self.is_open = false;
     }

@@ -3,9 +3,9 @@
 use bincode::{Decode, Encode};
 use turnledger::prelude::*;
 
-use super::book::Row;
-use super::completion::Claim;
-use super::{Books, Checked, Step};
+use super::budgets::Budgets;
+use super::check::{Check, Result};
+use super::table::{Row, Table};
 
 #[derive(Default, Encode, Decode)]
 #[bincode(decode_context = "turnledger::codec::Strings")]
@@ -20,6 +20,17 @@ pub(super) struct Goal {
     pub(super) claim: Option<Box<Claim>>,
     pub(super) run: Option<RunId>,
     pub(super) merge_policy: Option<MergePolicy>,
+}
+
+/// The claim that awaits a verdict, or has been approved.
+#[derive(Encode, Decode)]
+#[bincode(decode_context = "turnledger::codec::Strings")]
+pub(super) struct Claim {
+    pub(super) id: ClaimId,
+    pub(super) claimant: Actor,
+    pub(super) revision: u32,
+    pub(super) is_final: bool,
+    pub(super) approved_by: Option<Actor>,
 }
 
 impl Row for Goal {
@@ -39,11 +50,11 @@ pub(super) struct Holds {
 }
 
 impl Holds {
-    pub(super) fn admit(&mut self, event: &TurnAdmitted, step: &mut Step<'_>) {
+    pub(super) fn admit(&mut self, event: &TurnAdmitted, check: &mut Check<'_>) {
         let is_recheck = std::mem::take(&mut self.may_recheck);
         if let Some(kind) = self.standing.iter().find(|kind| !(is_recheck && **kind == HoldKind::Blockers)) {
             let TurnAdmitted { goal, turn, .. } = event;
-            step.fault(
+            check.fault(
                 "admission_under_hold",
                 format!("Turn {turn} was admitted while Goal {goal} had a {kind} hold."),
             );
@@ -52,30 +63,52 @@ impl Holds {
 
     fn set(&mut self, kind: HoldKind, stands: bool) {
         self.standing.retain(|other| *other != kind);
-        self.standing.extend(stands.then_some(kind));
+        if stands {
+            self.standing.push(kind);
+        }
         self.may_recheck &= self.standing.contains(&HoldKind::Blockers);
     }
 }
 
-impl Books {
-    pub(super) fn enter_for_goal(&mut self, event: &Event, step: &mut Step<'_>) -> Checked {
-        let is_owners = step.is_sent_by(Role::Owner);
-        let mut change = |id: &GoalId, change: &dyn Fn(&mut Goal)| self.goals.with(id.clone(), step, change);
-        match event {
-            Event::GoalOpened(event) => change(&event.goal, &|goal| {
-                goal.is_open = true;
-                goal.budgets = self.budgets.places_of(&event.budgets);
-                goal.needs_leases = event.leases == LeaseMode::Hard;
-            }),
-            Event::GoalBudgetsChanged(event) => {
-                change(&event.goal, &|goal| goal.budgets = self.budgets.places_of(&event.budgets))
+pub(super) type Goals = Table<Goal>;
+
+impl Goals {
+    pub(super) fn open(&mut self, event: &GoalOpened, budgets: &Budgets, check: &mut Check<'_>) -> Result {
+        self.checked(event.goal.clone(), check, |goal, check| {
+            if goal.revision > 0 {
+                check.fault("contract_without_consent", format!("Goal {} was opened a second time.", event.goal));
             }
-            Event::GoalStopped(event) => change(&event.goal, &|goal| (goal.is_open, goal.claim) = (false, None)),
-            Event::LoopRetuned(event) => change(&event.goal, &|goal| goal.is_open |= event.restarted),
-            Event::HoldPlaced(event) => change(&event.goal, &|goal| goal.holds.set(event.kind, true)),
-            Event::HoldReleased(event) => change(&event.goal, &|goal| goal.holds.set(event.kind, false)),
-            Event::RecheckGranted(event) => change(&event.goal, &|goal| goal.holds.may_recheck |= is_owners),
-            _ => Ok(()),
-        }
+            goal.revision = goal.revision.saturating_add(1);
+            goal.is_open = true;
+            goal.budgets = budgets.places_of(&event.budgets);
+            goal.needs_leases = event.leases == LeaseMode::Hard;
+        })
+    }
+
+    pub(super) fn bind(&mut self, event: &GoalBudgetsChanged, budgets: &Budgets, check: &mut Check<'_>) -> Result {
+        self.with(event.goal.clone(), check, |goal| goal.budgets = budgets.places_of(&event.budgets))
+    }
+
+    pub(super) fn stop(&mut self, event: &GoalStopped, check: &mut Check<'_>) -> Result {
+        self.with(event.goal.clone(), check, |goal| {
+            goal.is_open = false;
+            goal.claim = None;
+        })
+    }
+
+    pub(super) fn retune(&mut self, event: &LoopRetuned, check: &mut Check<'_>) -> Result {
+        self.with(event.goal.clone(), check, |goal| goal.is_open |= event.restarted)
+    }
+
+    pub(super) fn place_hold(&mut self, event: &HoldPlaced, check: &mut Check<'_>) -> Result {
+        self.with(event.goal.clone(), check, |goal| goal.holds.set(event.kind, true))
+    }
+
+    pub(super) fn release_hold(&mut self, event: &HoldReleased, check: &mut Check<'_>) -> Result {
+        self.with(event.goal.clone(), check, |goal| goal.holds.set(event.kind, false))
+    }
+
+    pub(super) fn grant_recheck(&mut self, event: &RecheckGranted, check: &mut Check<'_>) -> Result {
+        self.checked(event.goal.clone(), check, |goal, check| goal.holds.may_recheck |= check.is_sent_by(Role::Owner))
     }
 }

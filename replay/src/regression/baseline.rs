@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use turnledger::journal::Lines;
 use turnledger::prelude::{Hash, Seq};
 
-use super::Step;
+use super::steps::Step;
 use crate::error::{Error, Result};
 
 const VERSION: u32 = 1;

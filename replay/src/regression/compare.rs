@@ -12,14 +12,15 @@ use serde::Serialize;
 use serde_json::Value;
 use turnledger::prelude::{Entry, GoalId, Seq, TurnId};
 
-use super::Step;
 use super::baseline::{BaselineReader, Line};
-use super::steps::Memory;
+use super::steps::{Memory, Step};
 use crate::error::Result;
 use crate::fields::{differing, show};
+use crate::finding::{Finding, Findings};
+use crate::report::Report;
 use crate::rerun::{Observer, Views, replay_with};
+use crate::source::Source;
 use crate::text::Inert;
-use crate::{Finding, Findings, Report, Source};
 
 /// The ends of the paths of fields that hold the ledger's own sentences.
 const WORDING: [&str; 6] = [".message", "resume.next", ".next.text", ".next.then", ".hold_reasons", ".wait.reason"];

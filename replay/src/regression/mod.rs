@@ -28,8 +28,9 @@ pub use steps::Step;
 use self::baseline::BaselineWriter;
 use self::steps::Tracer;
 use crate::error::Result;
+use crate::report::Report;
 use crate::rerun::replay_with;
-use crate::{Report, Source};
+use crate::source::Source;
 
 /// A journal's replay, and what its views showed along the way.
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -12,10 +12,10 @@ use turnledger::journal::Spill;
 use turnledger::prelude::{CardView, Entry, Event, GoalId, Hash, ResumeView, Seq, SettlementsView, TurnId, TurnView};
 
 use super::pacing::Pacing;
-use crate::Findings;
 use crate::audit::billed_turn;
 use crate::error::{Error, Result};
 use crate::fields::{Fields, differing, flatten};
+use crate::finding::Findings;
 use crate::rerun::{Observer, Views};
 
 /// What one record changed in the views of a Goal, of one of its Turns, or with neither, of the whole ledger.

@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 use std::mem::{Discriminant, discriminant};
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::resume_unwind;
 use std::thread;
 
 use turnledger::Error::Damaged;
@@ -13,10 +13,10 @@ use turnledger::journal::{Journal, Rebuild};
 use turnledger::prelude::{Event, GoalId, Outcome, Record, Seq};
 use turnledger::{Difference, Fault, RULES_VERSION};
 
-use super::Views;
+use super::views::{Views, survive};
 use crate::error::Result;
 use crate::fields::{Fields, differing, flatten, show};
-use crate::{Finding, Findings};
+use crate::finding::{Finding, Findings};
 
 const FIELDS_NAMED: usize = 3;
 
@@ -111,11 +111,6 @@ impl<'a> Judge<'a> {
         }
         (!is_echo).then(|| Finding::fault("impossible_record", fault.to_string()))
     }
-}
-
-/// The rules trust their own events. A forged one may break what they assume, and that must end in a finding.
-pub(super) fn survive<T>(work: impl FnOnce() -> T) -> Option<T> {
-    catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
 fn describe(record: &Record, difference: &Difference) -> String {

@@ -5,20 +5,22 @@
 //! allocated. Only a few batches are under way at a time, so memory does not follow the journal's length.
 
 mod judge;
+mod views;
 
 use std::sync::mpsc::{Receiver, SyncSender, channel, sync_channel};
 use std::{mem, panic, thread};
 
-use turnledger::Error::Damaged;
 use turnledger::journal::Rebuild;
-use turnledger::prelude::{Answer, BudgetsView, Entry, Question};
+use turnledger::prelude::{BudgetsView, Entry};
 
 use self::judge::Judge;
-use crate::error::Result;
+pub(crate) use self::views::Views;
+use crate::error::{Error, Result};
+use crate::finding::{Finding, Findings};
 use crate::invariants::Invariants;
-use crate::source::{Medium, Opened};
+use crate::report::Report;
+use crate::source::{Medium, Opened, Source};
 use crate::walk::walk;
-use crate::{Finding, Findings, Report, Source};
 
 const BATCH_BYTES: usize = 64 << 10;
 const BATCHES_WAITING: usize = 8;
@@ -47,20 +49,6 @@ pub(crate) trait Observer {
 
 impl Observer for () {}
 
-/// The views of the state that a replay has reached.
-pub(crate) struct Views<'a>(&'a mut Rebuild);
-
-impl Views<'_> {
-    /// The answer, unless the view is refused or a forged record has left the state without one.
-    pub(crate) fn ask<Q: Question>(&mut self, view: Q) -> Result<Option<Q::Answer>> {
-        match judge::survive(|| self.0.answer(&view.into())) {
-            Some(Ok(answer)) => Ok(answer.ok().and_then(Answer::downcast)),
-            None | Some(Err(Damaged { .. })) => Ok(None),
-            Some(Err(error)) => Err(error.into()),
-        }
-    }
-}
-
 pub(crate) fn replay_with(source: &Opened, observer: &mut impl Observer) -> Result<Report> {
     let mut judge = match &source.medium {
         Medium::Store(journal) => Judge::new(Rebuild::beside(journal), journal.latest_snapshot()?.zip(Some(journal))),
@@ -83,7 +71,7 @@ pub(crate) fn replay_with(source: &Opened, observer: &mut impl Observer) -> Resu
     if let Some(list) = judge.views().ask(BudgetsView::new())?.filter(|_| judge.has_exact_views()) {
         invariants.check_balances(&list.budgets, &mut findings);
     }
-    invariants.finish(&mut findings)?;
+    invariants.finish(&mut findings);
     observer.finish(&mut judge.views(), &mut findings)?;
     if report.intact < report.records {
         let message = "the chain is broken here, so this record and those after it were not replayed";
@@ -97,7 +85,7 @@ fn read(source: &Opened, send: &SyncSender<Vec<Entry>>, used: &Receiver<Vec<Entr
     let mut invariants = Invariants::new();
     let (mut batch, mut batch_bytes, mut undecodable) = (Vec::new(), 0, None);
     // The rules hang up only when they have an error of their own, which is the one that the caller sees.
-    let hung_up = |_| crate::Error::Write(std::io::ErrorKind::BrokenPipe.into());
+    let hung_up = |_| Error::Write(std::io::ErrorKind::BrokenPipe.into());
     let mut report = walk(source, |link, findings| {
         if undecodable.is_some() {
             return Ok(());

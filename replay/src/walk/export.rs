@@ -8,10 +8,11 @@ use turnledger::codec;
 use turnledger::journal::{ExportEnd, ExportLine, ExportReader};
 use turnledger::prelude::{Entry, Invalid, Record, Seq};
 
+use super::link::{Body, Link, Tip, edited};
 use super::order::{Order, missing};
-use super::{Body, Link, Tip, edited};
 use crate::error::{Error, Result};
-use crate::{Finding, Findings, Report};
+use crate::finding::{Finding, Findings};
+use crate::report::Report;
 
 pub(super) fn walk(path: &Path, visit: &mut impl FnMut(Link<'_>, &mut Findings) -> Result<()>) -> Result<Report> {
     let file = File::open(path).map_err(Error::reading(path))?;

@@ -5,17 +5,19 @@
 //! echoes of that break.
 
 mod export;
+mod link;
 mod order;
 mod read_ahead;
 mod store;
 
-use turnledger::journal::Frame;
-use turnledger::prelude::{Entry, Hash, Seq};
+use turnledger::prelude::Seq;
 
-use crate::checkpoint::{Checkpoint, CheckpointError, TreeBuilder};
+pub(crate) use self::link::Link;
 use crate::error::Result;
-use crate::source::{Medium, Opened};
-use crate::{Finding, Findings, Report, Source};
+use crate::finding::{Finding, Findings};
+use crate::report::Report;
+use crate::source::{Medium, Opened, Source};
+use crate::tlog::{Checkpoint, CheckpointError, TreeBuilder};
 
 const PROGRESS_EVERY: Seq = 4096;
 
@@ -26,31 +28,6 @@ const PROGRESS_EVERY: Seq = 4096;
 /// Fails if the journal cannot be read or is in a newer format. Damage is a finding.
 pub fn verify(source: impl Into<Source>) -> Result<Report> {
     walk(&source.into().open()?, |_, _| Ok(()))
-}
-
-/// A record whose hash, and those of all before it, are right.
-pub(crate) struct Link<'a> {
-    pub(crate) seq: Seq,
-    pub(crate) previous: Hash,
-    pub(crate) hash: Hash,
-    pub(crate) size_bytes: usize,
-    body: Body<'a>,
-}
-
-/// A stored record is decoded only for a visitor that asks.
-enum Body<'a> {
-    Stored(&'a [u8]),
-    Parsed(Box<Entry>),
-}
-
-impl Link<'_> {
-    pub(crate) fn entry(self) -> Result<Entry, turnledger::Error> {
-        let Self { seq, previous, hash, .. } = self;
-        match self.body {
-            Body::Stored(bytes) => Frame { seq, previous, bytes, hash }.decode(),
-            Body::Parsed(entry) => Ok(*entry),
-        }
-    }
 }
 
 pub(crate) fn walk(source: &Opened, mut visit: impl FnMut(Link<'_>, &mut Findings) -> Result<()>) -> Result<Report> {
@@ -92,31 +69,4 @@ fn anchor(report: &mut Report, checkpoint: &Checkpoint, tree: &TreeBuilder) {
         Err(error) => (1, error.to_string()),
     };
     report.findings.push(Finding::fault("checkpoint_mismatch", message).at_seq(seq));
-}
-
-/// The hashes that the next record may be chained to.
-///
-/// When a record and its hash disagree, either may be the one that was changed. The next record is intact if it
-/// follows from one of them, so a single edit gives a single finding.
-#[derive(Clone, Copy, Default)]
-struct Tip {
-    stated: Hash,
-    computed: Hash,
-}
-
-impl Tip {
-    fn sound(hash: Hash) -> Self {
-        Self { stated: hash, computed: hash }
-    }
-
-    /// The tip after a record: sound if `hash` follows from `bytes`, and otherwise the error.
-    fn extend(self, bytes: &[u8], hash: Hash) -> Result<Self, Self> {
-        let computed = turnledger::journal::chain(&self.stated, bytes);
-        let follows = computed == hash || turnledger::journal::chain(&self.computed, bytes) == hash;
-        if follows { Ok(Self::sound(hash)) } else { Err(Self { stated: hash, computed }) }
-    }
-}
-
-fn edited(seq: Seq) -> Finding {
-    Finding::fault("hash_mismatch", "the hash does not follow from this record and the hash before it").at_seq(seq)
 }

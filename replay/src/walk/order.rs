@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use turnledger::prelude::Seq;
 
-use crate::{Finding, Findings};
+use crate::finding::{Finding, Findings};
 
 /// How many gaps wait to be filled. Beyond that, the oldest is taken for missing.
 const OPEN_GAPS: usize = 10_000;

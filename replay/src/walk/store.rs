@@ -3,10 +3,11 @@
 use turnledger::Error::Damaged;
 use turnledger::journal::{Frame, Head, Journal};
 
+use super::link::{Body, Link, Tip, edited};
 use super::read_ahead::{Read, read_ahead};
-use super::{Body, Link, Tip, edited};
 use crate::error::Result;
-use crate::{Finding, Findings, Report};
+use crate::finding::{Finding, Findings};
+use crate::report::Report;
 
 pub(super) fn walk(journal: &Journal, visit: &mut impl FnMut(Link<'_>, &mut Findings) -> Result<()>) -> Result<Report> {
     let head = journal.head()?;

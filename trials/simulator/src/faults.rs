@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::Dice;
+use crate::dice::Dice;
 
 /// Deletes, cuts or flips a bit in the cache's files of one kind, or in all. Returns whether there were any.
 ///

@@ -10,8 +10,10 @@ use turnledger::prelude::*;
 use turnledger::testing::{Disk, Eviction};
 
 use crate::checks::{Witness, frozen, overview};
+use crate::dice::Dice;
 use crate::faults::damage_cache;
-use crate::{Dice, Generator, Tally};
+use crate::generator::Generator;
+use crate::tally::Tally;
 
 /// Runs the history of one seed, and adds what it went through to `tally`. The error says how to run it again.
 pub fn simulate(seed: u64, tally: &mut Tally) -> Result<()> {

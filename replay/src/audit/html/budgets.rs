@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::percent;
+use super::parts::percent;
 use crate::audit::spending::{Curve, Point, Spending};
 
 pub(super) fn section(spending: &Spending) -> Markup {

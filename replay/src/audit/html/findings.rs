@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use maud::{Markup, html};
 
-use super::left_out;
-use crate::audit::Audit;
+use super::parts::left_out;
 use crate::audit::excerpts::{self, Excerpts, positions};
+use crate::audit::report::Audit;
 use crate::error::Result;
-use crate::{Finding, Severity};
+use crate::finding::{Finding, Severity};
 
 const SHOWN_PER_CODE: usize = 50;
 

@@ -5,16 +5,29 @@
 
 mod budgets;
 mod findings;
+mod parts;
 mod timelines;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, PreEscaped, html};
 
-use super::Audit;
+use self::parts::count;
+use super::report::Audit;
 use crate::error::Result;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
-pub(super) fn page(audit: &Audit) -> Result<String> {
+impl Audit {
+    /// The report as one web page, with no script and nothing to fetch. Its size is bounded, whatever the journal's.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the journal cannot be read again for the records that findings name.
+    pub fn html(&self) -> Result<String> {
+        page(self)
+    }
+}
+
+fn page(audit: &Audit) -> Result<String> {
     let title = format!("Audit of a {} journal", audit.format);
     let (faults, notes) = (audit.findings.faults(), audit.findings.notes());
     let page = html! {
@@ -43,17 +56,4 @@ pub(super) fn page(audit: &Audit) -> Result<String> {
         }
     };
     Ok(page.into_string())
-}
-
-fn count(number: u64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-fn left_out(number: u64, noun: &str) -> Markup {
-    html! { @if number > 0 { p.quiet { "Not shown: " (count(number, &format!("more {noun}"))) "." } } }
-}
-
-/// Where `value` lies from `first` to `last`, as a percentage.
-fn percent(value: f64, first: f64, last: f64) -> f64 {
-    if last > first { 100.0 * (value - first) / (last - first) } else { 0.0 }
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
-use super::{count, left_out, percent};
-use crate::Severity;
-use crate::audit::Audit;
+use super::parts::{count, left_out, percent};
 use crate::audit::excerpts::positions;
+use crate::audit::report::Audit;
+use crate::finding::Severity;
 use crate::timeline::{Moment, Position, Timeline};
 
 const GOALS_SHOWN: usize = 500;

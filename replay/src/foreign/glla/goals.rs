@@ -5,12 +5,12 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::GllaSummary;
 use super::recent::Recent;
 use super::snapshot::{Goal, Prose, Status};
+use super::summary::GllaSummary;
 use super::verdicts::{SeenAudits, Verdict};
-use crate::foreign::Happening;
 use crate::foreign::observations::{Observations, Place};
+use crate::timeline::Happening;
 
 const WAKE_TOLERANCE: SignedDuration = SignedDuration::from_secs(90);
 const STREAK_LENGTH: u64 = 5;

@@ -2,8 +2,8 @@
 
 use super::recent::Recent;
 use super::snapshot::{Loop, Prose};
-use crate::foreign::Happening;
 use crate::foreign::observations::{Observations, Place};
+use crate::timeline::Happening;
 
 #[derive(Default)]
 pub(super) struct Loops {

@@ -7,39 +7,19 @@ mod goals;
 mod loops;
 mod recent;
 mod snapshot;
+mod summary;
 mod verdicts;
 
 use jiff::Timestamp;
-use serde::Serialize;
 
 use self::goals::Goals;
 use self::loops::Loops;
 use self::snapshot::{Entry, Snapshot};
-use super::JournalError;
+pub use self::summary::GllaSummary;
+use super::error::JournalError;
 use super::lines::{Unreadable, parse_object};
 use super::observations::{Observations, Place};
 use super::source::Source;
-
-/// A GLLA journal in figures.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct GllaSummary {
-    /// Distinct goals.
-    pub goals: u64,
-    /// Goals that were completed.
-    pub completed: u64,
-    /// Goals that were aborted.
-    pub aborted: u64,
-    /// Distinct loops.
-    pub loops: u64,
-    /// Changes into `paused`.
-    pub pauses: u64,
-    /// Audits that approved the work and were not vetoed.
-    pub approved: u64,
-    /// Audits that rejected the work.
-    pub rejected: u64,
-    /// Audits that the evidence check vetoed.
-    pub vetoed: u64,
-}
 
 /// The files of a `.pi-glla` folder, oldest first.
 pub(super) fn files(folder: &Source) -> Result<Vec<Source>, JournalError> {

@@ -7,11 +7,11 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use super::LoopxSummary;
 use super::rows::{Price, QuotaEvent, Row};
+use super::summary::LoopxSummary;
 use super::turns::{TurnKey, Turns};
-use crate::foreign::Happening;
 use crate::foreign::observations::{Observations, Place};
+use crate::timeline::Happening;
 
 struct Writeback {
     line: u64,

@@ -7,36 +7,24 @@
 mod books;
 mod event_id;
 mod rows;
+mod summary;
 mod turns;
 
 use std::collections::HashSet;
 
-use serde::Serialize;
-
 use self::books::Books;
 use self::rows::{Event, Kind, QuotaEvent, Row};
+pub use self::summary::LoopxSummary;
 use self::turns::Turns;
+use super::error::JournalError;
 use super::lines::parse_object;
 use super::observations::{Observations, Place};
 use super::source::Source;
-use super::{Happening, JournalError};
+use crate::timeline::Happening;
 
 const LOG: &str = "rollout-event-log.jsonl";
 const RUNS: &str = "runs";
 const INDEX: &str = "runs/index.jsonl";
-
-/// A LoopX journal in figures, over all its goals.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct LoopxSummary {
-    /// Distinct Turns that were admitted.
-    pub turns: u64,
-    /// Spends, voided or not.
-    pub debits: u64,
-    /// Slots spent, less those voided. A spend whose record is missing counts as zero, as in LoopX.
-    pub net_slots: u64,
-    /// Writebacks that closed a Turn free of charge.
-    pub free_closeouts: u64,
-}
 
 /// The goals of a runtime folder or of its `goals` folder, or the folder itself if it is one goal.
 pub(super) fn goal_folders(folder: &Source) -> Result<Vec<Source>, JournalError> {

@@ -6,9 +6,14 @@ use std::sync::LazyLock;
 
 use turnledger::prelude::*;
 
-use super::AGENTS;
 use super::memory::{KnownGoal, Memory};
-use crate::Dice;
+use crate::dice::Dice;
+
+/// How to make one kind of command, and how often compared with the others.
+pub(super) type Recipe = (u64, fn(&Draw<'_>) -> Command);
+
+/// The agents that a generator acts as.
+pub const AGENTS: [&str; 3] = ["agent:ada", "agent:ben", "agent:cy"];
 
 /// Awkward texts are here because each must survive the store and the export unchanged, or be refused.
 const TEXTS: [&str; 8] = [

@@ -12,15 +12,10 @@ mod todos;
 
 use turnledger::prelude::*;
 
-use self::draw::Draw;
+pub use self::draw::AGENTS;
+use self::draw::{Draw, Recipe};
 use self::memory::Memory;
-use crate::Dice;
-
-/// How to make one kind of command, and how often compared with the others.
-type Recipe = (u64, fn(&Draw<'_>) -> Command);
-
-/// The agents that a generator acts as.
-pub const AGENTS: [&str; 3] = ["agent:ada", "agent:ben", "agent:cy"];
+use crate::dice::Dice;
 
 /// An endless, seeded supply of commands. It does better if it is shown their receipts.
 pub struct Generator {

@@ -2,7 +2,7 @@
 
 use turnledger::prelude::*;
 
-use super::{Draw, Recipe};
+use super::draw::{Draw, Recipe};
 
 /// Every history has the first of these subjects.
 pub(super) const ALL: &[&[Recipe]] = &[TURNS, MISHAPS, SETTINGS];

@@ -2,8 +2,8 @@
 
 use turnledger::prelude::*;
 
+use super::draw::{Draw, Recipe};
 use super::money::MODELS;
-use super::{Draw, Recipe};
 
 pub(super) const ALL: &[&[Recipe]] = &[RUNS, PROVIDERS];
 

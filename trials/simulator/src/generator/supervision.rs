@@ -2,8 +2,8 @@
 
 use turnledger::prelude::*;
 
+use super::draw::{Draw, Recipe};
 use super::money::{loop_settings, reading};
-use super::{Draw, Recipe};
 
 pub(super) const ALL: &[&[Recipe]] = &[HOLDS, WAITS, CONTRACTS, AUDITS, PROJECTS, LOOPS];
 

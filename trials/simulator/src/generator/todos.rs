@@ -2,7 +2,7 @@
 
 use turnledger::prelude::*;
 
-use super::{Draw, Recipe};
+use super::draw::{Draw, Recipe};
 
 pub(super) const ALL: &[&[Recipe]] = &[WORK, DEPENDENCIES, LEASES, MONITORS, OBLIGATIONS];
 

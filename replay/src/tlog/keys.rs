@@ -6,7 +6,7 @@ use std::str::FromStr;
 use rand_core::OsRng;
 use signed_note::{Signer, StandardSigner, StandardVerifier, Verifier};
 
-use super::CheckpointError;
+use super::error::CheckpointError;
 
 /// The text of a new pair of keys. `Debug` shows only the public half.
 #[derive(Clone)]
@@ -33,7 +33,7 @@ impl KeyPair {
 }
 
 /// The text of a file, without a byte-order mark and the space around it.
-pub(super) fn bare(text: &str) -> &str {
+pub(crate) fn bare(text: &str) -> &str {
     text.trim_start_matches('\u{feff}').trim()
 }
 

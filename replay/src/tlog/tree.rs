@@ -8,8 +8,6 @@
 
 use tlog_tiles::{Hash, node_hash, record_hash};
 
-use super::{CheckpointError, InclusionProof};
-
 /// Computes a ledger's Merkle root, and at most one proof, in memory logarithmic in its length.
 #[derive(Clone, Debug, Default)]
 pub struct TreeBuilder {
@@ -57,17 +55,16 @@ impl TreeBuilder {
         self.fold_peaks(&mut Vec::new()).map_or(tlog_tiles::EMPTY_HASH, |peak| peak.hash).0
     }
 
-    /// The proof for the chosen record, in the tree as it stands.
-    ///
-    /// # Errors
-    ///
-    /// Fails if that record has not been added, or none was chosen.
-    pub fn proof(&self) -> Result<InclusionProof, CheckpointError> {
-        let (seq, size, mut path) = (self.chosen_seq, self.size, self.path.clone());
-        match self.fold_peaks(&mut path) {
-            Some(Peak { holds_chosen: true, .. }) => Ok(InclusionProof { seq, size, path }),
-            _ => Err(CheckpointError::SeqOutOfRange { seq, size }),
-        }
+    /// The record whose proof is gathered, or 0.
+    pub(super) fn chosen_seq(&self) -> u64 {
+        self.chosen_seq
+    }
+
+    /// The hashes beside the chosen record's way to the root, once that record has been added.
+    pub(super) fn path(&self) -> Option<Vec<Hash>> {
+        let mut path = self.path.clone();
+        let root = self.fold_peaks(&mut path)?;
+        root.holds_chosen.then_some(path)
     }
 
     fn fold_peaks(&self, path: &mut Vec<Hash>) -> Option<Peak> {

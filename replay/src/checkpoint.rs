@@ -1,4 +1,25 @@
-//! Checkpoints of a journal, and proofs of its records. Both verify the chain on the way.
+//! Signed checkpoints, which show a rewrite that a hash chain cannot.
+//!
+//! Whoever can edit a ledger can also compute its chain again. A [`Checkpoint`] is a signed statement
+//! of the ledger's id, its length and the root of a Merkle tree over its record hashes. Kept somewhere
+//! else, it pins that history, and an [`InclusionProof`] ties one record to it with no ledger at hand.
+//! The formats are C2SP's `tlog-checkpoint` and `signed-note`, over an RFC 6962 tree.
+//!
+//! ```
+//! use turnledger::Ledger;
+//! use turnledger_replay::checkpoint::{Checkpoint, KeyPair, checkpoint, prove};
+//! use turnledger_replay::{Source, verify};
+//!
+//! let ledger = Ledger::in_memory();
+//! let keys = KeyPair::generate("example.com/audit")?;
+//! let note = checkpoint(&ledger)?.sign(&keys.signing.parse()?)?;
+//! let proof = prove(&ledger, 1, Some(&note))?;
+//!
+//! let signed = Checkpoint::open(&note, &keys.verifying.parse()?)?;
+//! assert_eq!(proof.check(&signed)?.record.seq, 1);
+//! assert!(verify(Source::from(&ledger).anchored_by(signed))?.anchored);
+//! # Ok::<(), turnledger_replay::Error>(())
+//! ```
 
 use std::str::FromStr;
 
@@ -8,11 +29,12 @@ use turnledger::codec;
 use turnledger::journal::chain;
 use turnledger::prelude::{Entry, Hash, Seq};
 
-use super::keys::bare;
-use super::{Checkpoint, CheckpointError, InclusionProof, TreeBuilder};
 use crate::error::{Error, Result};
+use crate::finding::Severity;
+use crate::source::Source;
+use crate::tlog::bare;
+pub use crate::tlog::{Checkpoint, CheckpointError, InclusionProof, KeyPair, SigningKey, TreeBuilder, VerifyingKey};
 use crate::walk::{Link, walk};
-use crate::{Severity, Source};
 
 /// The checkpoint of a whole journal, ready to be [signed](Checkpoint::sign).
 ///

@@ -6,8 +6,9 @@
 use signed_note::{Note, NoteError, VerifierList};
 use tlog_tiles::Hash;
 
-use super::keys::{bare, is_valid_name};
-use super::{CheckpointError, SigningKey, TreeBuilder, VerifyingKey};
+use super::error::CheckpointError;
+use super::keys::{SigningKey, VerifyingKey, bare, is_valid_name};
+use super::tree::TreeBuilder;
 
 const ORIGIN_PREFIX: &str = "turnledger/";
 
@@ -47,7 +48,7 @@ impl Checkpoint {
     }
 
     /// What a note says, whoever signed it. That is enough to make a proof, and never to check one.
-    pub(super) fn unverified(note: &str) -> Result<Self, CheckpointError> {
+    pub(crate) fn unverified(note: &str) -> Result<Self, CheckpointError> {
         Self::stated_in(&parse(note)?)
     }
 

@@ -3,20 +3,36 @@
 use serde::{Deserialize, Serialize, Serializer};
 use tlog_tiles::{Hash, check_record, record_hash};
 
-use super::{Checkpoint, CheckpointError};
+use super::error::CheckpointError;
+use super::note::Checkpoint;
+use super::tree::TreeBuilder;
 
 /// An RFC 6962 inclusion proof. As JSON it is `seq`, `size` and `path`, a list of hashes in base64.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct InclusionProof {
-    pub(super) seq: u64,
-    pub(super) size: u64,
+    seq: u64,
+    size: u64,
     /// From the leaf's sibling up to a child of the root.
     #[serde(serialize_with = "in_base64")]
-    pub(super) path: Vec<Hash>,
+    path: Vec<Hash>,
 }
 
 fn in_base64<S: Serializer>(path: &[Hash], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(path.iter().map(Hash::to_string))
+}
+
+impl TreeBuilder {
+    /// The proof for the chosen record, in the tree as it stands.
+    ///
+    /// # Errors
+    ///
+    /// Fails if that record has not been added, or none was chosen.
+    pub fn proof(&self) -> Result<InclusionProof, CheckpointError> {
+        let seq = self.chosen_seq();
+        let size = self.size();
+        let path = self.path().ok_or(CheckpointError::SeqOutOfRange { seq, size })?;
+        Ok(InclusionProof { seq, size, path })
+    }
 }
 
 impl InclusionProof {
