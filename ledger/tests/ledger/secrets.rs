@@ -39,6 +39,12 @@ fn unmistakable() -> Vec<String> {
         format!("postgres://app:{MARK}@db.example/app"),
         format!("redis://:p@{MARK}@cache.example:6379"),
         format!("https://hooks.slack.com/services/T0/B0/{long}"),
+        format!("{0}[1mghp_{long}{0}[0m", '\u{1b}'),
+        format!("postgres://db.example/app?user=app&password={MARK}&sslpassword={MARK}"),
+        format!("jdbc:sqlserver://db.example;user=app;Password={MARK}"),
+        format!("{}+KEY+ledger.example/a+0123abcd+AQ/+{long}", "PRIVATE"),
+        format!("TOKEN{}_{long}", "tlk"),
+        format!("http://127.0.0.1:7411/#link={}_{long}", "tlk"),
     ]);
     secrets
 }
@@ -51,6 +57,7 @@ fn possible() -> Vec<String> {
         "https://#@git.example/repo",
         "https://llm.example/v1/chat?sig=#",
         "https://llm.example/cb#access=#",
+        "bad password:\n#",
         "Set-Cookie: session=#; Path=/",
         "run --api-key # --verbose",
         "token=FAKE0\u{1b}[0mFAKE1",
@@ -60,7 +67,7 @@ fn possible() -> Vec<String> {
     shapes.map(|shape| shape.replace("#access", "\0").replace('#', MARK).replace('\0', "#access")).into()
 }
 
-const LOOK_ALIKES: [&str; 8] = [
+const LOOK_ALIKES: [&str; 10] = [
     "Revert 3f786850e387550fdab836ed7e6dc881de23001b",
     "token budget: 500",
     "See https://docs.example/guide?page=2#setup",
@@ -69,6 +76,8 @@ const LOOK_ALIKES: [&str; 8] = [
     "Use the task-scheduler-with-a-very-long-name and sk-learn-style-estimator-interfaces",
     "Set password=required in the form's schema\n\tand keep the tab",
     "The bearer of bad news",
+    "Fix https://app.example/reset?password_hint=1&bypass=cache",
+    "The verifying key is ledger.example/a+0123abcd+AQ/+aB3aB3aB3aB3aB3aB3aB3aB3aB3aB3aB3aB3aB3a",
 ];
 
 /// A request for a schema, with `text` in every field that takes any string and `x` in every id.
@@ -203,5 +212,85 @@ fn a_diagnostic_keeps_its_model_host_path_and_status_within_600_characters() -> 
         "{cause}"
     );
     assert_eq!(cause.chars().count(), 600);
+    Ok(())
+}
+
+/// The command as one process hands it on.
+fn cleaned(command: impl Into<Command>) -> Result<Command> {
+    let mut request = Addressed::from(command.into()).by("owner:o").into_request(None)?;
+    request.prepare()?;
+    let Request::Command(order) = request else { unreachable!("it is a command") };
+    Ok(order.submission.command)
+}
+
+#[test]
+fn cleaning_what_is_clean_changes_nothing() -> Result<()> {
+    let joints = [
+        "",
+        " ",
+        "\n",
+        "\r\n",
+        "\t",
+        "\0",
+        "\u{85}",
+        "\u{a0}",
+        "\u{1b}[0m",
+        "\u{1b}",
+        ":",
+        "=",
+        "\"",
+        "'",
+        "\\",
+        "@",
+        "?",
+        "&",
+        "://",
+        "password",
+        "key",
+        "cookie",
+        "Bearer",
+        "Authorization",
+        "--token",
+        "at f (a.js:1)",
+        "[redacted]",
+        "hunter2",
+    ];
+    let mut pieces = Vec::from(joints.map(String::from));
+    let common = pieces.len();
+    pieces.extend(unmistakable().into_iter().chain(possible()));
+    pieces.push("\u{e9}".repeat(570));
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..3000 {
+        let mut text = String::from("Kept ");
+        for _ in 0..random.usize(1..16) {
+            let among = if random.u8(..5) == 0 { pieces.len() } else { common };
+            text += &pieces[random.usize(..among)];
+        }
+        let once = cleaned(LoopMeasure::new("g").stdout(&text).stderr(&text))?;
+        assert_eq!(cleaned(once.clone())?, once, "{text:?}");
+        assert!(serde_json::to_string(&once)?.contains(r#""stdout":"Kept "#), "{text:?} was dropped whole");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_diagnostic_keeps_the_lines_after_its_cookies() -> Result<()> {
+    let failure = |cause| ProviderFail::new("g", "m", ProviderFailure::Unknown, cause);
+    assert_eq!(cleaned(failure("Cookie: a=1; b=2\nHTTP 429"))?, failure("Cookie: [redacted] HTTP 429").into());
+    Ok(())
+}
+
+#[test]
+fn a_guest_may_send_again_what_the_owner_sent() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let owner = Ledger::init(&folder)?.acting_as("owner:o");
+    let guest = Ledger::open(&folder)?.acting_as("owner:o");
+    owner.send(GoalOpen::new("g", "x"))?.accepted()?;
+    let failure = ProviderFail::new("g", "m", ProviderFailure::Unknown, "bad password:\nhunter2");
+    let first = owner.send(failure.clone().key("k"))?;
+    // The servers and the bindings clean a command before the handle does.
+    let again = guest.send(Addressed::from(cleaned(failure)?).key("k"))?;
+    assert_eq!((again.seq, again.replayed), (first.seq, true));
+    assert_eq!(owner.view(CardView::new("g"))?.recovery.unwrap().cause, "bad password: [redacted]");
     Ok(())
 }

@@ -2,6 +2,9 @@
 //!
 //! Ordinary text loses only what is unmistakably a secret, since an objective must read as it was written. A
 //! diagnostic comes from a machine and often quotes a request, so it loses whatever might be one.
+//!
+//! Cleaning what is already clean changes nothing. A command is cleaned once by each process that it passes through,
+//! and must come out the same by every route, or sending it again would be taken for a different command.
 
 use std::borrow::Cow;
 use std::sync::OnceLock;
@@ -10,6 +13,8 @@ use regex::bytes::{Captures, Regex, RegexBuilder};
 
 const REDACTED: &str = "[redacted]";
 const DIAGNOSTIC_CHARS: usize = 600;
+/// Text settles in two or three passes. The limit keeps the time for any other text in proportion to its length.
+const MAX_PASSES: usize = 8;
 
 /// One shape of secret. Its regex is compiled only once a text passes the cheap test, which most never do.
 struct Shape {
@@ -23,23 +28,26 @@ const fn shape(might_match: fn(&str) -> bool, pattern: &'static str) -> Shape {
     Shape { might_match, pattern, regex: OnceLock::new() }
 }
 
-static UNMISTAKABLE: [Shape; 6] = [
+static UNMISTAKABLE: [Shape; 9] = [
     // A private key, to its last line or, if that was cut off, to the end of the text.
     shape(
         |text| text.contains("PRIVATE KEY"),
         r"(?s)(-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|\z))",
     ),
-    // Tokens that their issuers mark with a prefix.
+    // Turnledger's own: the key that signs checkpoints, and a token or the secret of a sign-in link.
+    shape(|text| text.contains("PRIVATE+KEY+"), r"(PRIVATE\+KEY\+[^\s+]+\+[0-9a-f]{8}\+[A-Za-z0-9+/=]+)"),
+    shape(|text| text.contains("tlk_"), r"(tlk_[\w-]{32,})"),
+    // Tokens that their issuers mark with a prefix, at the start of a word or just after an escape or a colour code.
     shape(
         |text| long_words(text).any(|word| TOKEN_MARKS.iter().any(|mark| word.contains(mark))),
-        r"(?x) (?:\b|_|\\[nrt]|%3[Dd]|%20) (
+        r"(?x) (?:\b|_|\\[nrt]|%3[Dd]|%20|\[[0-9;]*m) (
             sk-(?:ant|proj|or|svcacct|admin|live|test)-[\w-]{16,} | sk-[\w-]*[A-Za-z0-9]{20,}[\w-]*
           | [srp]k_(?:live|test)_[A-Za-z0-9]{16,} | whsec_[A-Za-z0-9+/=]{24,}
           | gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{20,} | gl(?:pat|rt|dt|ptt)-[\w.-]{19,}[\w-]
           | xox[abeoprs]-[A-Za-z0-9-]{10,} | xapp-\d-[A-Za-z0-9-]{10,}
           | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{30,} | ya29\.[\w.-]{20,} | GOCSPX-[\w-]{20,}
           | (?:hf|npm|gsk|r8)_[A-Za-z0-9]{30,} | (?:xai|pplx)-[A-Za-z0-9]{32,} | pypi-AgE[\w-]{20,}
-          | (?:dop_v1|shpat|shpss)_[a-f0-9]{32,} | hvs\.[\w-]{24,} | tlk_[\w-]{32,}
+          | (?:dop_v1|shpat|shpss)_[a-f0-9]{32,} | hvs\.[\w-]{24,}
           | SG\.[\w-]{16,}\.[\w-]{16,} | AGE-SECRET-KEY-1[A-Z0-9]{40,}
           | eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*
         )",
@@ -57,6 +65,11 @@ static UNMISTAKABLE: [Shape; 6] = [
     shape(|text| text.contains("earer "), r"\b[Bb]earer +([\w.~+/-]{15,}\d[\w.~+/=-]*|[\w.~+/-]*\d[\w.~+/=-]{15,})"),
     // The password in a URL. It may itself hold an @, so it runs to the last one before the path.
     shape(|text| text.contains("://") && text.contains('@'), r#"[A-Za-z0-9+.-]://[^\s/:?\#"]*:([^\s/?\#"]+)@"#),
+    // A password among the parameters of a URL or a connection string.
+    shape(
+        |text| text.contains('=') && (mentions(text, "pass") || mentions(text, "pwd")),
+        r#"(?i)(?:[?&;]|\\u0026)(?:[\w.-]*(?:passw(?:or)?d|passphrase)|pass|pwd)=([^\s&"]*[^\s&"'\\])"#,
+    ),
 ];
 
 const TOKEN_MARKS: &[&str] = &[
@@ -92,7 +105,6 @@ const TOKEN_MARKS: &[&str] = &[
     "shpat_",
     "shpss_",
     "hvs.",
-    "tlk_",
     "SG.",
     "AGE-SECRET-KEY-",
     "eyJ",
@@ -101,7 +113,8 @@ const TOKEN_MARKS: &[&str] = &[
 static POSSIBLE: [Shape; 6] = [
     shape(|text| text.contains("://") && text.contains('@'), r#"://([^\s/"]+|[^\s/:"]+:[^\s"@]+)@"#),
     shape(|text| text.contains("://"), r#"://[^\s?\#"']*[?\#]([^\s"']+)"#),
-    shape(|text| mentions(text, "cookie"), r#"(?i)cookie\\?["']?[ \t]*[:=][ \t]*([^\r\n]+)"#),
+    // Cookies run to the end of their line. Once they are gone and the lines are joined, what follows them stays.
+    shape(|text| mentions(text, "cookie"), r#"(?i)cookie\\?["']?[ \t]*[:=][ \t]*(?:(\[redacted\]) |([^\r\n]+))"#),
     shape(|text| mentions(text, "bearer "), r"(?i)\bbearer +([\w.~+/=-]*[\d_][\w.~+/=-]*)"),
     // A labelled value. The label ends in the telling word, so `max_tokens=500` stays.
     shape(
@@ -162,18 +175,39 @@ fn names_a_secret(text: &str) -> bool {
 
 /// Removes what is unmistakably a secret.
 pub(super) fn clean_text(text: &str) -> Cow<'_, str> {
-    UNMISTAKABLE.iter().fold(text.into(), |text, shape| shape.remove(text))
+    until_settled(text, remove_unmistakable)
 }
 
 /// Removes whatever might be a secret, and leaves one short line.
 pub(super) fn clean_diagnostic(text: &str) -> Cow<'_, str> {
+    until_settled(text, remove_possible)
+}
+
+/// Repeats a pass until it changes nothing, since removing one thing or joining two lines can bring a secret to light.
+fn until_settled(text: &str, pass: fn(&str) -> Cow<'_, str>) -> Cow<'_, str> {
+    let mut text = Cow::Borrowed(text);
+    for _ in 0..MAX_PASSES {
+        let cleaned = pass(&text);
+        if cleaned == text {
+            return text;
+        }
+        text = cleaned.into_owned().into();
+    }
+    REDACTED.into()
+}
+
+fn remove_unmistakable(text: &str) -> Cow<'_, str> {
+    UNMISTAKABLE.iter().fold(text.into(), |text, shape| shape.remove(text))
+}
+
+fn remove_possible(text: &str) -> Cow<'_, str> {
     if text.trim().is_empty() {
         return "".into();
     }
     // Codes and control characters go first, as one inside a secret would hide it from the patterns.
     let mut plain = TERMINAL_CODE.remove(text.into()).into_owned();
     plain.retain(|letter| !letter.is_control() || matches!(letter, '\n' | '\r' | '\t'));
-    let frameless = STACK_FRAME.remove(clean_text(&plain));
+    let frameless = STACK_FRAME.remove(remove_unmistakable(&plain));
     let line = one_line(&POSSIBLE.iter().fold(frameless, |text, shape| shape.remove(text)));
     if line.is_empty() { REDACTED.into() } else { line.into() }
 }
