@@ -2,11 +2,11 @@
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::exit::{self, Exit};
+use crate::exit::Exit;
 use crate::options::{Options, without_passwords};
 use crate::output::{self, Page};
-use crate::verbs::{apply, init, log, resume, salvage, schema, serve, status, token, transfer, why};
-use crate::{derived, offline};
+use crate::verbs::{apply, derived, init, log, resume, salvage, schema, serve, status, token, transfer, why};
+use crate::{failure, offline};
 
 const AFTER_HELP: &str = "\
 Start with:
@@ -62,7 +62,9 @@ fn definition() -> clap::Command {
 pub(crate) fn run() -> Exit {
     let parsed = definition().try_get_matches().and_then(|matches| Ok((Options::read(&matches)?, matches)));
     match parsed {
-        Ok((options, matches)) => dispatch(&options, &matches).unwrap_or_else(|error| exit::report(&options, &error)),
+        Ok((options, matches)) => {
+            dispatch(&options, &matches).unwrap_or_else(|error| failure::report(&options, &error))
+        }
         Err(error) => explain(&error),
     }
 }
@@ -102,7 +104,7 @@ fn explain(error: &clap::Error) -> Exit {
     let words = || std::env::args_os().map(|word| word.to_string_lossy().into_owned());
     let message = without_passwords(error.to_string());
     if error.use_stderr() && words().take_while(|word| word != "--").any(|word| word == "--json") {
-        exit::print_failure("usage", message.trim_end());
+        failure::print_failure("usage", message.trim_end());
     }
     // clap quotes the arguments as they came.
     if error.use_stderr() && (message != error.to_string() || words().any(|word| word.contains(output::is_unsafe))) {

@@ -1,22 +1,29 @@
 //! The `turnledger` command line. It holds no rules: it turns words into requests, and replies into text.
 //!
+//! Each module imports only those below it.
+//!
 //! | Module | Job |
 //! |---|---|
-//! | [`derived`] | a subcommand for every command and view, made from its definition |
-//! | [`verbs`] | `init`, `apply`, `status` and the other conveniences |
+//! | [`arguments`] | what can be typed, and who handles it |
+//! | [`verbs`] | a subcommand for every command and view, and `init`, `apply`, `status` and the other conveniences |
 //! | [`exec`] | running an agent's command inside a Turn |
 //! | [`offline`] | checking a ledger without writing to it |
+//! | [`failure`] | the last words of a call that failed |
 //! | [`render`] | how receipts, views and cards read |
+//! | [`flags`] | fields as flags, and back |
+//! | [`options`] | which ledger, and who acts |
 //! | [`output`] | getting text safely to a terminal or a pipe |
 
 mod arguments;
-mod derived;
 mod exec;
 mod exit;
+mod failure;
+mod flags;
 mod offline;
 mod options;
 mod output;
 mod render;
+mod shape;
 mod verbs;
 
 use std::process::ExitCode;

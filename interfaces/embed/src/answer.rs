@@ -1,12 +1,10 @@
 //! What a call gives back: JSON, with the name of its type in the [model](crate::model).
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Serialize;
 use turnledger::prelude::{self as ledger, Actor, Command, Event, Hash, Key, Outcome, Output, Reply, Seq, Time};
 
-use crate::Failure;
-use crate::failure::{Refusal, Result};
-use crate::model::{any_command, any_result};
+use crate::failure::{Failure, Refusal, Result};
 
 /// What a call gives back.
 #[derive(Debug)]
@@ -144,4 +142,17 @@ pub(crate) struct Head {
     pub(crate) seq: Seq,
     /// Its hash.
     pub(crate) hash: Hash,
+}
+
+/// The name that the model gives to the union of all commands.
+pub(crate) const ANY_COMMAND: &str = "AnyCommand";
+
+/// The schema of a field that holds the result of some command.
+fn any_result(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "format": "result" })
+}
+
+/// The schema of a field that holds some command.
+fn any_command(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "$ref": format!("#/$defs/{ANY_COMMAND}") })
 }

@@ -16,9 +16,10 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
-use turnledger::prelude::{Actor, Clock, Invalid, Ledger, Order, Reply, Request, Seq, Span};
+use turnledger::prelude::{Actor, Clock, Invalid, Ledger, Order, Request, Seq, Span};
 
 use crate::failure::Result;
+use crate::plan::{Plan, order, prepared};
 use crate::turn::{TurnCall, Turns};
 use crate::{Answer, Failure};
 
@@ -72,24 +73,6 @@ pub(crate) struct Options {
     pub(crate) known: Value,
 }
 
-/// Requests for the ledger, and what to make of their replies.
-pub(crate) struct Step<'a> {
-    pub(crate) requests: Vec<Request>,
-    pub(crate) finish: Box<dyn FnOnce(Replies) -> Result<Answer> + 'a>,
-}
-
-pub(crate) type Replies = std::vec::IntoIter<Reply>;
-
-impl<'a> Step<'a> {
-    pub(crate) fn new(requests: Vec<Request>, finish: impl FnOnce(Replies) -> Result<Answer> + 'a) -> Self {
-        Self { requests, finish: Box::new(finish) }
-    }
-
-    pub(crate) fn take(self, ledger: &Ledger) -> Result<Answer> {
-        (self.finish)(ledger.apply(self.requests)?.into_iter())
-    }
-}
-
 impl Call<'_> {
     pub(crate) fn read(self) -> Result<Work> {
         let actor = self.actor.map(Actor::from);
@@ -138,38 +121,23 @@ impl Call<'_> {
     }
 }
 
-pub(crate) fn order(json: &str, actor: Option<&Actor>) -> Result<Order, Invalid> {
-    match Request::from_json(json, actor)? {
-        Request::Command(order) if order.preview => Err(Invalid::at("preview", "is a method, and not a field")),
-        Request::Command(order) => Ok(order),
-        Request::View(_) => Err(Invalid::new("this is a view, and not a command")),
-    }
-}
-
-/// The order, checked on its face.
-pub(crate) fn prepared(order: Order) -> Result<Order, Invalid> {
-    let mut request = Request::Command(order);
-    request.prepare()?;
-    if let Request::Command(order) = request { Ok(order) } else { Err(Invalid::new("is not a command")) }
-}
-
 impl Errand {
-    pub(crate) fn plan<'a>(self, ledger: &'a Ledger, turns: &'a Turns) -> Result<Step<'a>> {
+    pub(crate) fn plan<'a>(self, ledger: &'a Ledger, turns: &'a Turns) -> Result<Plan<'a>> {
         Ok(match self {
             Self::Send(order) => {
                 let op = order.submission.command.op();
-                Step::new(vec![Request::Command(order)], move |mut replies| Answer::of_receipt(op, replies.next()))
+                Plan::new(vec![Request::Command(order)], move |mut replies| Answer::of_receipt(op, replies.next()))
             }
             Self::Ask(request) => {
                 let name = match &request {
                     Request::Command(order) => order.submission.command.op(),
                     Request::View(query) => query.view.name(),
                 };
-                Step::new(vec![request], move |mut replies| Answer::of_result(name, replies.next()))
+                Plan::new(vec![request], move |mut replies| Answer::of_result(name, replies.next()))
             }
             Self::Batch(orders) => {
                 let ops: Vec<_> = orders.iter().map(|order| order.submission.command.op()).collect();
-                Step::new(orders.into_iter().map(Request::Command).collect(), |mut replies| {
+                Plan::new(orders.into_iter().map(Request::Command).collect(), |mut replies| {
                     Ok(Answer::List(ops.into_iter().map(|op| Answer::of_receipt(op, replies.next()).into()).collect()))
                 })
             }

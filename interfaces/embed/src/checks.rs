@@ -9,15 +9,15 @@ use turnledger_replay::{Source, replay, verify};
 
 use crate::answer::Head;
 use crate::call::Options;
-use crate::connection::Shared;
 use crate::failure::Result;
+use crate::handle::Handle;
 use crate::{Answer, Failure};
 
-pub(crate) fn run(shared: &Shared, method: &str, options: &Options) -> Result<Answer> {
+pub(crate) fn run(handle: &Handle, method: &str, options: &Options) -> Result<Answer> {
     if let Some(place) = &options.place {
         return check(place.as_str().into(), method, options);
     }
-    shared.with_ledger(|ledger| match method {
+    handle.with_ledger(|ledger| match method {
         "head" => {
             let turnledger::Head { seq, hash } = ledger.head()?;
             Answer::of("Head", &Head { seq, hash })

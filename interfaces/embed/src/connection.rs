@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
 use turnledger::prelude::{Clock, Error, Ledger};
@@ -10,6 +10,7 @@ use turnledger::prelude::{Clock, Error, Ledger};
 use crate::call::{Errand, Options, Work};
 use crate::courier::{self, Address};
 use crate::failure::Result;
+use crate::handle::Handle;
 use crate::turn::{Reach, Turns};
 use crate::{Answer, Call, Failure, Mailbox, checks, locked, waits};
 
@@ -23,10 +24,8 @@ pub struct Connection {
 }
 
 #[derive(Default)]
-pub(crate) struct Shared {
-    /// Calls hold this for reading, so closing waits for them.
-    ledger: RwLock<Option<Ledger>>,
-    is_closing: AtomicBool,
+struct Shared {
+    handle: Handle,
     /// Held while closing, so that a second caller too returns only when it is done.
     closing: Mutex<()>,
     /// Started by the first awaited call.
@@ -35,7 +34,7 @@ pub(crate) struct Shared {
     apart: Mutex<Vec<JoinHandle<()>>>,
     /// An export fails a commit that has any command in it, so its calls share none.
     is_export: AtomicBool,
-    pub(crate) turns: Turns,
+    turns: Turns,
 }
 
 type Courier = (Sender<(Errand, Address)>, JoinHandle<()>);
@@ -82,36 +81,28 @@ impl Drop for Connection {
         let shared = self.shared.clone();
         if self.pid != std::process::id() {
             std::mem::forget(shared);
-        } else if !shared.is_closing.load(SeqCst) && shared.ledger.try_read().map_or(true, |ledger| ledger.is_some()) {
+        } else if shared.handle.needs_closing() {
             let _ = thread::Builder::new().name("turnledger-close".into()).spawn(move || shared.close());
         }
     }
 }
 
 impl Shared {
-    pub(crate) fn with_ledger<T>(&self, work: impl FnOnce(&Ledger) -> Result<T>) -> Result<T> {
-        work(self.ledger.read().unwrap_or_else(PoisonError::into_inner).as_ref().ok_or_else(Failure::closed)?)
-    }
-
     fn start(self: &Arc<Self>, work: Work, address: Address) -> Result<()> {
         match work {
             Work::Shared(errand) if !self.is_export.load(SeqCst) => self.queue(errand, address),
             Work::Close => {
-                self.is_closing.store(true, SeqCst);
+                self.handle.begin_closing();
                 self.spawn(work, address).map(drop)
             }
             work => {
                 let mut apart = locked(&self.apart);
-                self.ensure_open()?;
+                self.handle.ensure_open()?;
                 apart.retain(|thread| !thread.is_finished());
                 apart.push(self.spawn(work, address)?);
                 Ok(())
             }
         }
-    }
-
-    pub(crate) fn ensure_open(&self) -> Result<()> {
-        if self.is_closing.load(SeqCst) { Err(Failure::closed()) } else { Ok(()) }
     }
 
     fn spawn(self: &Arc<Self>, work: Work, (mailbox, ticket): Address) -> Result<JoinHandle<()>> {
@@ -127,12 +118,12 @@ impl Shared {
 
     fn queue(self: &Arc<Self>, errand: Errand, address: Address) -> Result<()> {
         let mut courier = locked(&self.courier);
-        self.ensure_open()?;
+        self.handle.ensure_open()?;
         let (errands, _) = match &mut *courier {
             Some(courier) => courier,
             none => {
                 let ((errands, queued), shared) = (mpsc::channel(), self.clone());
-                let carry = move || courier::carry(&shared, &queued);
+                let carry = move || courier::carry(&shared.handle, &shared.turns, &queued);
                 none.insert((errands, thread::Builder::new().name("turnledger-courier".into()).spawn(carry)?))
             }
         };
@@ -142,15 +133,15 @@ impl Shared {
     fn run(&self, work: Work, is_interrupted: &mut dyn FnMut() -> bool) -> Result<Answer> {
         match work {
             Work::Shared(errand) | Work::Past(errand) => {
-                return self.with_ledger(|ledger| errand.plan(ledger, &self.turns)?.take(ledger));
+                return self.handle.with_ledger(|ledger| errand.plan(ledger, &self.turns)?.run(ledger));
             }
             Work::Report(call) => self.turns.report(&call)?,
             Work::Close => self.close(),
             Work::Slow(method, options) => match method.as_str() {
                 "open" | "init" | "in_memory" => self.open(&method, &options)?,
-                "records" => return waits::records(self, &options, is_interrupted),
-                "agenda" => return waits::agenda(self, &options, is_interrupted),
-                _ => return checks::run(self, &method, &options),
+                "records" => return waits::records(&self.handle, &options, is_interrupted),
+                "agenda" => return waits::agenda(&self.handle, &options, is_interrupted),
+                _ => return checks::run(&self.handle, &method, &options),
             },
         }
         Ok(Answer::Nothing)
@@ -167,20 +158,18 @@ impl Shared {
         };
         self.is_export.store(options.place.as_ref().is_some_and(|place| std::path::Path::new(place).is_file()), SeqCst);
         self.turns.reach(reach);
-        let mut open = self.ledger.write().unwrap_or_else(PoisonError::into_inner);
-        self.ensure_open()?;
-        *open = Some(ledger);
-        Ok(())
+        self.handle.set(ledger)
     }
 
     /// Answers the calls that were already made, settles the Turns that are still running, and lets the ledger go.
     fn close(&self) {
         let _closing = locked(&self.closing);
-        self.is_closing.store(true, SeqCst);
+        self.handle.begin_closing();
         let courier = locked(&self.courier).take();
         let apart = std::mem::take(&mut *locked(&self.apart));
         courier.map(|(_, thread)| thread).into_iter().chain(apart).for_each(|thread| drop(thread.join()));
-        let ledger = self.ledger.write().unwrap_or_else(PoisonError::into_inner).take();
-        ledger.inspect(|ledger| self.turns.end_all(ledger));
+        if let Some(ledger) = self.handle.take() {
+            self.turns.end_all(&ledger);
+        }
     }
 }

@@ -5,9 +5,11 @@ use std::sync::mpsc::Receiver;
 
 use turnledger::prelude::{Error, Ledger, Request};
 
-use crate::call::{Errand, Step};
-use crate::connection::Shared;
+use crate::call::Errand;
 use crate::failure::Result;
+use crate::handle::Handle;
+use crate::plan::Plan;
+use crate::turn::Turns;
 use crate::{Answer, Failure, Mailbox};
 
 /// The most calls that share one commit.
@@ -15,12 +17,12 @@ const GROUP: usize = 4096;
 
 pub(crate) type Address = (Arc<Mailbox>, u64);
 
-pub(crate) fn carry(shared: &Shared, queued: &Receiver<(Errand, Address)>) {
+pub(crate) fn carry(handle: &Handle, turns: &Turns, queued: &Receiver<(Errand, Address)>) {
     while let Ok(first) = queued.recv() {
         let (errands, addresses): (Vec<_>, Vec<_>) = [first].into_iter().chain(queued.try_iter()).take(GROUP).unzip();
         let answers = Failure::catching(|| {
-            shared.with_ledger(|ledger| {
-                Ok(together(ledger, errands.into_iter().map(|errand| errand.plan(ledger, &shared.turns)).collect()))
+            handle.with_ledger(|ledger| {
+                Ok(together(ledger, errands.into_iter().map(|errand| errand.plan(ledger, turns)).collect()))
             })
         });
         let failed = |failure: Failure| addresses.iter().map(|_| Answer::Failure(failure.clone())).collect();
@@ -31,11 +33,11 @@ pub(crate) fn carry(shared: &Shared, queued: &Receiver<(Errand, Address)>) {
     }
 }
 
-fn together(ledger: &Ledger, mut steps: Vec<Result<Step<'_>>>) -> Vec<Answer> {
+fn together(ledger: &Ledger, mut steps: Vec<Result<Plan<'_>>>) -> Vec<Answer> {
     let counts: Vec<_> = steps.iter().map(|step| step.as_ref().map_or(0, |step| step.requests.len())).collect();
     let requests: Vec<Request> = steps.iter_mut().flatten().flat_map(|step| step.requests.drain(..)).collect();
     let mut replies: Result<_, Error> = ledger.apply(requests).map(Vec::into_iter);
-    let mut finish = |step: Result<Step<'_>>, count| {
+    let mut finish = |step: Result<Plan<'_>>, count| {
         let (step, replies) = (step?, replies.as_mut().map_err(|error| error.clone())?);
         (step.finish)(replies.take(count).collect::<Vec<_>>().into_iter())
     };

@@ -14,7 +14,9 @@ mod checks;
 mod connection;
 mod courier;
 mod failure;
+mod handle;
 mod mailbox;
+mod plan;
 mod turn;
 mod waits;
 

@@ -6,8 +6,8 @@ use serde_json::Value;
 use turnledger::prelude::{Agenda, AgendaView};
 
 use crate::call::Options;
-use crate::connection::Shared;
 use crate::failure::Result;
+use crate::handle::Handle;
 use crate::{Answer, Failure};
 
 const SLICE: Duration = Duration::from_millis(100);
@@ -16,9 +16,9 @@ const LONGEST_SLICE: Duration = Duration::from_secs(2);
 const PAGE: usize = 256;
 
 /// Some records from `start` on, or none if the timeout passes first.
-pub(crate) fn records(shared: &Shared, options: &Options, is_interrupted: &mut dyn FnMut() -> bool) -> Result<Answer> {
-    let page = in_slices(shared, options, SLICE, is_interrupted, |slice| {
-        shared.with_ledger(|ledger| {
+pub(crate) fn records(handle: &Handle, options: &Options, is_interrupted: &mut dyn FnMut() -> bool) -> Result<Answer> {
+    let page = in_slices(handle, options, SLICE, is_interrupted, |slice| {
+        handle.with_ledger(|ledger| {
             let (mut records, mut page) = (ledger.subscribe(options.start), Vec::new());
             while page.len() < PAGE
                 && let Some(entry) = records.next_within(if page.is_empty() { slice } else { Duration::ZERO })?
@@ -32,14 +32,14 @@ pub(crate) fn records(shared: &Shared, options: &Options, is_interrupted: &mut d
 }
 
 /// The agenda once it lists something other than `known` does, or as it is at the timeout.
-pub(crate) fn agenda(shared: &Shared, options: &Options, is_interrupted: &mut dyn FnMut() -> bool) -> Result<Answer> {
+pub(crate) fn agenda(handle: &Handle, options: &Options, is_interrupted: &mut dyn FnMut() -> bool) -> Result<Answer> {
     let (view, asked) = (AgendaView { agent: options.agent.clone() }, Instant::now());
-    let mut latest: Agenda = shared.with_ledger(|ledger| Ok(ledger.view(view.clone())?))?;
+    let mut latest: Agenda = handle.with_ledger(|ledger| Ok(ledger.view(view.clone())?))?;
     // Each slice works the agenda out afresh, so a large one gets longer slices.
     let slice = (asked.elapsed() * 100).clamp(SLICE, LONGEST_SLICE);
     if lists(&serde_json::to_value(&latest).map_err(Failure::internal)?) == lists(&options.known) {
-        in_slices(shared, options, slice, is_interrupted, |slice| {
-            let agenda = shared.with_ledger(|ledger| Ok(ledger.wait_for_agenda(&view, &latest, slice)?))?;
+        in_slices(handle, options, slice, is_interrupted, |slice| {
+            let agenda = handle.with_ledger(|ledger| Ok(ledger.wait_for_agenda(&view, &latest, slice)?))?;
             let has_changed = !agenda.lists_the_same(&latest);
             latest = agenda;
             Ok(has_changed.then_some(()))
@@ -58,7 +58,7 @@ fn lists(agenda: &Value) -> Value {
 }
 
 fn in_slices<T>(
-    shared: &Shared,
+    handle: &Handle,
     options: &Options,
     slice: Duration,
     is_interrupted: &mut dyn FnMut() -> bool,
@@ -70,6 +70,6 @@ fn in_slices<T>(
         if found.is_some() || start.elapsed() >= timeout || is_interrupted() {
             return Ok(found);
         }
-        shared.ensure_open()?;
+        handle.ensure_open()?;
     }
 }

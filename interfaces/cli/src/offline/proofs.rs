@@ -11,7 +11,8 @@ use turnledger_replay::Error;
 use turnledger_replay::checkpoint::{self, KeyPair, RecordProof, SigningKey};
 
 use super::inputs::{Subject, open_checkpoint, read_key, read_text};
-use crate::exit::{self, Exit};
+use crate::exit::Exit;
+use crate::failure;
 use crate::options::Options;
 use crate::output::{self, BAD, GOOD, Page, WriteFailed, count, write_whole};
 
@@ -171,7 +172,7 @@ impl CheckProof {
 fn fail(options: &Options, fault: &impl ToString) -> Result<Exit> {
     let message = fault.to_string();
     if options.json {
-        exit::print_failure("fault", &message);
+        failure::print_failure("fault", &message);
     }
     Page::new().labelled(BAD, "failed:", message).eprint();
     Ok(Exit::Refused)

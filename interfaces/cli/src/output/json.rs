@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
 use anyhow::Result;
 use serde::Serialize;
+use serde_json::Value;
 
 use super::{delivered, is_unsafe};
 
@@ -11,6 +12,11 @@ use super::{delivered, is_unsafe};
 pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
     let mut lines = JsonLines::new();
     delivered(lines.push(value).and_then(|()| lines.flush())).map(drop)
+}
+
+/// A value as JSON. It goes by way of text, since a total may be too wide for a `Value` to take directly.
+pub(crate) fn to_json(value: &impl Serialize) -> Value {
+    serde_json::to_string(value).and_then(|json| serde_json::from_str(&json)).unwrap_or_default()
 }
 
 /// Buffered standard output for lines of JSON.

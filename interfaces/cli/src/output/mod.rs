@@ -18,7 +18,7 @@ use anyhow::{Context, Result};
 
 pub(crate) use command_line::CommandLine;
 pub(crate) use file::{file_named, write_whole};
-pub(crate) use json::{JsonLines, print_json};
+pub(crate) use json::{JsonLines, print_json, to_json};
 pub(crate) use page::Page;
 pub(crate) use progress::{bytes_bar, records_bar};
 pub(crate) use text::{count, is_unsafe, number, one_line, safe, shorten};

@@ -4,12 +4,10 @@ use anstyle::Style;
 use turnledger::prelude::*;
 
 use super::time::{distance, moment, stamp};
-use super::{evidence, spoken};
-use crate::derived;
+use super::{MARGIN, evidence, section, spoken};
+use crate::flags;
 use crate::options::Options;
 use crate::output::{BAD, FAINT, GOOD, PLAIN, Page, STRONG, WARNING, count};
-
-pub(crate) const MARGIN: usize = 10;
 
 pub(crate) fn write(page: &mut Page, options: &Options, card: &Card) {
     page.beside(STRONG, &card.goal, textwrap::core::display_width(&card.goal) + 2, |page| {
@@ -21,10 +19,6 @@ pub(crate) fn write(page: &mut Page, options: &Options, card: &Card) {
     page.gap();
     next(page, options, card);
     page.gap().styled(FAINT, format!("As of #{}, {} UTC.", card.seq, stamp(card.now)));
-}
-
-pub(super) fn section(page: &mut Page, label: &str, body: impl FnOnce(&mut Page)) {
-    page.beside(FAINT, label, MARGIN, body);
 }
 
 fn style(status: Status) -> Style {
@@ -109,9 +103,9 @@ pub(crate) fn next(page: &mut Page, options: &Options, card: &Card) {
 
 /// Where the owner has a choice, both ways are shown.
 fn owners_command(page: &mut Page, options: &Options, command: &Command) {
-    page.command(&derived::command_line(options, command));
+    page.command(&flags::command_line(options, command));
     if let Command::TodoComplete(TodoComplete { goal, todo, .. }) = command {
-        page.line("or").command(&derived::command_line(options, &TodoCancel::new(goal, todo, "Rejected").into()));
+        page.line("or").command(&flags::command_line(options, &TodoCancel::new(goal, todo, "Rejected").into()));
     }
 }
 

@@ -2,9 +2,8 @@
 
 use turnledger::prelude::*;
 
-use super::card::section;
 use super::time::{distance, moment};
-use super::{amount, amounts, spoken};
+use super::{amount, amounts, section, spoken};
 use crate::output::{FAINT, PLAIN, Page, count, number, shorten};
 
 pub(super) fn write(page: &mut Page, card: &Card) {

@@ -3,8 +3,9 @@
 use turnledger::catalog::{Definition, Described};
 use turnledger::prelude::*;
 
-use crate::derived::{self, Field, Outline, Shape};
+use super::derived;
 use crate::render;
+use crate::shape::{Field, Outline, Shape};
 
 const INTRODUCTION: &str = "\
 # Reference

@@ -5,7 +5,7 @@ use clap::Args;
 use serde_json::json;
 use turnledger::prelude::*;
 
-use crate::derived;
+use super::derived;
 use crate::exit::Exit;
 use crate::options::{Options, Sending};
 use crate::output::{self, BAD, CommandLine, Page};

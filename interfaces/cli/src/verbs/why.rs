@@ -12,7 +12,7 @@ use super::status::Answered;
 use crate::exit::Exit;
 use crate::options::{Moment, Options};
 use crate::output::{self, FAINT, Page, STRONG, count, shorten};
-use crate::render::{card, story, time};
+use crate::render::{MARGIN, card, story, time};
 
 const LATEST_STEPS: usize = 10;
 
@@ -117,7 +117,7 @@ impl Story<'_> {
             rows.insert(1, vec![String::new(), String::new(), format!("({} left out)", count(self.omitted, "step"))]);
         }
         page.table(&[], &rows).gap();
-        page.beside(FAINT, "Now", card::MARGIN, |page| card::why(page, card));
+        page.beside(FAINT, "Now", MARGIN, |page| card::why(page, card));
         card::next(page, options, card);
     }
 }

@@ -10,7 +10,6 @@ mod typescript;
 use std::collections::BTreeMap;
 
 pub use python::{PythonClass, python_aliases, python_classes, python_name, python_stub};
-pub(crate) use schema::{any_command, any_result};
 use serde::Serialize;
 pub use typescript::typescript_declarations;
 
@@ -112,11 +111,6 @@ pub enum Shape {
 }
 
 impl Model {
-    /// Builds it from the catalog, which takes a few milliseconds.
-    pub fn of_catalog() -> Self {
-        schema::model()
-    }
-
     /// The type that an [`Answer`](crate::Answer) names: for a command or a view, that of its result.
     pub fn type_of<'a>(&'a self, name: &'a str) -> &'a str {
         self.commands.get(name).or_else(|| self.views.get(name)).map_or(name, |operation| &operation.output)

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
-use schemars::{Schema, SchemaGenerator, json_schema};
 use serde_json::Value;
 use turnledger::catalog::Definition;
 use turnledger::prelude::{Command, View};
@@ -11,42 +11,33 @@ use turnledger_replay::Report;
 use turnledger_replay::regression::{Comparison, Trace};
 
 use super::{Field, Form, Model, Operation, Shape, Type, pascal_case};
-use crate::answer::{Entry, Head, Receipt};
+use crate::answer::{ANY_COMMAND, Entry, Head, Receipt};
 use crate::failure::Fault;
 
-const ANY_COMMAND: &str = "AnyCommand";
-
-/// The schema of a field that holds the result of some command.
-pub(crate) fn any_result(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({ "format": "result" })
-}
-
-/// The schema of a field that holds some command.
-pub(crate) fn any_command(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({ "$ref": format!("#/$defs/{ANY_COMMAND}") })
-}
-
-pub(super) fn model() -> Model {
-    let mut generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
-    let answered = answered_types(&mut generator);
-    let mut operations = |definitions: &[Definition]| -> BTreeMap<_, _> {
-        let operation = |definition: &Definition| {
-            let [input, output] = [definition.input, definition.output].map(|it| it.within(&mut generator));
-            (definition.name, Operation { input: referred(input.as_value()), output: referred(output.as_value()) })
+impl Model {
+    /// Builds it from the catalog, which takes a few milliseconds.
+    pub fn of_catalog() -> Self {
+        let mut generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
+        let answered = answered_types(&mut generator);
+        let mut operations = |definitions: &[Definition]| -> BTreeMap<_, _> {
+            let operation = |definition: &Definition| {
+                let [input, output] = [definition.input, definition.output].map(|it| it.within(&mut generator));
+                (definition.name, Operation { input: referred(input.as_value()), output: referred(output.as_value()) })
+            };
+            definitions.iter().map(operation).collect()
         };
-        definitions.iter().map(operation).collect()
-    };
-    let (commands, views) = (operations(Command::ALL), operations(View::ALL));
+        let (commands, views) = (operations(Command::ALL), operations(View::ALL));
 
-    let mut types = BTreeMap::new();
-    for (name, schema) in generator.definitions() {
-        let form = if name == "Event" { events(schema, &mut types) } else { form(schema) };
-        types.insert(name.clone(), Type { doc: doc(schema), is_input: !answered.contains(name), form });
+        let mut types = BTreeMap::new();
+        for (name, schema) in generator.definitions() {
+            let form = if name == "Event" { events(schema, &mut types) } else { form(schema) };
+            types.insert(name.clone(), Type { doc: doc(schema), is_input: !answered.contains(name), form });
+        }
+        let variants = commands.iter().map(|(op, command)| ((*op).into(), command.input.clone())).collect();
+        let form = Form::Tagged { tag: "op", variants };
+        types.insert(ANY_COMMAND.into(), Type { doc: "Any command.".into(), is_input: true, form });
+        Self { types, commands, views }
     }
-    let variants = commands.iter().map(|(op, command)| ((*op).into(), command.input.clone())).collect();
-    let form = Form::Tagged { tag: "op", variants };
-    types.insert(ANY_COMMAND.into(), Type { doc: "Any command.".into(), is_input: true, form });
-    Model { types, commands, views }
 }
 
 /// Defines every type that the ledger answers with, and lists them.

@@ -23,8 +23,8 @@ use serde_json::{Map, Value};
 use settlement::Ending;
 use turnledger::prelude::*;
 
-use crate::call::{Step, order};
 use crate::failure::Result;
+use crate::plan::{Plan, order};
 use crate::{Answer, Failure, answer, locked};
 
 /// A call about one Turn.
@@ -74,7 +74,7 @@ impl Turns {
         self.claims.get_or_init(|| Claims::new(reach));
     }
 
-    pub(crate) fn begin<'a>(&'a self, ledger: &'a Ledger, id: u64, order: Order) -> Result<Step<'a>> {
+    pub(crate) fn begin<'a>(&'a self, ledger: &'a Ledger, id: u64, order: Order) -> Result<Plan<'a>> {
         let (Submission { by, key, command, .. }, claims) = (&order.submission, self.claims.get());
         let (Command::TurnAdmit(admit), Some(claims)) = (command, claims) else {
             return Err(Failure::invalid("a Turn begins with turn.admit"));
@@ -82,7 +82,7 @@ impl Turns {
         // It is claimed first, or another helper could run and settle it between our admission and our claim.
         let claim = claims.take(admit, by, key.as_ref())?;
         let (by, agent, goal) = (by.clone(), admit.agent.as_ref().unwrap_or(by).clone(), admit.goal.clone());
-        Ok(Step::new(vec![Request::Command(order)], move |mut replies| {
+        Ok(Plan::new(vec![Request::Command(order)], move |mut replies| {
             let answer::Receipt { at, replayed, result, .. } = answer::Receipt::of(replies.next())?;
             let admission: Admission = result.downcast().ok_or_else(|| Failure::internal("that is no admission"))?;
             replayed.then(|| claims.ensure_replay_may_run()).transpose()?;
@@ -105,18 +105,18 @@ impl Turns {
     }
 
     /// Adds to the reservation.
-    pub(crate) fn extend(&self, call: &TurnCall) -> Result<Step<'_>> {
+    pub(crate) fn extend(&self, call: &TurnCall) -> Result<Plan<'_>> {
         let (held, mut fields) = (self.held(call.id)?, fields(call)?);
         fields.insert("ttl".into(), held.ttl.to_string().into());
         let extend = Request::Command(held.order_of("turn.extend", fields)?);
-        Ok(Step::new(vec![extend], |mut replies| Answer::of_result("turn.extend", replies.next())))
+        Ok(Plan::new(vec![extend], |mut replies| Answer::of_result("turn.extend", replies.next())))
     }
 
     /// Fails if the work must stop. It writes nothing.
-    pub(crate) fn check(&self, id: u64) -> Result<Step<'_>> {
+    pub(crate) fn check(&self, id: u64) -> Result<Plan<'_>> {
         let held = self.held(id)?;
         let run = held.admission.run.as_ref().map(|run| view(RunView::new(&held.goal, run)));
-        Ok(Step::new([held.extension(true)].into_iter().chain(run).collect(), move |mut replies| {
+        Ok(Plan::new([held.extension(true)].into_iter().chain(run).collect(), move |mut replies| {
             Answer::of_result("turn.extend", replies.next())?;
             let reason = answered::<RunDetail>(replies.next()).and_then(|run| run.reason);
             match held.admission.run.clone().zip(reason) {
@@ -127,12 +127,12 @@ impl Turns {
     }
 
     /// Settles the Turn, and answers with its view. A Turn that never began gets nothing.
-    pub(crate) fn end<'a>(&self, ledger: &'a Ledger, call: &TurnCall) -> Result<Step<'a>> {
+    pub(crate) fn end<'a>(&self, ledger: &'a Ledger, call: &TurnCall) -> Result<Plan<'a>> {
         let ending = serde_json::from_str(call.fields.get()).map_err(Failure::internal)?;
         let running = locked(&self.table.0).running.remove(&call.id);
         match running {
             Some(running) => settlement::plan(ledger, running, ending),
-            None => Ok(Step::new(Vec::new(), |_| Ok(Answer::Nothing))),
+            None => Ok(Plan::new(Vec::new(), |_| Ok(Answer::Nothing))),
         }
     }
 
@@ -140,7 +140,7 @@ impl Turns {
     pub(crate) fn end_all(&self, ledger: &Ledger) {
         for running in keeper::stop(&self.table) {
             let ending = Ending { failure: Some("The ledger was closed while the body ran.".into()), unstarted: false };
-            let _ = settlement::plan(ledger, running, ending).and_then(|step| step.take(ledger));
+            let _ = settlement::plan(ledger, running, ending).and_then(|step| step.run(ledger));
         }
     }
 

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 use turnledger::prelude::{Amounts, Command, Invalid, Order, Submission, TurnDetail, TurnWriteback, Usage};
 
 use super::Held;
-use crate::call::prepared;
+use crate::plan::prepared;
 
 #[derive(Default)]
 pub(super) struct Report {

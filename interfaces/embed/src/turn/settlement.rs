@@ -4,8 +4,8 @@ use serde::Deserialize;
 use turnledger::prelude::*;
 
 use super::{Running, answered, request, view};
-use crate::call::Step;
 use crate::failure::Result;
+use crate::plan::Plan;
 use crate::{Answer, Failure, answer};
 
 /// What became of the body.
@@ -19,9 +19,9 @@ pub(super) struct Ending {
 }
 
 /// If the ledger refuses the outcome that the body gave, the Turn is settled as `no_progress` and the refusal raised.
-pub(super) fn plan(ledger: &Ledger, running: Running, ending: Ending) -> Result<Step<'_>> {
+pub(super) fn plan(ledger: &Ledger, running: Running, ending: Ending) -> Result<Plan<'_>> {
     let requests = owed(ledger, &running, &ending, writeback(&running, &ending))?;
-    Ok(Step::new(requests, move |mut replies| {
+    Ok(Plan::new(requests, move |mut replies| {
         let detail = replies.next_back();
         let Some(Err(refused)) = replies.next().map(|paid| answer::Receipt::of(Some(paid))) else {
             return Answer::of_result("turn", detail);

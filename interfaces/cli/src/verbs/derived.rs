@@ -3,22 +3,17 @@
 //! Flags and help come from each definition's JSON Schema, so a new command needs no code here. A call pays only for
 //! the group that it names: clap fills a group in when it is entered.
 
-mod flags;
-mod shape;
-
 use anyhow::Result;
 use clap::{ArgMatches, Args, FromArgMatches};
 use serde_json::Value;
 use turnledger::catalog::Definition;
 use turnledger::prelude::*;
 
-pub(crate) use shape::{Field, Outline, Shape};
-
+use super::agenda::Waiting;
 use crate::exit::Exit;
 use crate::options::{Moment, Options, Sending};
-use crate::output::CommandLine;
-use crate::render;
-use crate::verbs::agenda::Waiting;
+use crate::shape::Outline;
+use crate::{flags, render};
 
 const SHOW: &str = "show";
 
@@ -124,11 +119,4 @@ impl<'a> Call<'a> {
 pub(crate) fn send(options: &Options, ledger: &Ledger, request: Request) -> Result<Exit> {
     let replies = ledger.apply(vec![request.clone()])?;
     replies.iter().try_fold(Exit::Done, |_, reply| render::reply(options, Some(&request), reply))
-}
-
-/// The line that sends a command.
-pub(crate) fn command_line(options: &Options, command: &Command) -> CommandLine {
-    let line = options.command_line(command.op().split('.'));
-    let Some(definition) = Command::ALL.iter().find(|definition| definition.name == command.op()) else { return line };
-    flags::write(line, "", &Outline::of(definition.input).fields, &render::to_json(command))
 }

@@ -6,18 +6,20 @@ use anyhow::{Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser, ValueParser};
 use clap::{Arg, ArgAction, ArgMatches};
 use serde_json::{Map, Value};
+use turnledger::prelude::Command;
 
-use super::shape::{Field, Shape};
-use crate::output::CommandLine;
+use crate::options::Options;
+use crate::output::{CommandLine, to_json};
+use crate::shape::{Field, Outline, Shape};
 
 /// The flag for a field, where `parent` is empty or the flag of the object around it.
-pub(super) fn flag_name(parent: &str, field: &Field) -> String {
+fn flag_name(parent: &str, field: &Field) -> String {
     let name = field.name.replace('_', "-");
     if parent.is_empty() { name } else { format!("{parent}.{name}") }
 }
 
 /// The flags of some fields, and of the fields inside them.
-pub(super) fn define(parent: &str, fields: &[Field]) -> Vec<Arg> {
+pub(crate) fn define(parent: &str, fields: &[Field]) -> Vec<Arg> {
     let mut flags = Vec::new();
     for field in fields {
         let name = flag_name(parent, field);
@@ -109,7 +111,7 @@ fn entry(typed: &str, shape: &Shape, word: Option<&str>) -> Result<Value> {
 }
 
 /// The JSON that some fields' flags stand for.
-pub(super) fn read(parent: &str, fields: &[Field], matches: &ArgMatches) -> Result<Map<String, Value>> {
+pub(crate) fn read(parent: &str, fields: &[Field], matches: &ArgMatches) -> Result<Map<String, Value>> {
     let mut object = Map::new();
     for field in fields {
         let name = flag_name(parent, field);
@@ -145,8 +147,15 @@ fn merged(flag: &str, mut parts: Vec<Value>) -> Result<Option<Value>> {
     Ok(Some(whole.into()))
 }
 
+/// The line that sends a command.
+pub(crate) fn command_line(options: &Options, command: &Command) -> CommandLine {
+    let line = options.command_line(command.op().split('.'));
+    let Some(definition) = Command::ALL.iter().find(|definition| definition.name == command.op()) else { return line };
+    write(line, "", &Outline::of(definition.input).fields, &to_json(command))
+}
+
 /// Adds to a line the flags that stand for an object.
-pub(super) fn write(mut line: CommandLine, parent: &str, fields: &[Field], object: &Value) -> CommandLine {
+fn write(mut line: CommandLine, parent: &str, fields: &[Field], object: &Value) -> CommandLine {
     let typed = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
     for field in fields {
         let name = flag_name(parent, field);

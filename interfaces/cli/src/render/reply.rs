@@ -1,0 +1,58 @@
+//! The reply to a request, as a page.
+
+use anyhow::Result;
+use turnledger::prelude::*;
+
+use super::{card, hints, value};
+use crate::exit::Exit;
+use crate::options::Options;
+use crate::output::{self, BAD, GOOD, Page, WARNING, to_json};
+
+/// Prints the reply to a request: an answer on standard output, and a refusal on standard error.
+pub(crate) fn reply(options: &Options, request: Option<&Request>, reply: &Reply) -> Result<Exit> {
+    let exit = Exit::of_reply(reply);
+    if options.json {
+        output::print_json(reply)?;
+    } else if exit == Exit::Done {
+        describe(options, request, reply).print()?;
+    } else {
+        describe(options, request, reply).eprint();
+    }
+    Ok(exit)
+}
+
+fn describe(options: &Options, request: Option<&Request>, reply: &Reply) -> Page {
+    let mut page = Page::new();
+    let command = match request {
+        Some(Request::Command(order)) => Some(&order.submission.command),
+        _ => None,
+    };
+    let op = command.map_or("", Command::op);
+    let mut refuse = |refusal: &Refusal, note: String| {
+        page.labelled(BAD, "refused:", format!("{} [{}{note}]", refusal.message(), refusal.code()));
+        page.hint(&refusal.next(), &hints::after(options, command, refusal));
+    };
+    if let Some(lapse) = reply.lapse() {
+        refuse(&lapse, String::new());
+        return page;
+    }
+    match reply {
+        Reply::Receipt(Receipt { result: Err(refusal), seq, .. }) => refuse(refusal, format!(", #{seq}")),
+        Reply::Preview { outcome: Outcome::Refused(refusal), .. } => refuse(refusal, ", preview".into()),
+        Reply::View(Err(refusal)) => refuse(refusal, String::new()),
+        Reply::Receipt(Receipt { result: Ok(result), seq, replayed, .. }) => {
+            let note = if *replayed { ", sent before: nothing new was written" } else { "" };
+            page.labelled(GOOD, "ok:", format!("{op} [#{seq}{note}]"));
+            value::result(&mut page, &to_json(result));
+        }
+        Reply::Preview { outcome: Outcome::Accepted { result, .. }, .. } => {
+            page.labelled(WARNING, "preview:", format!("{op} would be accepted. Nothing was written."));
+            value::result(&mut page, &to_json(result));
+        }
+        Reply::View(Ok(Answer::Card(card))) => card::write(&mut page, options, card),
+        Reply::View(Ok(Answer::Briefing(briefing))) => _ = page.verbatim(&briefing.text),
+        Reply::View(Ok(answer)) => value::details(&mut page, &to_json(answer)),
+        Reply::Invalid(invalid) => _ = page.labelled(BAD, "invalid:", format!("{invalid}. Nothing was recorded.")),
+    }
+    page
+}
