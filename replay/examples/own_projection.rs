@@ -33,9 +33,12 @@ impl TokensByAgent {
     }
 
     fn of(ledger: &Ledger) -> Result<BTreeMap<String, u128>, Error> {
-        let (mut projection, mut totals) = (Self::default(), BTreeMap::new());
+        let mut projection = Self::default();
+        let mut totals = BTreeMap::new();
         for entry in ledger.journal().entries(1) {
-            entry?.record.events().iter().for_each(|event| projection.apply(event));
+            for event in entry?.record.events() {
+                projection.apply(event);
+            }
         }
         for (agent, tokens) in projection.turns.into_values() {
             *totals.entry(agent.to_string()).or_default() += u128::from(tokens);
@@ -64,7 +67,9 @@ fn main() -> anyhow::Result<()> {
         Some(path) => Ledger::open(path)?,
         None => sample()?,
     };
-    TokensByAgent::of(&ledger)?.iter().for_each(|(agent, tokens)| println!("{agent}: {tokens} tokens"));
+    for (agent, tokens) in &TokensByAgent::of(&ledger)? {
+        println!("{agent}: {tokens} tokens");
+    }
     Ok(())
 }
 

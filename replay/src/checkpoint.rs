@@ -50,6 +50,29 @@ pub fn checkpoint(source: impl Into<Source>) -> Result<Checkpoint> {
     Ok(Checkpoint::new(&ledger, &tree)?)
 }
 
+/// As [`checkpoint`], for a journal that must go on from the checkpoint in the note `earlier`.
+///
+/// The note's signature is not checked: this is for a signer that keeps its own latest note, so as to sign no fork.
+///
+/// # Errors
+///
+/// Fails as [`checkpoint`] does, and with [`Error::Checkpoint`] if the journal is not the one that the note signed.
+pub fn checkpoint_after(source: impl Into<Source>, earlier: &str) -> Result<Checkpoint> {
+    let earlier = Checkpoint::unverified(earlier)?;
+    let mut tree = TreeBuilder::new();
+    let mut tree_then = None;
+    let ledger = walk_whole(source.into(), |link| {
+        if tree.size() == earlier.size() {
+            tree_then = Some(tree.clone());
+        }
+        tree.push(&link.hash.0);
+        Ok(())
+    })?;
+    // A journal that has not grown is held against the note whole.
+    earlier.check(&ledger, tree_then.as_ref().unwrap_or(&tree))?;
+    Ok(Checkpoint::new(&ledger, &tree)?)
+}
+
 /// Proves the record at `seq` under the checkpoint in `note`, or else under one of the journal as it stands.
 ///
 /// # Errors
@@ -58,7 +81,8 @@ pub fn checkpoint(source: impl Into<Source>) -> Result<Checkpoint> {
 pub fn prove(source: impl Into<Source>, seq: Seq, note: Option<&str>) -> Result<RecordProof> {
     let checkpoint = note.map(Checkpoint::unverified).transpose()?;
     let size = checkpoint.as_ref().map_or(Seq::MAX, Checkpoint::size);
-    let (mut tree, mut chosen) = (TreeBuilder::proving(seq), None);
+    let mut tree = TreeBuilder::proving(seq);
+    let mut chosen = None;
     let ledger = walk_whole(source.into(), |link| {
         if link.seq <= size {
             tree.push(&link.hash.0);
@@ -68,7 +92,9 @@ pub fn prove(source: impl Into<Source>, seq: Seq, note: Option<&str>) -> Result<
         }
         Ok(())
     })?;
-    checkpoint.iter().try_for_each(|checkpoint| checkpoint.check(&ledger, &tree))?;
+    if let Some(checkpoint) = &checkpoint {
+        checkpoint.check(&ledger, &tree)?;
+    }
     let (previous, record) = chosen.ok_or(CheckpointError::SeqOutOfRange { seq, size: tree.size() })?;
     Ok(RecordProof { record, previous, inclusion: tree.proof()? })
 }

@@ -30,6 +30,9 @@ pub enum Error {
         /// The refusal.
         source: io::Error,
     },
+    /// The reader that a baseline was given in failed.
+    #[error("cannot read the baseline")]
+    ReadBaseline(#[source] io::Error),
     /// A baseline or a table of settlements cannot be written.
     #[error("cannot write the output")]
     Write(#[source] io::Error),

@@ -13,19 +13,29 @@ const MAPS: [&str; 8] = ["totals", "estimated", "debits", "replaced", "reserve",
 pub(crate) fn flatten(name: &str, value: &impl Serialize, fields: &mut Fields) {
     // A total can pass 2^64, which `to_value` refuses and the parser rounds.
     let json = serde_json::to_value(value).or_else(|_| serde_json::from_str(&serde_json::to_string(value)?));
-    spread(name.to_owned(), json.unwrap_or_default(), fields);
+    let json = json.unwrap_or_else(|error| {
+        tracing::warn!(name, category = ?error.classify(), "a value has no JSON, and is compared as null");
+        Value::Null
+    });
+    spread(name.to_owned(), json, fields);
 }
 
 fn spread(path: String, value: Value, fields: &mut Fields) {
     match value {
         Value::Object(members) if !MAPS.contains(&last_name(&path)) => {
-            members.into_iter().for_each(|(name, member)| spread(format!("{path}.{name}"), member, fields));
+            for (name, member) in members {
+                spread(format!("{path}.{name}"), member, fields);
+            }
         }
         Value::Array(items) if items.iter().any(Value::is_object) => {
             fields.insert(path.clone(), format!("list of {}", items.len()).into());
-            items.into_iter().enumerate().for_each(|(index, item)| spread(format!("{path}.{index}"), item, fields));
+            for (index, item) in items.into_iter().enumerate() {
+                spread(format!("{path}.{index}"), item, fields);
+            }
         }
-        leaf => drop(fields.insert(path, leaf)),
+        leaf => {
+            fields.insert(path, leaf);
+        }
     }
 }
 

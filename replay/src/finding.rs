@@ -149,8 +149,12 @@ impl Findings {
     pub(crate) fn merge(&mut self, other: Self) {
         self.faults += other.faults;
         self.notes += other.notes;
-        other.omitted.into_iter().for_each(|(code, count)| *self.omitted.entry(code).or_default() += count);
-        other.listed.into_iter().for_each(|finding| self.list(finding));
+        for (code, count) in other.omitted {
+            *self.omitted.entry(code).or_default() += count;
+        }
+        for finding in other.listed {
+            self.list(finding);
+        }
         self.sort();
     }
 

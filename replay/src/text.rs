@@ -16,12 +16,13 @@ pub(crate) struct Inert<'a>(pub(crate) &'a str);
 
 impl fmt::Display for Inert<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|character| {
+        for character in self.0.chars() {
             if character.is_control() {
-                write!(formatter, "{}", character.escape_default())
+                write!(formatter, "{}", character.escape_default())?;
             } else {
-                formatter.write_char(character)
+                formatter.write_char(character)?;
             }
-        })
+        }
+        Ok(())
     }
 }

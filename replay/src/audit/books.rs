@@ -59,8 +59,9 @@ impl Observer for Books<'_> {
                 Event::GoalOpened(_) => self.figures.goals += 1,
                 Event::TurnAdmitted(_) => self.figures.turns += 1,
                 Event::BudgetDefined(defined) => {
-                    let balance = views.ask(BudgetView::new(&defined.budget))?;
-                    balance.iter().for_each(|balance| self.spending.sample(record.at, balance));
+                    if let Some(balance) = views.ask(BudgetView::new(&defined.budget))? {
+                        self.spending.sample(record.at, &balance);
+                    }
                 }
                 Event::DebitVoided(DebitVoided { turn, goal, reason }) => {
                     let message = format!("the debits of Turn {turn} of Goal {goal} were voided: {reason}");
@@ -81,7 +82,9 @@ impl Observer for Books<'_> {
         for row in std::mem::take(&mut self.bills).entries() {
             let (seq, turn): Bill = codec::decode(&row?.1)?;
             self.figures.count(&turn);
-            self.sheet.iter_mut().try_for_each(|sheet| sheet.write(&turn))?;
+            if let Some(sheet) = &mut self.sheet {
+                sheet.write(&turn)?;
+            }
             if turn.estimated && !turn.voided {
                 let message =
                     format!("{} was charged an estimate of {}, never corrected", name(&turn), amounts(&turn.debits));
@@ -89,14 +92,22 @@ impl Observer for Books<'_> {
             }
             check_ref(seq, &turn, &mut paid, findings)?;
         }
-        self.sheet.iter_mut().try_for_each(Sheet::flush)
+        if let Some(sheet) = &mut self.sheet {
+            sheet.flush()?;
+        }
+        Ok(())
     }
 }
 
 impl<'a> Books<'a> {
     pub(super) fn new(csv: Option<&'a mut dyn Write>) -> Result<Self> {
-        let (figures, timelines, spending) = Default::default();
-        Ok(Self { figures, timelines, spending, bills: Spill::default(), sheet: csv.map(Sheet::new).transpose()? })
+        Ok(Self {
+            figures: Figures::default(),
+            timelines: Timelines::default(),
+            spending: Spending::default(),
+            bills: Spill::default(),
+            sheet: csv.map(Sheet::new).transpose()?,
+        })
     }
 
     fn enter(
@@ -117,7 +128,9 @@ impl<'a> Books<'a> {
         for budget in &turn.budgets {
             balances.extend(views.ask(BudgetView::new(budget))?);
         }
-        balances.iter().for_each(|balance| self.spending.sample(record.at, balance));
+        for balance in &balances {
+            self.spending.sample(record.at, balance);
+        }
         if let Some(run) = &turn.run {
             balances.extend(views.ask(RunView::new(&turn.goal, run))?.into_iter().flat_map(|run| run.budgets));
         }
@@ -136,7 +149,8 @@ impl Figures {
     fn count(&mut self, turn: &TurnDetail) {
         self.settled += 1;
         if turn.voided {
-            return self.voided += 1;
+            self.voided += 1;
+            return;
         }
         self.estimated += u64::from(turn.estimated);
         for (unit, amount) in turn.debits.iter() {

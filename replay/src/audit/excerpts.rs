@@ -35,9 +35,16 @@ pub(super) fn read(origin: &Origin, findings: &[&Finding]) -> Result<Excerpts> {
         Origin::Own(Medium::Store(journal)) => {
             for position in wanted {
                 let Position::Seq(seq) = position else { continue };
-                // A damaged record has nothing to show, and its finding says so.
-                let json = journal.entry(seq).ok().and_then(|entry| serde_json::to_string(&entry).ok());
-                excerpts.extend(json.map(|json| (position, clip(&json, LIMIT_BYTES))));
+                let entry = match journal.entry(seq) {
+                    Ok(entry) => entry,
+                    // A damaged or missing record has nothing to show, and its finding says so.
+                    Err(_) => {
+                        tracing::debug!(seq, "a finding's record cannot be read for the report");
+                        continue;
+                    }
+                };
+                let json = serde_json::to_string(&entry).map_err(|error| Error::Write(error.into()))?;
+                excerpts.insert(position, clip(&json, LIMIT_BYTES));
             }
         }
         Origin::Own(Medium::Export(path)) => scan(path, "", wanted, &mut excerpts)?,
@@ -62,12 +69,18 @@ fn scan(path: &Path, name: &str, mut wanted: BTreeSet<Position>, excerpts: &mut 
         return Ok(());
     }
     let visit = |line, text: &str| {
-        let wants_seq = matches!(wanted.first(), Some(Position::Seq(_)));
-        let numbered = wants_seq.then(|| serde_json::from_str::<Numbered>(text).ok()).flatten();
-        for position in numbered.map(|it| Position::Seq(it.seq)).into_iter().chain([Position::Line(name.into(), line)])
+        let mut take = |wanted: &mut BTreeSet<Position>, position| {
+            if wanted.remove(&position) {
+                excerpts.insert(position, clip(text, LIMIT_BYTES));
+            }
+        };
+        // Numbers sort before lines, so a line is parsed only while a number is still wanted.
+        if matches!(wanted.first(), Some(Position::Seq(_)))
+            && let Ok(Numbered { seq }) = serde_json::from_str(text)
         {
-            excerpts.extend(wanted.take(&position).map(|position| (position, clip(text, LIMIT_BYTES))));
+            take(&mut wanted, Position::Seq(seq));
         }
+        take(&mut wanted, Position::Line(name.into(), line));
         !wanted.is_empty()
     };
     scan_lines(path, visit).map_err(Error::reading(path))

@@ -5,7 +5,9 @@
 //!
 //! ```no_run
 //! let audit = turnledger_replay::audit::audit("march.jsonl")?;
-//! audit.findings.listed().iter().for_each(|finding| println!("{finding}"));
+//! for finding in audit.findings.listed() {
+//!     println!("{finding}");
+//! }
 //! std::fs::write("march.html", audit.html()?)?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -65,7 +67,8 @@ pub fn audit_with_settlements(source: impl Into<Source>, csv: &mut dyn Write) ->
 }
 
 fn audit_ledger(source: Source, csv: Option<&mut dyn Write>) -> Result<Audit> {
-    let (source, mut books) = (source.open()?, Books::new(csv)?);
+    let source = source.open()?;
+    let mut books = Books::new(csv)?;
     let report = replay_with(&source, &mut books)?;
     let Books { figures, timelines, spending, .. } = books;
     let integrity = integrity(&report);

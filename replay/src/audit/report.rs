@@ -63,7 +63,8 @@ pub struct LedgerSummary {
 impl Audit {
     pub(super) fn of_other_tool(report: foreign::Report, path: PathBuf) -> Self {
         let foreign::Report { format, summary, findings, integrity, timelines } = report;
-        let (summary, origin) = (Summary::OtherTool(summary), Origin::OtherTool(path));
+        let summary = Summary::OtherTool(summary);
+        let origin = Origin::OtherTool(path);
         Self {
             format,
             summary,
@@ -80,7 +81,10 @@ impl Summary {
     /// The figures as names and values, in the order of their JSON.
     pub fn rows(&self) -> Vec<(String, String)> {
         let json = serde_json::to_string(self).and_then(|json| serde_json::from_str(&json));
-        let fields: serde_json::Map<_, _> = json.unwrap_or_default();
+        let fields: serde_json::Map<_, _> = json.unwrap_or_else(|error| {
+            tracing::warn!(category = ?error.classify(), "a summary has no JSON, and shows no figures");
+            serde_json::Map::new()
+        });
         let row = |(name, value): (String, serde_json::Value)| {
             let text = match (self, name.as_str(), value.as_str()) {
                 (Self::Turnledger(own), "totals", _) => moments::amounts(&own.figures.totals),

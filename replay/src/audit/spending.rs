@@ -52,7 +52,8 @@ impl Curve {
             Some(highest) => *highest = higher(*highest, point),
             None => self.points.push(point),
         }
-        (self.last, self.samples) = (point, self.samples + 1);
+        self.last = point;
+        self.samples += 1;
         if self.points.len() > POINTS_DRAWN {
             self.points = self.points.chunks(2).filter_map(|pair| pair.iter().copied().reduce(higher)).collect();
             self.stride *= 2;

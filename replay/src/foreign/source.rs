@@ -16,7 +16,11 @@ use super::observations::{Observations, Place};
 pub(crate) fn scan_lines(path: &Path, mut visit: impl FnMut(u64, &str) -> bool) -> io::Result<()> {
     let mut lines = Lines::new(Source::root(path).open()?);
     while let Some(Line { number, text }) = lines.next_line()? {
-        if !text.map(|text| visit(number, text)).unwrap_or_else(|reason| visit(number, &format!("({reason})"))) {
+        let wants_more = match text {
+            Ok(text) => visit(number, text),
+            Err(reason) => visit(number, &format!("({reason})")),
+        };
+        if !wants_more {
             break;
         }
     }
@@ -68,7 +72,7 @@ impl Source {
     }
 
     /// Hands each line to `visit`, and reports those that it, or this reader, cannot read.
-    pub(super) fn for_each_line(
+    pub(super) fn read_lines(
         &self,
         observations: &mut Observations,
         mut visit: impl FnMut(&str, Place<'_>, &mut Observations) -> Result<(), Unreadable>,

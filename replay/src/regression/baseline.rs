@@ -95,7 +95,7 @@ impl<R: BufRead> BaselineReader<R> {
     }
 
     fn text(&mut self) -> Result<Option<String>> {
-        let Some((number, text)) = self.lines.next().transpose().map_err(|error| self.bad(error))? else {
+        let Some((number, text)) = self.lines.next().transpose().map_err(Error::ReadBaseline)? else {
             return Ok(None);
         };
         self.number = number;

@@ -138,7 +138,9 @@ impl<R: BufRead> Observer for Comparer<R> {
 
 impl<R> Comparer<R> {
     fn step(&mut self, step: &Step, views: &mut Views<'_>) -> Result<()> {
-        let (mut recorded, before, today) = (self.recorded.recall(step)?, self.today.recall(step)?, step.ask(views)?);
+        let mut recorded = self.recorded.recall(step)?;
+        let before = self.today.recall(step)?;
+        let today = step.ask(views)?;
         step.apply(&mut recorded);
         self.known.extend(step.set.keys().map(|path| shape(path)));
         for (path, was, now) in differing(&recorded, &today) {
@@ -151,7 +153,9 @@ impl<R> Comparer<R> {
                 self.omitted += 1;
                 continue;
             }
-            let (seq, goal, turn) = (step.seq, step.goal.clone(), step.turn.clone());
+            let seq = step.seq;
+            let goal = step.goal.clone();
+            let turn = step.turn.clone();
             self.changes.push(Change { seq, goal, turn, field: path.clone(), kind, was: show(was), now: show(now) });
         }
         self.recorded.keep(step, &recorded)?;

@@ -24,7 +24,9 @@ impl Pacing {
             Event::TurnAdmitted(admitted) => *self.unsettled.entry(admitted.goal.clone()).or_default() += 1,
             Event::TurnSettled(TurnSettled { goal, late: false, .. }) => match self.unsettled.get_mut(goal) {
                 Some(count @ 2..) => *count -= 1,
-                _ => drop(self.unsettled.remove(goal)),
+                _ => {
+                    self.unsettled.remove(goal);
+                }
             },
             _ => {}
         }
@@ -32,7 +34,9 @@ impl Pacing {
 
     /// Counts one of the Goal's records, and tells whether it rests for that one.
     pub(super) fn rests(&mut self, goal: &GoalId) -> bool {
-        self.resting.get_mut(goal).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+        let Some(left @ 1..) = self.resting.get_mut(goal) else { return false };
+        *left -= 1;
+        true
     }
 
     /// Sets the rest that follows a card with this many Todos beyond those that it lists.

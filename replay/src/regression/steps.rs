@@ -58,7 +58,9 @@ impl Step {
     }
 
     pub(super) fn apply(&self, fields: &mut Fields) {
-        self.unset.iter().for_each(|path| drop(fields.swap_remove(path)));
+        for path in &self.unset {
+            fields.swap_remove(path);
+        }
         fields.extend(self.set.clone());
     }
 }
@@ -103,10 +105,13 @@ impl<F: FnMut(Step) -> Result<()>> Tracer<F> {
 
     fn step(&mut self, goal: Option<&GoalId>, turn: Option<TurnId>, views: &mut Views<'_>) -> Result<()> {
         let mut step = Step { seq: self.head.0, goal: goal.cloned(), turn, ..Step::default() };
-        let (before, now) = (self.memory.recall(&step)?, step.ask(views)?);
+        let before = self.memory.recall(&step)?;
+        let now = step.ask(views)?;
         for (path, _, value) in differing(&before, &now) {
             match value {
-                Some(value) => drop(step.set.insert(path.clone(), value.clone())),
+                Some(value) => {
+                    step.set.insert(path.clone(), value.clone());
+                }
                 None => step.unset.push(path.clone()),
             }
         }
@@ -123,9 +128,13 @@ impl<F: FnMut(Step) -> Result<()>> Observer for Tracer<F> {
         self.head = (record.seq, *hash);
         let named = record.command().and_then(|command| command.goal());
         let mut goals: BTreeSet<_> = record.events().iter().filter_map(Event::goal).chain(named).collect();
-        record.events().iter().for_each(|event| self.pacing.note(event));
+        for event in record.events() {
+            self.pacing.note(event);
+        }
         goals.retain(|goal| !self.pacing.rests(goal));
-        goals.into_iter().try_for_each(|goal| self.step(Some(goal), None, views))?;
+        for goal in goals {
+            self.step(Some(goal), None, views)?;
+        }
         match record.events().iter().find_map(billed_turn) {
             Some(TurnView { goal, turn }) => self.step(Some(&goal), Some(turn), views),
             None => Ok(()),
@@ -133,7 +142,9 @@ impl<F: FnMut(Step) -> Result<()>> Observer for Tracer<F> {
     }
 
     fn finish(&mut self, views: &mut Views<'_>, _: &mut Findings) -> Result<()> {
-        self.pacing.crowded().iter().try_for_each(|goal| self.step(Some(goal), None, views))?;
+        for goal in &self.pacing.crowded() {
+            self.step(Some(goal), None, views)?;
+        }
         self.step(None, None, views)
     }
 }

@@ -56,15 +56,19 @@ pub(crate) fn replay_with(source: &Opened, observer: &mut impl Observer) -> Resu
     };
     let mut findings = Findings::default();
     let (mut report, mut invariants) = thread::scope(|scope| {
-        let ((send, batches), (give_back, used)) = (sync_channel(BATCHES_WAITING), channel());
+        let (send, batches) = sync_channel(BATCHES_WAITING);
+        let (give_back, used) = channel();
         let reader = scope.spawn(move || read(source, &send, &used));
+        // An early return drops `batches`, which stops the reader before the scope waits for it.
         for batch in batches {
             for entry in &batch {
                 if judge.judge(&entry.record, &mut findings)? {
                     observer.observe(entry, &mut judge.views(), &mut findings)?;
                 }
             }
-            give_back.send(batch).ok();
+            if give_back.send(batch).is_err() {
+                tracing::trace!("the reader has finished, so a batch is freed here");
+            }
         }
         reader.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
     })?;
@@ -83,10 +87,13 @@ pub(crate) fn replay_with(source: &Opened, observer: &mut impl Observer) -> Resu
 
 fn read(source: &Opened, send: &SyncSender<Vec<Entry>>, used: &Receiver<Vec<Entry>>) -> Result<(Report, Invariants)> {
     let mut invariants = Invariants::new();
-    let (mut batch, mut batch_bytes, mut undecodable) = (Vec::new(), 0, None);
+    let mut batch = Vec::new();
+    let mut batch_bytes = 0;
+    let mut undecodable = None;
     // The rules hang up only when they have an error of their own, which is the one that the caller sees.
     let hung_up = |_| Error::Write(std::io::ErrorKind::BrokenPipe.into());
     let mut report = walk(source, |link, findings| {
+        // The walk still checks the chain to its end, but no state follows a record that cannot be decoded.
         if undecodable.is_some() {
             return Ok(());
         }

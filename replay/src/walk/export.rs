@@ -56,8 +56,11 @@ impl Walker {
     }
 
     fn entry(&mut self, entry: Box<Entry>) -> Option<Link<'static>> {
-        let (seq, hash, expected) = (entry.record.seq, entry.hash, self.order.highest.saturating_add(1));
+        let seq = entry.record.seq;
+        let hash = entry.hash;
+        let expected = self.order.highest.saturating_add(1);
         let before = self.tip;
+        // If its hash fits the expected number, only the number was edited, and no record is missing.
         if seq != expected
             && before.extend(&codec::encode(&Record { seq: expected, ..entry.record.clone() }), hash).is_ok()
         {
@@ -90,7 +93,8 @@ impl Walker {
 
     fn advance(&mut self, seq: Seq, tip: Tip) {
         self.order.advance(seq, self.next_seq(), self.line, &mut self.report.findings);
-        (self.tip, self.unreadable) = (tip, 0);
+        self.tip = tip;
+        self.unreadable = 0;
     }
 
     fn unreadable(&mut self, problem: &Invalid) {
@@ -105,7 +109,8 @@ impl Walker {
 
     fn finish(mut self) -> Report {
         let tip = self.tip;
-        (self.report.records, self.report.head) = (self.order.highest, tip.stated);
+        self.report.records = self.order.highest;
+        self.report.head = tip.stated;
         match self.end.take() {
             Some((line, end)) => {
                 self.line = line;

@@ -31,12 +31,16 @@ pub fn verify(source: impl Into<Source>) -> Result<Report> {
 }
 
 pub(crate) fn walk(source: &Opened, mut visit: impl FnMut(Link<'_>, &mut Findings) -> Result<()>) -> Result<Report> {
-    let (mut tree, mut intact) = (TreeBuilder::new(), 0);
+    let mut tree = TreeBuilder::new();
+    let mut intact = 0;
     let signed = source.checkpoint.as_ref().map_or(0, Checkpoint::size);
     let mut offer = |link: Link<'_>, findings: &mut Findings| {
-        if link.seq.is_multiple_of(PROGRESS_EVERY) {
-            source.progress.iter().for_each(|progress| progress(link.seq));
+        if link.seq.is_multiple_of(PROGRESS_EVERY)
+            && let Some(progress) = &source.progress
+        {
+            progress(link.seq);
         }
+        // Past a break, sound records still arrive, and are withheld.
         if link.seq != intact + 1 {
             return Ok(());
         }
@@ -51,7 +55,9 @@ pub(crate) fn walk(source: &Opened, mut visit: impl FnMut(Link<'_>, &mut Finding
         Medium::Export(path) => export::walk(path, &mut offer)?,
     };
     report.intact = intact;
-    source.checkpoint.iter().for_each(|checkpoint| anchor(&mut report, checkpoint, &tree));
+    if let Some(checkpoint) = &source.checkpoint {
+        anchor(&mut report, checkpoint, &tree);
+    }
     report.findings.sort();
     report.ok = report.findings.faults() == 0;
     Ok(report)
@@ -60,7 +66,12 @@ pub(crate) fn walk(source: &Opened, mut visit: impl FnMut(Link<'_>, &mut Finding
 fn anchor(report: &mut Report, checkpoint: &Checkpoint, tree: &TreeBuilder) {
     let Some(ledger) = report.ledger else { return };
     let (seq, message) = match checkpoint.check(&ledger.to_string(), tree) {
-        Ok(()) => return (report.anchored, report.anchored_records) = (true, Some(checkpoint.size())),
+        Ok(()) => {
+            report.anchored = true;
+            report.anchored_records = Some(checkpoint.size());
+            return;
+        }
+        // The break in the chain is already a finding, and is why the tree is short.
         Err(CheckpointError::SizeMismatch { .. }) if report.intact < report.records => return,
         Err(CheckpointError::SizeMismatch { signed, found }) => {
             (found + 1, format!("the checkpoint signed {signed} records, and the journal ends after {found}"))

@@ -41,13 +41,13 @@ impl Order {
         if first_absent < seq {
             self.gaps.insert(first_absent, Gap { last: seq - 1, line });
         }
-        while self.gaps.len() > OPEN_GAPS {
-            self.gaps
-                .pop_first()
-                .into_iter()
-                .for_each(|(first, gap)| findings.push(missing(first, gap.last, gap.line)));
+        while self.gaps.len() > OPEN_GAPS
+            && let Some((first, gap)) = self.gaps.pop_first()
+        {
+            findings.push(missing(first, gap.last, gap.line));
         }
-        (self.highest, self.stray) = (seq, None);
+        self.highest = seq;
+        self.stray = None;
     }
 
     /// Accounts for a record at or below the highest.
@@ -64,7 +64,9 @@ impl Order {
     }
 
     pub(super) fn finish(self, findings: &mut Findings) {
-        self.gaps.into_iter().for_each(|(first, gap)| findings.push(missing(first, gap.last, gap.line)));
+        for (first, gap) in self.gaps {
+            findings.push(missing(first, gap.last, gap.line));
+        }
     }
 
     /// Takes `seq` out of its gap, and tells whether it was in one.

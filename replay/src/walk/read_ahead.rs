@@ -34,27 +34,41 @@ pub(super) fn read_ahead<'scope>(
 }
 
 fn read_batch(journal: &Journal, next: &mut Seq, last: Seq) -> Vec<Read> {
-    let (mut batch, mut bytes, last) = (Vec::new(), 0, last.min(*next + RECORDS_AT_ONCE));
+    let last = last.min(*next + RECORDS_AT_ONCE);
+    let mut batch = Vec::new();
+    let mut bytes = 0;
     while *next <= last && bytes < BYTES_AT_ONCE {
-        let (from, absent) = (*next, || Damaged { seq: Some(*next), problem: "the store does not have it".into() });
-        let segment = journal.segment(from).and_then(|it| it.filter(|it| it.head().seq >= from).ok_or_else(absent));
-        bytes += segment.iter().flat_map(Segment::frames).map(|frame| frame.bytes.len()).sum::<usize>();
-        *next = match &segment {
-            Ok(segment) => segment.head().seq + 1,
-            Err(Damaged { .. }) => from + 1,
-            Err(_) => Seq::MAX,
-        };
+        let from = *next;
+        let segment = read_segment(journal, from);
+        match &segment {
+            Ok(segment) => {
+                bytes += segment.frames().map(|frame| frame.bytes.len()).sum::<usize>();
+                *next = segment.head().seq + 1;
+            }
+            Err(Damaged { .. }) => *next = from + 1,
+            // The walk ends with this error, so nothing after it is wanted.
+            Err(_) => *next = Seq::MAX,
+        }
         batch.push(Read { from, segment, is_checked: false });
     }
     batch
 }
 
+/// `from` is at or below the head that the walk began with, so a store that lacks it is damaged.
+fn read_segment(journal: &Journal, from: Seq) -> Result<Segment, turnledger::Error> {
+    match journal.segment(from)? {
+        Some(segment) if segment.head().seq >= from => Ok(segment),
+        _ => Err(Damaged { seq: Some(from), problem: "the store does not have it".into() }),
+    }
+}
+
 /// Tells whether the walk is still listening.
 fn hand_over(batch: Vec<Read>, walk: &SyncSender<Vec<Read>>) -> bool {
     match walk.try_send(batch) {
+        // The walk is behind, so this thread has time to take some of its hashing.
         Err(TrySendError::Full(mut batch)) => {
             for Read { segment, is_checked, .. } in &mut batch {
-                *is_checked = segment.iter().flat_map(Segment::frames).all(|frame| frame.is_intact());
+                *is_checked = segment.as_ref().is_ok_and(|segment| segment.frames().all(|frame| frame.is_intact()));
             }
             walk.send(batch).is_ok()
         }

@@ -17,7 +17,9 @@ fn record_hash(seq: u64) -> [u8; 32] {
 
 fn tree(size: u64, proving: u64) -> TreeBuilder {
     let mut tree = TreeBuilder::proving(proving);
-    (1..=size).for_each(|seq| tree.push(&record_hash(seq)));
+    for seq in 1..=size {
+        tree.push(&record_hash(seq));
+    }
     tree
 }
 

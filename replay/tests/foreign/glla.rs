@@ -174,7 +174,8 @@ fn a_loop_is_known_by_its_start() {
 #[test]
 fn segments_are_one_journal_in_order_of_time() {
     let folder = tempdir().unwrap();
-    let (paused, later) = (state(1, audited("paused", "r")), line("heartbeat", 5, json!({})));
+    let paused = state(1, audited("paused", "r"));
+    let later = line("heartbeat", 5, json!({}));
     let oldest = [state(0, goal("a", "active")), paused.clone(), later];
     write(folder.path(), "ledger-segments/segment-999-x.jsonl", json_lines(&oldest));
     write(folder.path(), "ledger-segments/segment-1000-x.jsonl", json_lines(&[paused, state(6, goal("b", "active"))]));

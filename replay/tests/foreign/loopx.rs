@@ -28,7 +28,8 @@ impl Runtime {
     }
 
     fn admit(&mut self, turn: &str, closeout: bool) -> &mut Self {
-        let (agent, kind) = (self.agent, r#""event_kind": "quota_should_run""#);
+        let agent = self.agent;
+        let kind = r#""event_kind": "quota_should_run""#;
         let fields = format!(
             r#""agent_id": "{agent}", "details": {{"closeout_required": {closeout}}}, {kind}, "run_id": "{turn}""#
         );

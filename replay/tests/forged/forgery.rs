@@ -125,7 +125,8 @@ impl Forgery {
     fn replay(&self) -> Report {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("export.jsonl");
-        let (mut export, mut hash) = (ExportWriter::new(File::create(&path).unwrap()), Hash::default());
+        let mut export = ExportWriter::new(File::create(&path).unwrap());
+        let mut hash = Hash::default();
         for (line, seq) in self.lines.iter().zip(1..) {
             let record = Record { seq, ..Entry::from_json(line).unwrap().record };
             hash = chain(&hash, &codec::encode(&record));

@@ -1,4 +1,6 @@
-use turnledger_replay::checkpoint::{Checkpoint, CheckpointError, KeyPair, RecordProof, checkpoint, prove};
+use turnledger_replay::checkpoint::{
+    Checkpoint, CheckpointError, KeyPair, RecordProof, checkpoint, checkpoint_after, prove,
+};
 use turnledger_replay::{Error, Source, replay, verify};
 
 use super::*;
@@ -34,6 +36,24 @@ fn a_rewrite_that_replays_fails_against_an_earlier_checkpoint() {
             (false, false, vec![("checkpoint_mismatch", seq)])
         );
     }
+}
+
+#[test]
+fn a_new_checkpoint_must_go_on_from_the_earlier_one() {
+    let ledger = day();
+    let (note, earlier) = signed(&ledger);
+    assert_eq!(checkpoint_after(&ledger, &note).unwrap(), earlier);
+    pay(&ledger, "t4", 1, "t4");
+    assert_eq!(checkpoint_after(&ledger, &note).unwrap(), checkpoint(&ledger).unwrap());
+
+    let refusal = |export: &std::path::Path| match checkpoint_after(export, &note) {
+        Err(Error::Checkpoint(refusal)) => refusal,
+        other => panic!("a fork got {other:?}"),
+    };
+    let rewritten = forged(&ledger, |records| reword(&mut records[4], ":100", ":1"));
+    assert_eq!(refusal(&rewritten), CheckpointError::RootMismatch { size: 9 });
+    let cut = forged(&ledger, |records| records.truncate(7));
+    assert_eq!(refusal(&cut), CheckpointError::SizeMismatch { signed: 9, found: 7 });
 }
 
 #[test]

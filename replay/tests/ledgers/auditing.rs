@@ -6,7 +6,9 @@ use super::*;
 fn a_ref_billed_twice_is_a_fault_until_one_turn_is_voided_or_corrected() {
     let ledger = day();
     assert_eq!(codes(&audit(&ledger).unwrap().findings), []);
-    ["t4", "t5"].into_iter().for_each(|turn| pay(&ledger, turn, 100, "t1"));
+    for turn in ["t4", "t5"] {
+        pay(&ledger, turn, 100, "t1");
+    }
     let found = audit(&ledger).unwrap().findings;
     assert_eq!(codes(&found), [("ref_billed_twice", 11), ("ref_billed_twice", 13)]);
     assert_eq!((found.faults(), found.listed()[0].earlier_seq), (2, Some(5)));
@@ -51,7 +53,9 @@ fn settlements_add_up_and_hold_no_formula() {
 #[test]
 fn the_page_shows_both_records_of_a_double_bill_as_text() {
     let ledger = day();
-    ["t4", "t5"].into_iter().for_each(|turn| pay(&ledger, turn, 1, "</pre><img src=x>"));
+    for turn in ["t4", "t5"] {
+        pay(&ledger, turn, 1, "</pre><img src=x>");
+    }
     let export = forged(&ledger, |_| ());
     for page in [audit(&ledger), audit(&*export)].map(|audit| audit.unwrap().html().unwrap()) {
         assert!(page.contains("Ship &lt;script&gt;alert(1)") && page.contains("302 of 1000 tokens"));

@@ -23,7 +23,9 @@ fn opened(ledger: Ledger) -> Ledger {
 /// Nine records: the Turns `t1` to `t3` are admitted at 4, 6 and 8, and each pays 100 tokens in the record after.
 fn day() -> Ledger {
     let ledger = opened(Ledger::in_memory());
-    ["t1", "t2", "t3"].into_iter().for_each(|turn| pay(&ledger, turn, 100, turn));
+    for turn in ["t1", "t2", "t3"] {
+        pay(&ledger, turn, 100, turn);
+    }
     ledger
 }
 
@@ -53,7 +55,8 @@ fn saved(text: impl AsRef<[u8]>) -> TempPath {
 fn forged(ledger: &Ledger, forge: impl FnOnce(&mut Vec<Record>)) -> TempPath {
     let mut records = ledger.journal().entries(1).map(|entry| entry.unwrap().record).collect();
     forge(&mut records);
-    let (mut export, mut hash) = (Vec::new(), Hash::default());
+    let mut export = Vec::new();
+    let mut hash = Hash::default();
     let mut writer = ExportWriter::new(&mut export);
     for (record, seq) in records.into_iter().zip(1..) {
         let record = Record { seq, ..record };

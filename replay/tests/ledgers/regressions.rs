@@ -93,7 +93,9 @@ fn a_trace_holds_each_text_once_and_suits_a_snapshot() {
 #[test]
 fn a_crowded_goal_is_seen_less_often_and_always_at_the_end() {
     let ledger = opened(Ledger::in_memory());
-    (0..600).for_each(|number| send(&ledger, TodoAdd::new("g", format!("step-{number}"), "Do it")));
+    for number in 0..600 {
+        send(&ledger, TodoAdd::new("g", format!("step-{number}"), "Do it"));
+    }
     let steps = trace(&ledger).unwrap().steps;
     assert!(steps.len() < 450, "{} steps", steps.len());
     assert_eq!(steps.iter().rev().find_map(|step| step.set.get("card.unfinished")), Some(&600.into()));

@@ -21,9 +21,9 @@ fn a_journal_of_many_batches_replays_to_its_end() {
 #[test]
 fn every_forged_receipt_is_named_with_its_field() {
     let export = forged(&day(), |records| {
-        [4, 8]
-            .into_iter()
-            .for_each(|index| reword(&mut records[index], "\"debits\":{\"tokens\":100", "\"debits\":{\"tokens\":1"));
+        for index in [4, 8] {
+            reword(&mut records[index], "\"debits\":{\"tokens\":100", "\"debits\":{\"tokens\":1");
+        }
     });
     assert_eq!(seqs_of("receipt_differs", &export), [5, 9]);
     let report = replay(&*export).unwrap();
@@ -35,10 +35,14 @@ fn every_forged_receipt_is_named_with_its_field() {
 
 #[test]
 fn changed_rules_are_told_from_tampering() {
-    let older = |record: &mut Record| record.rules = turnledger::RULES_VERSION - 1;
-    assert!(replay(&*forged(&day(), |records| records.iter_mut().for_each(older))).unwrap().ok);
+    let older = |records: &mut [Record]| {
+        for record in records {
+            record.rules = turnledger::RULES_VERSION - 1;
+        }
+    };
+    assert!(replay(&*forged(&day(), |records| older(records))).unwrap().ok);
     let export = forged(&day(), |records| {
-        records.iter_mut().for_each(older);
+        older(records);
         reword(&mut records[3], "\"assessment\":false", "\"assessment\":true");
     });
     assert_eq!(codes(&replay(&*export).unwrap().findings), [("rules_changed", 4)]);

@@ -20,7 +20,8 @@ fn edit(line: &mut String, from: &str, to: &str) {
 fn a_ledger_its_folder_and_its_export_give_one_report() {
     let folder = tempfile::tempdir().unwrap();
     let ledger = opened(Ledger::init(folder.path()).unwrap());
-    let (head, lines) = (ledger.head().unwrap(), lines_of(&ledger));
+    let head = ledger.head().unwrap();
+    let lines = lines_of(&ledger);
     let mut reports = vec![verify(&ledger), verify(folder.path()), replay(folder.path())];
     drop(ledger);
     reports.extend([verify(folder.path()), replay(folder.path())]);
@@ -32,8 +33,11 @@ fn a_ledger_its_folder_and_its_export_give_one_report() {
 
 #[test]
 fn each_edit_is_one_finding_at_its_record() {
-    let spend_less =
-        |lines: &mut Vec<String>| [4, 8].into_iter().for_each(|index| edit(&mut lines[index], ":100", ":1"));
+    let spend_less = |lines: &mut Vec<String>| {
+        for index in [4, 8] {
+            edit(&mut lines[index], ":100", ":1");
+        }
+    };
     assert_eq!(after(spend_less), [("hash_mismatch", 5), ("hash_mismatch", 9)]);
     assert_eq!(after(|lines| edit(&mut lines[4], "\"seq\":5", "\"seq\":50")), [("hash_mismatch", 5)]);
     assert_eq!(after(|lines| edit(&mut lines[4], "\"ok\"", "\"okay\"")), [("unreadable_line", 5)]);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use turnledger::journal::Rebuild;
 use turnledger::prelude::*;
 
@@ -26,7 +26,8 @@ impl Witness {
     /// Keeps a new receipt, and holds a replayed one against the first.
     pub(crate) fn acknowledge(&mut self, receipt: Receipt) -> Result<()> {
         if receipt.replayed {
-            let (first, again) = (self.receipts.get(&receipt.seq), frozen(receipt));
+            let first = self.receipts.get(&receipt.seq);
+            let again = frozen(receipt);
             ensure!(first == Some(&again), "a receipt was {first:?}, and is replayed as {again:?}");
         } else {
             let earlier = self.receipts.insert(receipt.seq, receipt);
@@ -39,7 +40,8 @@ impl Witness {
     pub(crate) fn examine(&mut self, ledger: &Ledger, views: impl Iterator<Item = View>) -> Result<()> {
         self.check_receipts(ledger)?;
         for view in views {
-            let (live, replayed) = (ledger.view(view.clone().as_of(self.rebuilt)), self.rebuild.answer(&view)?);
+            let live = ledger.view(view.clone().as_of(self.rebuilt));
+            let replayed = self.rebuild.answer(&view)?;
             ensure!(live == replayed.clone().map_err(Error::from), "{view:?} is {live:?}, and on replay {replayed:?}");
         }
         let report = turnledger_replay::replay(ledger)?;
@@ -62,7 +64,10 @@ impl Witness {
                 ensure!(*given == stored, "the receipt {given:?} now reads {stored:?}");
             }
         }
-        receipts.next().map_or(Ok(()), |lost| Err(anyhow::anyhow!("an acknowledged record is lost: {lost:?}")))
+        if let Some(lost) = receipts.next() {
+            bail!("an acknowledged record is lost: {lost:?}");
+        }
+        Ok(())
     }
 }
 

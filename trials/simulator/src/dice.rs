@@ -15,8 +15,10 @@ impl Dice {
     /// Any number.
     pub fn roll(&self) -> u64 {
         self.0.set(self.0.get().wrapping_add(0x9e37_79b9_7f4a_7c15));
-        let mix = |bits: u64, shift: u32| bits ^ (bits >> shift);
-        mix(mix(mix(self.0.get(), 30).wrapping_mul(0xbf58_476d_1ce4_e5b9), 27).wrapping_mul(0x94d0_49bb_1331_11eb), 31)
+        let mut bits = self.0.get();
+        bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        bits ^ (bits >> 31)
     }
 
     /// A number below `limit`, or 0 if there is none.

@@ -1,9 +1,10 @@
 //! What can happen to a cache folder while its ledger is closed.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::dice::Dice;
 
@@ -11,8 +12,14 @@ use crate::dice::Dice;
 ///
 /// It rolls the same dice whatever it finds, as which files there are depends on a background thread.
 pub(crate) fn damage_cache(folder: &Path, dice: &Dice) -> Result<bool> {
-    let (kind, harm, place) = (dice.pick(&["", "manifest", "snapshot", "run", "run"]), dice.below(4), dice.roll());
-    let files = fs::read_dir(folder).into_iter().flatten().collect::<Result<Vec<_>, _>>()?;
+    let kind = dice.pick(&["", "manifest", "snapshot", "run", "run"]);
+    let harm = dice.below(4);
+    let place = dice.roll();
+    let files = match fs::read_dir(folder) {
+        Ok(files) => files.collect::<Result<Vec<_>, _>>()?,
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
+        Err(error) => return Err(error).with_context(|| format!("cannot list {}", folder.display())),
+    };
     let mut is_damaged = false;
     for file in files.iter().filter(|file| file.file_name().to_string_lossy().starts_with(kind)) {
         let mut bytes = fs::read(file.path())?;

@@ -29,8 +29,9 @@ struct History<'a> {
     now: Time,
     troubled: Ledger,
     twin: Ledger,
-    /// The troubled ledger's and the twin's. They come after the ledgers, which must close first.
-    disks: [Disk; 2],
+    /// The disks come after the ledgers, which must close first.
+    troubled_disk: Disk,
+    twin_disk: Disk,
     eviction: Eviction,
     /// Those from which each restart chooses.
     evictions: &'static [Eviction],
@@ -44,25 +45,29 @@ struct History<'a> {
 
 impl<'a> History<'a> {
     fn new(seed: u64, tally: &'a mut Tally) -> Result<Self> {
-        let (dice, generator) = (Dice::new(!seed), Generator::new(seed));
+        let dice = Dice::new(!seed);
+        let generator = Generator::new(seed);
         // Evicting everything writes several files for each command, so only every eighth history does.
         let evictions: &[_] = match seed % 8 {
             0 => &[Eviction::Everything, Eviction::Everything, Eviction::Usual, Eviction::Nothing],
             _ => &[Eviction::Usual, Eviction::Usual, Eviction::Nothing],
         };
-        let (clock, eviction) = (dice.pick(Clock::ALL), dice.pick(evictions));
-        let disks = [Disk::new(clock)?, Disk::new(clock)?];
+        let clock = dice.pick(Clock::ALL);
+        let eviction = dice.pick(evictions);
+        let troubled_disk = Disk::new(clock)?;
+        let twin_disk = Disk::new(clock)?;
         Ok(Self {
             now: generator.beginning(),
-            troubled: disks[0].open(eviction)?,
-            twin: disks[1].open(Eviction::Nothing)?,
+            troubled: troubled_disk.open(eviction)?,
+            twin: twin_disk.open(Eviction::Nothing)?,
             is_doomed: false,
             repeatable: Vec::new(),
             witness: Witness::new(),
             dice,
             generator,
             clock,
-            disks,
+            troubled_disk,
+            twin_disk,
             eviction,
             evictions,
             tally,
@@ -85,17 +90,19 @@ impl<'a> History<'a> {
     /// Sends one batch to both ledgers, with whatever goes wrong on the way.
     fn exchange(&mut self) -> Result<()> {
         if self.dice.below(200) == 0 {
-            self.disks[0].fail_next_commit(self.dice.pick(&[0, 0, 1, 1, 2, 5]));
+            self.troubled_disk.fail_next_commit(self.dice.pick(&[0, 0, 1, 1, 2, 5]));
             self.is_doomed = true;
         }
-        let (loses_reply, at) = (self.dice.chance(2), self.set_clocks());
+        let loses_reply = self.dice.chance(2);
+        let at = self.set_clocks();
         let size = if self.dice.chance(if self.is_doomed { 50 } else { 8 }) { 2 + self.dice.below(6) } else { 1 };
         let (requests, repeats): (Vec<_>, Vec<_>) = (0..size).map(|_| self.request(at, loses_reply)).unzip();
 
         let expected = self.twin.apply(requests.clone())?;
         let (mut replies, mut is_resent) = self.deliver(&requests)?;
         if loses_reply {
-            (replies, is_resent) = (self.deliver(&requests)?.0, true);
+            replies = self.deliver(&requests)?.0;
+            is_resent = true;
             self.tally.lost_replies += 1;
         }
         ensure!(replies.len() == requests.len(), "{} requests got {} replies", requests.len(), replies.len());
@@ -114,7 +121,8 @@ impl<'a> History<'a> {
         let back = self.dice.maybe(2, || self.dice.pick(&[1, 60_000, 86_400_000]));
         self.tally.clock_jumps += u64::from(back.is_some());
         let shown = Time::from_millis(self.now.millis() - back.unwrap_or(0));
-        self.disks.iter().for_each(|disk| disk.set_time(shown));
+        self.troubled_disk.set_time(shown);
+        self.twin_disk.set_time(shown);
         (self.clock == Clock::Manual).then_some(shown)
     }
 
@@ -152,8 +160,11 @@ impl<'a> History<'a> {
         let afterwards = self.troubled.view(BudgetsView::new());
         ensure!(matches!(afterwards, Err(Error::Broken(_))), "after a failed commit a view got {afterwards:?}");
         self.restart()?;
-        let is_torn = self.troubled.head()? != before;
-        *(if is_torn { &mut self.tally.torn_commits } else { &mut self.tally.failed_commits }) += 1;
+        if self.troubled.head()? == before {
+            self.tally.failed_commits += 1;
+        } else {
+            self.tally.torn_commits += 1;
+        }
         Ok((self.troubled.apply(requests.to_vec())?, true))
     }
 
@@ -179,10 +190,10 @@ impl<'a> History<'a> {
         // Closes the troubled ledger, as two may not be open on one disk.
         self.troubled = self.twin.clone();
         if self.dice.chance(30) {
-            self.tally.damaged_caches += u64::from(damage_cache(&self.disks[0].cache_folder(), &self.dice)?);
+            self.tally.damaged_caches += u64::from(damage_cache(&self.troubled_disk.cache_folder(), &self.dice)?);
         }
         self.eviction = self.dice.pick(self.evictions);
-        self.troubled = self.disks[0].open(self.eviction)?;
+        self.troubled = self.troubled_disk.open(self.eviction)?;
         self.tally.restarts += 1;
         self.witness.examine(&self.troubled, overview(self.generator.goals())).context("after a restart")
     }

@@ -19,7 +19,8 @@ struct Arguments {
 
 fn main() -> Result<()> {
     let Arguments { commands, mut seed } = Arguments::parse();
-    let (mut tally, start) = (Tally::default(), Instant::now());
+    let mut tally = Tally::default();
+    let start = Instant::now();
     while tally.commands < commands {
         let millions = tally.commands / 1_000_000;
         simulate(seed, &mut tally)?;

@@ -70,7 +70,9 @@ impl Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.counts().iter().try_for_each(|(name, count)| writeln!(f, "{count:>12} {name}"))?;
+        for (name, count) in self.counts() {
+            writeln!(f, "{count:>12} {name}")?;
+        }
         writeln!(f, "{:>12} of {} commands accepted at least once", self.accepted_ops.len(), Command::ALL.len())?;
         write!(f, "{:>12} refusal codes met", self.refusals.len())
     }

@@ -18,7 +18,8 @@ pub(super) fn section(spending: &Spending) -> Markup {
 
 fn article(curve: &Curve) -> Markup {
     let points: Vec<_> = curve.points.iter().chain([&curve.last]).collect();
-    let (balance, start) = (&curve.balance, points.first().map_or(curve.last.at, |first| first.at));
+    let balance = &curve.balance;
+    let start = points.first().map_or(curve.last.at, |first| first.at);
     let peak = points.iter().map(|point| point.spent).max().unwrap_or_default();
     let top = points.iter().map(|point| point.limit as f64).fold(peak as f64, f64::max) * 1.08;
     // The last value runs on for a stretch, or it would have no width.

@@ -29,7 +29,8 @@ impl Audit {
 
 fn page(audit: &Audit) -> Result<String> {
     let title = format!("Audit of a {} journal", audit.format);
-    let (faults, notes) = (audit.findings.faults(), audit.findings.notes());
+    let faults = audit.findings.faults();
+    let notes = audit.findings.notes();
     let page = html! {
         (DOCTYPE)
         html lang="en" {

@@ -39,7 +39,7 @@ pub(super) fn audit(files: &[Source], observations: &mut Observations) -> Result
     let mut reader = Reader::default();
     for file in files {
         reader.is_at_file_start = true;
-        file.for_each_line(observations, |text, place, observations| reader.read(text, place, observations))?;
+        file.read_lines(observations, |text, place, observations| reader.read(text, place, observations))?;
     }
     Ok(GllaSummary { loops: reader.loops.count(), ..reader.goals.summary() })
 }

@@ -37,8 +37,14 @@ pub(super) struct Books<'a> {
 
 impl<'a> Books<'a> {
     pub(super) fn new(goal: &'a str, turns: Turns) -> Self {
-        let (writebacks_by_time, spends_by_time) = Default::default();
-        Self { goal, turns, writebacks: Vec::new(), writebacks_by_time, spends: Vec::new(), spends_by_time }
+        Self {
+            goal,
+            turns,
+            writebacks: Vec::new(),
+            writebacks_by_time: HashMap::new(),
+            spends: Vec::new(),
+            spends_by_time: HashMap::new(),
+        }
     }
 
     pub(super) fn turns(&self) -> &Turns {
@@ -46,7 +52,9 @@ impl<'a> Books<'a> {
     }
 
     pub(super) fn write_back(&mut self, row: &Row, place: Place<'_>, observations: &mut Observations) {
-        let (position, turn, price) = (self.writebacks.len(), self.turns.of(row), row.price());
+        let position = self.writebacks.len();
+        let turn = self.turns.of(row);
+        let price = row.price();
         self.writebacks.push(Writeback { line: place.line, turn, price, spends: Vec::new() });
         self.writebacks_by_time.entry(row.generated_at).or_default().push(position);
         if let Some(turn) = turn {
@@ -79,7 +87,8 @@ impl<'a> Books<'a> {
         }
         self.check_paid_once(turn, writeback, place, observations);
 
-        let (position, net_slots) = (self.spends.len(), record.map_or(0, |record| record.slots));
+        let position = self.spends.len();
+        let net_slots = record.map_or(0, |record| record.slots);
         self.spends.push(Spend { line: place.line, net_slots, voided_at_line: None });
         self.spends_by_time.entry(row.generated_at).or_default().push(position);
         if let Some(turn) = turn {

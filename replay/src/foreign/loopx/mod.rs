@@ -70,8 +70,9 @@ fn read_log(goal: &str, log: &Source, observations: &mut Observations) -> Result
         observations.cannot_decide_from(&log.name, "is missing", "which Turns were admitted");
         return Ok(Log { turns: Turns::without_log(), spend_receipts: 0 });
     }
-    let (mut turns, mut spend_receipts) = (Turns::default(), 0);
-    log.for_each_line(observations, |text, place, observations| {
+    let mut turns = Turns::default();
+    let mut spend_receipts = 0;
+    log.read_lines(observations, |text, place, observations| {
         let event: Event = parse_object(text)?;
         let place = Place { at: event.time(), ..place };
         event_id::check(text, event.event_id.as_deref(), place, observations)?;
@@ -87,13 +88,14 @@ fn read_log(goal: &str, log: &Source, observations: &mut Observations) -> Result
 }
 
 fn read_index(folder: &Source, books: &mut Books<'_>, observations: &mut Observations) -> Result<(), JournalError> {
-    let (index, runs) = (folder.join(INDEX), folder.join(RUNS));
+    let index = folder.join(INDEX);
+    let runs = folder.join(RUNS);
     if !index.path.is_file() {
         observations.cannot_decide_from(&index.name, "is missing", "whether anything was written back or spent");
         return Ok(());
     }
     let mut seen = HashSet::new();
-    index.for_each_line(observations, |text, place, observations| {
+    index.read_lines(observations, |text, place, observations| {
         let row: Row = parse_object(text)?;
         if !seen.insert((row.generated_at, row.json_path.clone())) {
             return Ok(());

@@ -125,12 +125,14 @@ impl QuotaEvent {
     pub(super) fn load(row: &Row, runs: &Source, place: Place<'_>, observations: &mut Observations) -> Option<Self> {
         let record = runs.join(row.record_name().unwrap_or_default());
         let opened = if record.path.is_file() { record.open() } else { Err(std::io::ErrorKind::NotFound.into()) };
-        let file = opened
-            .inspect_err(|error| {
+        let file = match opened {
+            Ok(file) => file,
+            Err(error) => {
                 let message = format!("the row counts as zero slots: cannot open its record {} ({error})", record.name);
                 observations.fault("missing_record", place, message);
-            })
-            .ok()?;
+                return None;
+            }
+        };
         match serde_json::from_reader(BufReader::new(file.take(LIMIT_BYTES))) {
             Ok(Record { quota_event }) => Some(quota_event),
             Err(error) => {

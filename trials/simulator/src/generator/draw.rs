@@ -58,8 +58,11 @@ impl Deref for Draw<'_> {
 impl<'a> Draw<'a> {
     pub(super) fn new(dice: &'a Dice, memory: &'a Memory, now: Time) -> Self {
         static MISSING: LazyLock<KnownGoal> = LazyLock::new(|| KnownGoal::new("missing".into(), GoalKind::Task));
-        let open = memory.open_goals().nth(dice.below(memory.open_goals().take(3).count() as u64) as usize);
-        let known = open.filter(|_| dice.chance(92)).or_else(|| dice.any(&memory.goals)).filter(|_| dice.chance(99));
+        // Mostly one of the three oldest open Goals, so that commands add up to long stories.
+        let choices = memory.open_goals().take(3).count();
+        let open = memory.open_goals().nth(dice.below(choices as u64) as usize);
+        let existing = open.filter(|_| dice.chance(92)).or_else(|| dice.any(&memory.goals));
+        let known = existing.filter(|_| dice.chance(99));
         Self { dice, memory, known: known.unwrap_or(&MISSING), now, entitled: Cell::new(None) }
     }
 

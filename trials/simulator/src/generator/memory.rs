@@ -85,12 +85,15 @@ impl KnownGoal {
             Event::HoldReleased(released) => self.holds.retain(|kind| *kind != released.kind),
             Event::TurnAdmitted(admitted) => recall(&mut self.unsettled, admitted),
             Event::TurnSettled(TurnSettled { turn, .. }) => {
-                let settled = self.unsettled.extract_if(.., |admitted| admitted.turn == *turn);
-                settled.for_each(|admitted| recall(&mut self.settled, &admitted));
+                for admitted in self.unsettled.extract_if(.., |admitted| admitted.turn == *turn) {
+                    recall(&mut self.settled, &admitted);
+                }
             }
             Event::TodoAdded(added) => {
                 recall(&mut self.todos, &added.todo);
-                added.cadence.iter().for_each(|_| recall(&mut self.monitors, &added.todo));
+                if added.cadence.is_some() {
+                    recall(&mut self.monitors, &added.todo);
+                }
             }
             Event::TodoCompleted(TodoCompleted { todo, .. }) | Event::TodoCancelled(TodoCancelled { todo, .. }) => {
                 self.todos.retain(|open| open != todo);

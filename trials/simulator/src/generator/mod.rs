@@ -31,8 +31,10 @@ impl Generator {
     /// The same seed and the same receipts give the same commands.
     pub fn new(seed: u64) -> Self {
         let dice = Dice::new(seed);
-        let (mut recipes, mut total) = (Vec::new(), 0);
+        let mut recipes = Vec::new();
+        let mut total = 0;
         for (place, subject) in [money::ALL, todos::ALL, supervision::ALL, runs::ALL].concat().iter().enumerate() {
+            // Without the first subject, Goals and Turns, the others would have nothing to act on.
             let emphasis = if place == 0 { 2 } else { dice.pick(&[0, 0, 1, 1, 4]) };
             for (weight, make) in *subject {
                 total += weight * emphasis * dice.pick(&[1, 1, 2]);
@@ -73,7 +75,12 @@ impl Generator {
 
     /// Takes note of what a receipt says has happened.
     pub fn observe(&mut self, receipt: &Receipt) {
-        receipt.events.iter().filter(|_| !receipt.replayed).for_each(|event| self.memory.note(event));
+        if receipt.replayed {
+            return;
+        }
+        for event in &receipt.events {
+            self.memory.note(event);
+        }
     }
 
     /// Every Goal that it has seen opened.

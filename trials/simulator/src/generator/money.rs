@@ -21,7 +21,8 @@ const TURNS: &[Recipe] = &[
 
 const MISHAPS: &[Recipe] = &[
     (4, |draw| {
-        let (ttl, reserve) = (draw.maybe(60, || draw.span()), draw.maybe(60, || draw.metered(10)));
+        let ttl = draw.maybe(60, || draw.span());
+        let reserve = draw.maybe(60, || draw.metered(10));
         TurnExtend { goal: draw.goal(), turn: draw.turn(), ttl, reserve }.into()
     }),
     (3, |draw| TurnAbandon { goal: draw.goal(), turn: draw.turn(), usage: draw.maybe(90, || draw.usage()) }.into()),
@@ -75,7 +76,8 @@ pub(super) fn reading(draw: &Draw<'_>) -> f64 {
 
 /// A budget's name says its unit and lifetime, so that setting it again is mostly no conflict.
 fn set_budget(draw: &Draw<'_>) -> Command {
-    let (unit, lifetime) = (draw.pick(&["turns", "tokens", "tokens", "usd_micros"]), draw.below(5));
+    let unit = draw.pick(&["turns", "tokens", "tokens", "usd_micros"]);
+    let lifetime = draw.below(5);
     let limit = draw.pick(&[0, 1, 3, 8, 20, 20, 100, 100]) * if unit == "turns" { 1 } else { 30 };
     let budget = BudgetSet::new(format!("{unit}-{lifetime}"), unit, limit);
     let budget = BudgetSet { all_goals: draw.maybe(40, || draw.chance(70)), ..budget };
@@ -99,12 +101,17 @@ fn admit(draw: &Draw<'_>) -> Command {
         labels: draw.maybe(15, || Labels::from([("customer", draw.pick(&["acme", "zenith"]))])),
         ..TurnAdmit::new(draw.goal())
     };
-    admit.reserve.iter_mut().filter(|_| draw.chance(5)).for_each(|reserve| reserve.insert(Unit::TURNS, 2));
+    if let Some(reserve) = &mut admit.reserve
+        && draw.chance(5)
+    {
+        reserve.insert(Unit::TURNS, 2);
+    }
     match draw.below(10) {
         0..3 => admit.pick = Some(true),
         3..7 if !draw.known.todos.is_empty() => {
             let (todo, epoch) = draw.todo();
-            (admit.todo, admit.epoch) = (Some(todo), epoch);
+            admit.todo = Some(todo);
+            admit.epoch = epoch;
         }
         7 | 8 => admit.obligation = draw.any(&draw.known.obligations).cloned(),
         _ => {}
@@ -113,9 +120,11 @@ fn admit(draw: &Draw<'_>) -> Command {
 }
 
 fn write_back(draw: &Draw<'_>) -> Command {
-    let (turn, outcome) = (draw.turn(), draw.pick(TurnOutcome::ALL));
+    let turn = draw.turn();
+    let outcome = draw.pick(TurnOutcome::ALL);
     let mut writeback = TurnWriteback::new(draw.goal(), &turn, outcome);
-    (writeback.summary, writeback.usage) = (draw.maybe(40, || draw.text()), draw.maybe(75, || draw.usage()));
+    writeback.summary = draw.maybe(40, || draw.text());
+    writeback.usage = draw.maybe(75, || draw.usage());
     writeback.r#ref = draw.maybe(10, || draw.new_id("bill"));
     if outcome != TurnOutcome::Blocked {
         return writeback.into();
@@ -131,7 +140,8 @@ fn write_back(draw: &Draw<'_>) -> Command {
 }
 
 fn set_policy(draw: &Draw<'_>) -> Command {
-    let (span, count) = (|| draw.maybe(12, || draw.span()), || draw.maybe(20, || draw.count(3)));
+    let span = || draw.maybe(12, || draw.span());
+    let count = || draw.maybe(20, || draw.count(3));
     let models = |percent| MODELS.into_iter().filter(|_| draw.chance(percent)).map(Model::from).collect();
     PolicySet {
         goal: draw.maybe(50, || draw.goal()),

@@ -11,7 +11,8 @@ const WORKSPACES: [&str; 2] = ["api", "web"];
 
 const RUNS: &[Recipe] = &[
     (5, |draw| {
-        let (workspace, (steps, budgets)) = (draw.pick(&WORKSPACES).into(), terms(draw));
+        let workspace = draw.pick(&WORKSPACES).into();
+        let (steps, budgets) = terms(draw);
         RunStart { goal: draw.goal(), run: draw.new_id("r"), workspace, steps, budgets }.into()
     }),
     (2, |draw| RunStop::new(draw.goal(), run(draw), draw.pick(RunStopReason::ALL)).into()),
@@ -26,15 +27,18 @@ const RUNS: &[Recipe] = &[
     }),
     (3, |draw| {
         let act = if draw.chance(50) { draw.new_id("a") } else { draw.old_id(&draw.known.acts) };
-        let (kind, outcome) = (draw.pick(ActKind::ALL), draw.pick(ActOutcome::ALL));
+        let kind = draw.pick(ActKind::ALL);
+        let outcome = draw.pick(ActOutcome::ALL);
         ActRecord { goal: draw.goal(), run: run(draw), act, kind, summary: draw.text(), outcome }.into()
     }),
 ];
 
 const PROVIDERS: &[Recipe] = &[
     (3, |draw| {
-        let (model, class) = (draw.pick(&MODELS).into(), draw.pick(ProviderFailure::ALL));
-        let (turn, reset_at) = (draw.maybe(30, || draw.turn()), draw.maybe(25, || draw.time()));
+        let model = draw.pick(&MODELS).into();
+        let class = draw.pick(ProviderFailure::ALL);
+        let turn = draw.maybe(30, || draw.turn());
+        let reset_at = draw.maybe(25, || draw.time());
         ProviderFail { goal: draw.goal(), model, class, cause: draw.text(), turn, reset_at }.into()
     }),
     (2, |draw| {

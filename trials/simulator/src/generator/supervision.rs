@@ -9,7 +9,8 @@ pub(super) const ALL: &[&[Recipe]] = &[HOLDS, WAITS, CONTRACTS, AUDITS, PROJECTS
 
 const HOLDS: &[Recipe] = &[
     (2, |draw| {
-        let (kind, next) = (draw.pick(HoldKind::ALL), draw.maybe(30, || draw.text()));
+        let kind = draw.pick(HoldKind::ALL);
+        let next = draw.maybe(30, || draw.text());
         HoldPlace { goal: draw.goal(), kind, reason: draw.text(), next }.into()
     }),
     (3, |draw| HoldRelease::new(draw.goal(), *draw.any(&draw.known.holds).unwrap_or(&HoldKind::User)).into()),
@@ -48,24 +49,27 @@ const AUDITS: &[Recipe] = &[
     (5, |draw| AuditStart::new(draw.goal(), audit(draw).0).into()),
     (2, |draw| {
         let (claim, attempt) = audit(draw);
-        let (tool, timeout) = (draw.maybe(60, || draw.text()), draw.maybe(60, || draw.span()));
+        let tool = draw.maybe(60, || draw.text());
+        let timeout = draw.maybe(60, || draw.span());
         AuditProgress { goal: draw.goal(), claim, attempt, tool, timeout }.into()
     }),
     (5, |draw| {
-        let ((claim, attempt), fixes) = (audit(draw), draw.maybe(40, || draw.texts()));
+        let (claim, attempt) = audit(draw);
+        let fixes = draw.maybe(40, || draw.texts());
         let verdict = draw.pick(Verdict::ALL);
         AuditVerdict { goal: draw.goal(), claim, attempt, verdict, report: draw.text(), fixes }.into()
     }),
     (4, |draw| {
-        let ((claim, attempt), class) = (audit(draw), draw.pick(AuditFailure::ALL));
+        let (claim, attempt) = audit(draw);
+        let class = draw.pick(AuditFailure::ALL);
         AuditFail { goal: draw.goal(), claim, attempt: draw.maybe(70, || attempt), class, cause: draw.text() }.into()
     }),
 ];
 
 const PROJECTS: &[Recipe] = &[
     (6, |draw| {
-        let (kind, text) =
-            (if draw.chance(80) { BlockerKind::External } else { BlockerKind::Work }, draw.text::<Text>());
+        let kind = if draw.chance(80) { BlockerKind::External } else { BlockerKind::Work };
+        let text = draw.text::<Text>();
         let block = RequirementBlock::new(draw.goal(), draw.count(2), kind, &text, &text);
         block.summary(&text).owner("Operations").expected_result(&text).why_blocked(&text).into()
     }),
@@ -105,7 +109,8 @@ fn propose(draw: &Draw<'_>) -> Command {
 }
 
 fn judge(draw: &Draw<'_>) -> Command {
-    let (choice, text) = (draw.pick(JudgmentChoice::ALL), draw.text::<Text>());
+    let choice = draw.pick(JudgmentChoice::ALL);
+    let text = draw.text::<Text>();
     let judgment = JudgmentRecord::new(draw.goal(), choice, &text, &text, draw.texts());
     if choice == JudgmentChoice::Fix {
         return judgment.into();

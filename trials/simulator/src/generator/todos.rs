@@ -11,7 +11,8 @@ const VALIDATOR: &str = "cargo test";
 /// A change to a Todo, with the fields that they all have and then its own.
 macro_rules! change {
     ($draw:ident, $command:ident { $($fields:tt)* }) => {{
-        let ((todo, epoch), expect_revision) = ($draw.todo(), $draw.maybe(6, || $draw.count(3).into()));
+        let (todo, epoch) = $draw.todo();
+        let expect_revision = $draw.maybe(6, || $draw.count(3).into());
         $command { goal: $draw.goal(), todo, epoch, expect_revision, $($fields)* }.into()
     }};
 }
@@ -45,7 +46,8 @@ const LEASES: &[Recipe] = &[
     (2, |draw| add(draw).into()),
     (5, |draw| LeaseAcquire { goal: draw.goal(), todo: draw.todo().0, ttl: draw.maybe(60, || draw.span()) }.into()),
     (3, |draw| {
-        let ((todo, epoch), ttl) = (draw.todo(), draw.maybe(60, || draw.span()));
+        let (todo, epoch) = draw.todo();
+        let ttl = draw.maybe(60, || draw.span());
         LeaseRenew { goal: draw.goal(), todo, epoch: epoch.unwrap_or(1), ttl }.into()
     }),
     (2, |draw| {
@@ -71,7 +73,8 @@ const MONITORS: &[Recipe] = &[
 const OBLIGATIONS: &[Recipe] = &[
     (2, |draw| ReplanRequire { goal: draw.goal(), obligation: draw.new_id("o"), reason: draw.text() }.into()),
     (4, |draw| {
-        let (turn, plan) = (draw.turn_that(|turn| turn.obligation.is_some()), draw.pick(&["plan", "plan", "other"]));
+        let turn = draw.turn_that(|turn| turn.obligation.is_some());
+        let plan = draw.pick(&["plan", "plan", "other"]);
         ReplanReview::new(draw.goal(), turn, plan, draw.chance(90), draw.chance(90)).into()
     }),
     (1, |draw| ReplanResolve::new(draw.goal(), draw.old_id(&draw.known.obligations)).into()),
@@ -91,7 +94,8 @@ fn add(draw: &Draw<'_>) -> TodoAdd {
 
 fn edit(draw: &Draw<'_>) -> Command {
     let TodoAdd { priority, optional, validator, assignee, excluded, needs, .. } = add(draw);
-    let (text, note) = (draw.maybe(30, || draw.text()), draw.maybe(30, || draw.text()));
+    let text = draw.maybe(30, || draw.text());
+    let note = draw.maybe(30, || draw.text());
     let clear = draw.maybe(20, || vec![draw.pick(TodoField::ALL)]);
     change!(draw, TodoEdit { text, priority, note, assignee, excluded, needs, validator, optional, clear })
 }

@@ -18,7 +18,8 @@ fn someone(walk: &Walk, role: Role, command: &Command) -> Result<Actor> {
 
 #[test]
 fn the_command_that_resume_names_is_accepted_and_otherwise_refused_with_its_code() -> Result<()> {
-    let (mut ways, mut codes) = (BTreeSet::new(), BTreeSet::new());
+    let mut ways = BTreeSet::new();
+    let mut codes = BTreeSet::new();
     for_states(60, |walk, goal| {
         let eligibility = walk.view(ResumeView::new(goal))?;
         ways.extend(eligibility.how);
@@ -93,7 +94,9 @@ fn following_the_card_reaches_an_admission_or_a_completion() -> Result<()> {
     let mut long_ways = 0;
     for_walks(100, |walk| {
         for _ in 0..4 {
-            (0..walk.dice.below(80)).try_for_each(|_| walk.step().map(drop))?;
+            for _ in 0..walk.dice.below(80) {
+                walk.step()?;
+            }
             for goal in walk.generator.goals().cloned().collect::<Vec<_>>() {
                 long_ways += u32::from(follow(walk, &goal).context(goal)? > 2);
             }

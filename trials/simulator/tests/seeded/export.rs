@@ -12,12 +12,16 @@ use crate::walk::for_walks;
 fn every_record_survives_its_json_with_the_same_bytes() -> Result<()> {
     let mut unseen: BTreeSet<_> = Event::NAMES.iter().copied().collect();
     for_walks(80, |walk| {
-        (0..200).try_for_each(|_| walk.step().map(drop))?;
+        for _ in 0..200 {
+            walk.step()?;
+        }
         for seq in 1..=walk.ledger.head()?.seq {
             let entry = walk.ledger.entry(seq)?;
             let json = serde_json::to_string(&entry)?;
             ensure!(encode(&Entry::from_json(&json)?) == encode(&entry), "this reads back changed: {json}");
-            entry.record.events().iter().for_each(|event| _ = unseen.remove(event.name()));
+            for event in entry.record.events() {
+                unseen.remove(event.name());
+            }
         }
         Ok(())
     })?;

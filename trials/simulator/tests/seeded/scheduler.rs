@@ -9,7 +9,8 @@ use crate::walk::{Walk, for_states};
 fn question(walk: &Walk, goal: &GoalId) -> NextView {
     let dice = &walk.dice;
     let amounts = || Amounts::from([("tokens", 1 + dice.below(60)), ("usd_micros", 10), ("turns", 1 + dice.below(2))]);
-    let (capabilities, reserve) = (dice.maybe(50, || vec!["gpu".into()]), dice.maybe(50, amounts));
+    let capabilities = dice.maybe(50, || vec!["gpu".into()]);
+    let reserve = dice.maybe(50, amounts);
     NextView { capabilities, reserve, ..NextView::new(goal, dice.pick(&AGENTS)) }
 }
 
@@ -30,7 +31,8 @@ fn lease(walk: &Walk, question: &NextView, todo: &TodoId) -> Result<u64> {
 
 #[test]
 fn whenever_next_says_run_that_admission_is_accepted() -> Result<()> {
-    let (mut runs, mut leased) = (0, 0);
+    let mut runs = 0;
+    let mut leased = 0;
     for_states(60, |walk, goal| {
         let question = question(walk, goal);
         let Advice { action: Action::Run, todo, obligation, .. } = walk.view(question.clone())? else { return Ok(()) };
@@ -53,7 +55,8 @@ fn whenever_next_says_run_that_admission_is_accepted() -> Result<()> {
 
 #[test]
 fn nothing_becomes_runnable_before_wake_at() -> Result<()> {
-    let (mut waits, mut woken) = (0, 0);
+    let mut waits = 0;
+    let mut woken = 0;
     for_states(60, |walk, goal| {
         let question = question(walk, goal);
         let Some(wake_at) = walk.view(question.clone())?.wake_at else { return Ok(()) };

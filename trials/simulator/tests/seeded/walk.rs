@@ -16,18 +16,24 @@ pub(crate) struct Walk {
 /// Gives `property` that many walks. Set `WALKS` for another number.
 pub(crate) fn for_walks(count: u64, mut property: impl FnMut(&mut Walk) -> Result<()>) -> Result<()> {
     let count = std::env::var("WALKS").map_or(Ok(count), |count| count.parse())?;
-    (0..count).try_for_each(|seed| {
+    for seed in 0..count {
         let generator = Generator::new(seed);
         let mut walk =
             Walk { ledger: Ledger::in_memory(), dice: Dice::new(!seed), now: generator.beginning(), generator };
-        property(&mut walk).with_context(|| format!("with seed {seed}, after {:?}", walk.ledger.head()))
-    })
+        property(&mut walk).with_context(|| format!("with seed {seed}, after {:?}", walk.ledger.head()))?;
+    }
+    Ok(())
 }
 
 /// Gives `property` the Goal of each accepted command of that many walks, just after it or at a later time.
 pub(crate) fn for_states(walks: u64, mut property: impl FnMut(&mut Walk, &GoalId) -> Result<()>) -> Result<()> {
     for_walks(walks, |walk| {
-        (0..200).try_for_each(|_| walk.step()?.map_or(Ok(()), |goal| property(walk, &goal).context(goal)))
+        for _ in 0..200 {
+            if let Some(goal) = walk.step()? {
+                property(walk, &goal).context(goal)?;
+            }
+        }
+        Ok(())
     })
 }
 
