@@ -4,9 +4,43 @@ use std::any::{Any, TypeId};
 
 use serde::Serialize;
 
+use crate::audits::{
+    AuditAttempt, AuditFail, AuditProgress, AuditResult, AuditRetry, AuditStart, AuditVerdict, ClaimScope,
+    CompletionClaim, CompletionWithdraw,
+};
+use crate::budgets::{BudgetBalance, BudgetSet};
 use crate::catalog::{Definition, Described, downcast};
-use crate::internal::*;
+use crate::contracts::{
+    Amendment, ContractConfirm, ContractDecline, ContractPropose, ContractRevision, JudgmentNoted, JudgmentRecord,
+};
+use crate::goals::{self, Goal, GoalBudgets, GoalBudgetsChanged, GoalOpen, GoalStanding, GoalStop};
+use crate::holds::{GoalResume, HoldPlace, HoldRelease, Resumed};
 use crate::json::Fields;
+use crate::kit::*;
+use crate::loops::{LoopMeasure, LoopProgress};
+use crate::policy::{PolicySet, Tick};
+use crate::projects::{RequirementBlock, RequirementChange, RequirementUnblock};
+use crate::recovery::{
+    CompactionAdvice, ContextCompacted, ContextReport, ModelChoice, ModelSelect, ProviderFail, ProviderOk,
+    ProviderReport,
+};
+use crate::request::Addressed;
+use crate::runs::{
+    ActNoted, ActRecord, ActRequest, RunContinue, RunEnding, RunOpening, RunStart, RunStop, WorkspaceSet,
+};
+use crate::todos::{
+    LeaseAcquire, LeaseRelease, LeaseRenew, LeaseTerm, MonitorBegin, MonitorCancel, MonitorPoll, ReplanRequire,
+    ReplanResolve, ReplanReview, Signal, TodoAdd, TodoCancel, TodoComplete, TodoDefer, TodoEdit, TodoReopen,
+    TodoRevision, TodoWait,
+};
+use crate::turns::{
+    Admission, Correction, DebitCorrect, DebitVoid, Extension, TurnAbandon, TurnAdmit, TurnExtend, TurnReport,
+    TurnSpend, TurnWriteback,
+};
+use crate::waits::{
+    Abort, HostAbort, HostAttach, HostHeartbeat, WaitBackground, WaitDue, WaitSchedule, WorkerActivity, WorkerFinish,
+    WorkerStart,
+};
 
 /// A command with a typed result.
 pub trait Op: Into<Command> {
@@ -211,7 +245,7 @@ commands! {
 /// Fills in a Goal's `status`, which is the one part of a result that is read from the state after its events.
 #[inline]
 fn conclude(result: &mut dyn Any, after: &Cx<'_>) -> Result<(), Fault> {
-    let status_of = |goal: &GoalId| after.status(&*after.existing::<Goal>(goal)?);
+    let status_of = |goal: &GoalId| goals::status_of(after, &*after.existing::<Goal>(goal)?);
     if let Some(standing) = result.downcast_mut::<GoalStanding>() {
         standing.status = status_of(&standing.goal)?;
     } else if let Some(resumed) = result.downcast_mut::<Resumed>() {

@@ -3,8 +3,31 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-use crate::internal::*;
+use crate::audits::{
+    AuditFailed, AuditHastened, AuditJudged, AuditProgressed, AuditStarted, ClaimMade, ClaimSettled, ClaimVoided,
+    GoalCompleted,
+};
+use crate::budgets::BudgetDefined;
+use crate::contracts::{ContractConfirmed, ContractDeclined, ContractProposed, JudgmentRecorded};
+use crate::goals::{GoalBudgetsChanged, GoalOpened, GoalStopped};
+use crate::holds::{HoldPlaced, HoldReleased, RecheckGranted};
 use crate::json::Fields;
+use crate::kit::*;
+use crate::loops::{LoopMeasured, LoopRetuned};
+use crate::policy::PolicyChanged;
+use crate::projects::{RequirementReported, RequirementUnblocked};
+use crate::record::LedgerCreated;
+use crate::recovery::{CompactionChanged, ModelSelected, ProviderFailed, ProviderProbed, ProviderRecovered};
+use crate::runs::{ActRecorded, ActRequested, RunStarted, RunStopped, WorkspaceConfigured};
+use crate::todos::{
+    LeaseGranted, LeaseReleased, MonitorBegun, MonitorCancelled, MonitorPolled, ReplanRequired, ReplanResolved,
+    ReplanReviewed, SignalChanged, TodoAdded, TodoCancelled, TodoCompleted, TodoEdited, TodoReopened, TodoWaiting,
+};
+use crate::turns::{DebitCorrected, DebitVoided, TurnAdmitted, TurnExtended, TurnSettled, TurnWrittenBack};
+use crate::waits::{
+    HostAborted, HostAttached, HostSeen, WaitBackgrounded, WaitHastened, WaitScheduled, WorkerActive, WorkerFinished,
+    WorkerStarted,
+};
 
 macro_rules! events {
     ($($name:literal $event:ident,)*) => {

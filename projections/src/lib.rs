@@ -35,6 +35,7 @@ pub mod view;
 
 mod engine;
 mod json;
+mod kit;
 mod state;
 
 pub use engine::{Difference, RULES_VERSION, Ruled};
@@ -54,15 +55,4 @@ pub mod prelude {
         audits::*, budgets::*, cards::*, contracts::*, goals::*, holds::*, loops::*, policy::*, projects::*,
         recovery::*, runs::*, scheduler::*, todos::*, turns::*, waits::*,
     };
-}
-
-/// What every subject's code is written in.
-mod internal {
-    pub(crate) use turnledger_macros::{frozen, input, row, shown, stored};
-
-    pub(crate) use crate::engine::*;
-    pub(crate) use crate::prelude::*;
-    pub(crate) use crate::refusal::Noun;
-    pub(crate) use crate::state::{Apply, BackingStore, Fault, Fold, Folded, Found, Row, State, dangling};
-    pub(crate) use crate::values::Role::{Agent, Auditor, Host, Owner};
 }

@@ -2,7 +2,9 @@
 //!
 //! A Goal's setting overrides the ledger's, which overrides the default that the ledger's first record holds.
 
-use crate::internal::*;
+use crate::goals::{self, Goal};
+use crate::kit::*;
+use crate::runs::MergePolicy;
 
 /// Moves a manual clock to the command's `at`, and has the ledger write any record that it owes by then.
 #[input]
@@ -144,7 +146,7 @@ impl Rule for PolicySet {
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Done> {
         if let Some(goal) = &self.goal {
-            cx.open_goal(goal)?;
+            goals::require_open(cx, goal)?;
         }
         cx.emit(PolicyChanged { change: Box::new(self.clone()) });
         Ok(Done {})
@@ -161,7 +163,7 @@ pub struct PolicyChanged {
 impl Apply for PolicyChanged {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         match &self.change.goal {
-            Some(goal) => fold.goal(goal)?.policy.get_or_insert_default().merge(&self.change),
+            Some(goal) => Goal::edit(fold, goal)?.policy.get_or_insert_default().merge(&self.change),
             None => fold.state.header.policy.merge(&self.change),
         }
         Ok(())
@@ -175,17 +177,15 @@ pub(crate) struct Settings<'a> {
     defaults: &'a Policy,
 }
 
-impl<'a> Cx<'a> {
-    pub(crate) fn policy(&self, goal: &'a Goal) -> Settings<'a> {
-        Settings { goal: goal.policy.as_deref(), ..self.ledger_policy() }
-    }
+pub(crate) fn for_goal<'a>(cx: &Cx<'a>, goal: &'a Goal) -> Settings<'a> {
+    Settings { goal: goal.policy.as_deref(), ..for_ledger(cx) }
+}
 
-    pub(crate) fn ledger_policy(&self) -> Settings<'a> {
-        static BEFORE_ANY_RECORD: std::sync::LazyLock<Policy> = std::sync::LazyLock::new(Policy::default);
-        let header = &self.state.header;
-        let defaults = header.origin.as_ref().map_or_else(|| &*BEFORE_ANY_RECORD, |origin| &origin.policy);
-        Settings { goal: None, ledger: &header.policy, defaults }
-    }
+pub(crate) fn for_ledger<'a>(cx: &Cx<'a>) -> Settings<'a> {
+    static BEFORE_ANY_RECORD: std::sync::LazyLock<Policy> = std::sync::LazyLock::new(Policy::default);
+    let header = &cx.state.header;
+    let defaults = header.origin.as_ref().map_or_else(|| &*BEFORE_ANY_RECORD, |origin| &origin.policy);
+    Settings { goal: None, ledger: &header.policy, defaults }
 }
 
 /// The settings in force.
@@ -196,11 +196,11 @@ pub struct PolicyView {
 }
 
 impl Projection for PolicyView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<Policy> {
-        let cx = scene.cx();
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<Policy> {
+        let cx = &lookahead.cx();
         Ok(match &self.goal {
-            Some(goal) => cx.policy(&*cx.goal(goal)?).resolve(),
-            None => cx.ledger_policy().resolve(),
+            Some(goal) => for_goal(cx, &*Goal::named(cx, goal)?).resolve(),
+            None => for_ledger(cx).resolve(),
         })
     }
 }

@@ -2,7 +2,9 @@
 //!
 //! A project goes on while any requirement can move. When none can, a `blockers` hold says so.
 
-use crate::internal::*;
+use crate::goals::{self, Goal, GoalKind};
+use crate::holds::{self, HoldKind};
+use crate::kit::*;
 
 const MAX_SUMMARY_CHARS: usize = 240;
 
@@ -32,20 +34,18 @@ pub(crate) fn is_all_blocked(requirements: &[Requirement]) -> bool {
     any(RequirementState::Blocked) && !any(RequirementState::Open)
 }
 
-impl Decision<'_> {
-    pub(crate) fn hold_if_all_blocked(&mut self, goal: &GoalId, requirements: &[Requirement]) {
-        if is_all_blocked(requirements) {
-            let reason = "Every requirement that is not verified is blocked.";
-            self.place_hold(goal, HoldKind::Blockers, reason, "Clear one of the blockers.");
-        }
+pub(crate) fn hold_if_all_blocked(cx: &mut Decision<'_>, goal: &GoalId, requirements: &[Requirement]) {
+    if is_all_blocked(requirements) {
+        let reason = "Every requirement that is not verified is blocked.";
+        holds::place_hold(cx, goal, HoldKind::Blockers, reason, "Clear one of the blockers.");
     }
+}
 
-    /// The guards that blocking and unblocking share.
-    fn requirement<'g>(&self, goal: &'g Goal, criterion: u32) -> Ruling<(usize, &'g Requirement)> {
-        goal.ensure_kind(GoalKind::Project)?;
-        let index = goal.contract.index_of(criterion)?;
-        Ok((index, goal.requirements.get(index).ok_or_else(dangling::<Requirement>)?))
-    }
+/// The guards that blocking and unblocking share.
+fn named_requirement(goal: &Goal, criterion: u32) -> Ruling<(usize, &Requirement)> {
+    goal.ensure_kind(GoalKind::Project)?;
+    let index = goal.contract.index_of(criterion)?;
+    Ok((index, goal.requirements.get(index).ok_or_else(dangling::<Requirement>)?))
 }
 
 /// Reports what stands in the way of one requirement.
@@ -136,8 +136,8 @@ impl Rule for RequirementBlock {
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<RequirementChange> {
         let Self { goal: id, criterion, kind, reason, next_action, summary, owner, expected_result, why_blocked } =
             self.clone();
-        let goal = cx.open_goal(&id)?;
-        let (index, old) = cx.requirement(&goal, criterion)?;
+        let goal = goals::require_open(cx, &id)?;
+        let (index, old) = named_requirement(&goal, criterion)?;
         goal.audits.ensure_none_pending()?;
         refuse_if!(old.state == RequirementState::Verified, Refusal::AlreadyVerified { criterion });
 
@@ -150,8 +150,8 @@ impl Rule for RequirementBlock {
             cx.emit(RequirementReported { goal: id, criterion, report });
         }
         match goal.holds.has(HoldKind::Blockers) {
-            false => cx.hold_if_all_blocked(&self.goal, &requirements),
-            true if kind == BlockerKind::Work => cx.release_holds(&goal, &[HoldKind::Blockers])?,
+            false => hold_if_all_blocked(cx, &self.goal, &requirements),
+            true if kind == BlockerKind::Work => holds::release_holds(cx, &goal, &[HoldKind::Blockers])?,
             true => {}
         }
         Ok(RequirementChange { criterion, state: requirements[index].state, changed })
@@ -174,8 +174,8 @@ impl Rule for RequirementUnblock {
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<RequirementChange> {
         let Self { goal: id, criterion, evidence } = self.clone();
-        let goal = cx.open_goal(&id)?;
-        let (_, old) = cx.requirement(&goal, criterion)?;
+        let goal = goals::require_open(cx, &id)?;
+        let (_, old) = named_requirement(&goal, criterion)?;
         refuse_if!(old.state == RequirementState::Verified, Refusal::AlreadyVerified { criterion });
         cx.emit(RequirementUnblocked { goal: id, criterion, evidence });
         Ok(RequirementChange {
@@ -208,21 +208,19 @@ pub struct RequirementUnblocked {
 
 impl Apply for RequirementReported {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.set_requirement(&self.goal, self.criterion, self.report.requirement())
+        set_requirement(fold, &self.goal, self.criterion, self.report.requirement())
     }
 }
 
 impl Apply for RequirementUnblocked {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.set_requirement(&self.goal, self.criterion, Requirement::default())
+        set_requirement(fold, &self.goal, self.criterion, Requirement::default())
     }
 }
 
-impl Fold<'_> {
-    fn set_requirement(&mut self, goal: &GoalId, criterion: u32, requirement: Requirement) -> Folded {
-        let slot = self.goal(goal)?.requirements.get_mut((criterion as usize).wrapping_sub(1));
-        slot.map(|slot| *slot = requirement).ok_or_else(dangling::<Requirement>)
-    }
+fn set_requirement(fold: &mut Fold<'_>, goal: &GoalId, criterion: u32, requirement: Requirement) -> Folded {
+    let slot = Goal::edit(fold, goal)?.requirements.get_mut((criterion as usize).wrapping_sub(1));
+    slot.map(|slot| *slot = requirement).ok_or_else(dangling::<Requirement>)
 }
 
 /// The whole report of each blocker in a project.
@@ -261,7 +259,7 @@ impl Goal {
 }
 
 impl Projection for BlockersView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<BlockerList> {
-        Ok(BlockerList { blockers: scene.cx().goal(&self.goal)?.blockers() })
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<BlockerList> {
+        Ok(BlockerList { blockers: Goal::named(&lookahead.cx(), &self.goal)?.blockers() })
     }
 }

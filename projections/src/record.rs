@@ -5,8 +5,12 @@ use std::str::FromStr;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::internal::*;
+use crate::command::{Command, Output};
+use crate::engine::RULES_VERSION;
+use crate::event::Event;
 use crate::json::Fields;
+use crate::kit::*;
+use crate::policy::Policy;
 use crate::reply::serialize_outcome;
 
 /// One step of the ledger's history. Its encoding is what gets hashed.

@@ -2,7 +2,11 @@
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::internal::*;
+use crate::command::Output;
+use crate::event::Event;
+use crate::kit::*;
+use crate::record::{Hash, Outcome, Record};
+use crate::view::Answer;
 
 /// The reply to a recorded command. It is a function of its record, so it reads the same for ever.
 #[row]

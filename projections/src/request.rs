@@ -1,7 +1,10 @@
 //! What callers send: a command or a view, with the fields that every one of them takes.
 
-use crate::internal::*;
+use crate::command::Command;
 use crate::json::Fields;
+use crate::kit::*;
+use crate::record::Submission;
+use crate::view::View;
 
 /// A command or a view.
 #[row]

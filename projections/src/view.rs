@@ -2,9 +2,22 @@
 
 use serde::Serialize;
 
+use crate::audits::{Archive, ArchiveView, ClaimDetail, ClaimView};
+use crate::budgets::{BudgetBalance, BudgetList, BudgetView, BudgetsView};
+use crate::cards::{Briefing, BriefingView, Card, CardView};
 use crate::catalog::{Definition, Described, downcast};
-use crate::internal::*;
+use crate::contracts::{Amendment, JudgmentList, JudgmentsView, ProposalView};
+use crate::goals::{GoalHistory, GoalList, GoalsView, HistoryView};
+use crate::holds::{ResumeEligibility, ResumeView};
 use crate::json::Fields;
+use crate::kit::*;
+use crate::policy::{Policy, PolicyView};
+use crate::projects::{BlockerList, BlockersView};
+use crate::request::Asked;
+use crate::runs::{RunDetail, RunView};
+use crate::scheduler::{Advice, Agenda, AgendaView, NextView};
+use crate::todos::{TodoDetail, TodoList, TodoView, TodosView};
+use crate::turns::{Settlements, SettlementsView, TurnDetail, TurnView};
 
 /// A view with a typed answer.
 pub trait Question: Into<View> {
@@ -84,8 +97,8 @@ macro_rules! views {
                 match self { $(Self::$variant(view) => view.check().map(drop),)* }
             }
 
-            pub(crate) fn answer(&self, scene: &mut Scene<'_>) -> Ruling<Answer> {
-                match self { $(Self::$variant(view) => Ok(Answer::$variant(Box::new(view.answer(scene)?))),)* }
+            pub(crate) fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<Answer> {
+                match self { $(Self::$variant(view) => Ok(Answer::$variant(Box::new(view.answer(lookahead)?))),)* }
             }
         }
 

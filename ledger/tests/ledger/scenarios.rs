@@ -120,7 +120,7 @@ fn every_command_view_event_and_refusal_code_has_a_scenario() -> Result<()> {
     Ok(())
 }
 
-/// Each receipt's hash covers its record's bytes, so these snapshots pin the stored encoding too.
+/// Hashes are left out, as each depends on every record before it. The frozen ledgers pin the stored bytes.
 #[test]
 fn receipts_and_views_are_as_recorded() -> Result<()> {
     let mut files = BTreeMap::<&str, String>::new();
@@ -128,14 +128,15 @@ fn receipts_and_views_are_as_recorded() -> Result<()> {
         let text = files.entry(&scenario.file).or_default();
         writeln!(text, "== {}", scenario.name)?;
         for Exchange { line, reply, .. } in &exchanges[1..] {
-            let receipt =
-                reply["hash"].as_str().map(|hash| format!("#{} {hash:.8} ", reply["seq"])).unwrap_or_default();
+            let receipt = if reply["hash"].is_string() { format!("#{} ", reply["seq"]) } else { String::new() };
             let body = if reply["ok"] == true { &reply["result"] } else { &reply["refusal"] };
             writeln!(text, "{line:.200}\n    {receipt}{}", without_blanks(body.clone()))?;
         }
         writeln!(text)?;
     }
-    files.into_iter().for_each(|(file, text)| insta::assert_snapshot!(file, text));
+    for (file, text) in files {
+        insta::assert_snapshot!(file, text);
+    }
     Ok(())
 }
 
@@ -145,7 +146,11 @@ fn without_blanks(mut value: Value) -> Value {
             *field = without_blanks(field.take());
             !field.is_null() && field.as_array().is_none_or(|items| !items.is_empty())
         }),
-        Value::Array(items) => items.iter_mut().for_each(|item| *item = without_blanks(item.take())),
+        Value::Array(items) => {
+            for item in items {
+                *item = without_blanks(item.take());
+            }
+        }
         _ => {}
     }
     value

@@ -1,36 +1,43 @@
 //! Attempts at an audit, and their failures.
 
-use crate::internal::*;
+use super::state::{Attempt, Audit, Claim, change_audit, infrastructure_delay};
+use crate::goals::{self, Goal};
+use crate::kit::*;
+use crate::policy;
 
-impl Decision<'_> {
-    /// The guards of an auditor's command, after its ids are found.
-    pub(super) fn audit_of<'g>(&self, goal: &'g Goal, claim: &Claim) -> Ruling<&'g Audit> {
-        self.ensure_open(goal)?;
-        let is_self = self.by.name() == claim.made.by.name() && !self.by.is(Host);
-        refuse_if!(is_self, Refusal::SelfAudit { claimant: claim.made.by.clone() });
-        goal.audits.of(&claim.made.claim)
-    }
+/// The guards of an auditor's command, after its ids are found.
+pub(super) fn audit_of<'g>(cx: &Decision<'_>, goal: &'g Goal, claim: &Claim) -> Ruling<&'g Audit> {
+    goals::ensure_open(cx, goal)?;
+    let is_self = cx.by.name() == claim.made.by.name() && !cx.by.is(Host);
+    refuse_if!(is_self, Refusal::SelfAudit { claimant: claim.made.by.clone() });
+    goal.audits.of(&claim.made.claim)
+}
 
-    fn fail_audit(&mut self, goal: &GoalId, audit: &Audit, class: AuditFailure, cause: Diagnostic) -> AuditRetry {
-        let failures = audit.failures + 1;
-        let retry_at = self.now + infrastructure_delay(failures);
-        let (by, attempt) = (self.sender().cloned(), audit.live.as_ref().map(|_| audit.attempts));
-        self.emit(AuditFailed { goal: goal.clone(), claim: audit.claim.clone(), attempt, by, class, cause, retry_at });
-        AuditRetry { failures, retry_at }
-    }
+fn fail_audit(
+    cx: &mut Decision<'_>,
+    goal: &GoalId,
+    audit: &Audit,
+    class: AuditFailure,
+    cause: Diagnostic,
+) -> AuditRetry {
+    let failures = audit.failures + 1;
+    let retry_at = cx.now + infrastructure_delay(failures);
+    let (by, attempt) = (cx.sender().cloned(), audit.live.as_ref().map(|_| audit.attempts));
+    cx.emit(AuditFailed { goal: goal.clone(), claim: audit.claim.clone(), attempt, by, class, cause, retry_at });
+    AuditRetry { failures, retry_at }
+}
 
-    pub(crate) fn fail_silent_audit(&mut self, id: &GoalId) -> Folded {
-        let goal = self.existing::<Goal>(id)?;
-        let audit = goal.audits.pending().ok_or_else(dangling::<Claim>)?;
-        let (class, cause) = match &audit.live {
-            Some(Attempt { tool: Some(tool), times_out: true, .. }) => {
-                (AuditFailure::Timeout, format!("The tool timed out: {tool}"))
-            }
-            _ => (AuditFailure::Stall, "The auditor fell silent.".into()),
-        };
-        self.fail_audit(id, audit, class, cause.chars().take(600).collect::<String>().into());
-        Ok(())
-    }
+pub(crate) fn fail_silent_audit(cx: &mut Decision<'_>, id: &GoalId) -> Folded {
+    let goal = cx.existing::<Goal>(id)?;
+    let audit = goal.audits.pending().ok_or_else(dangling::<Claim>)?;
+    let (class, cause) = match &audit.live {
+        Some(Attempt { tool: Some(tool), times_out: true, .. }) => {
+            (AuditFailure::Timeout, format!("The tool timed out: {tool}"))
+        }
+        _ => (AuditFailure::Stall, "The auditor fell silent.".into()),
+    };
+    fail_audit(cx, id, audit, class, cause.chars().take(600).collect::<String>().into());
+    Ok(())
 }
 
 impl Audit {
@@ -64,11 +71,11 @@ impl Rule for AuditStart {
     const ROLES: &[Role] = &[Auditor];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<AuditAttempt> {
-        let goal = cx.goal(&self.goal)?;
-        let audit = cx.audit_of(&goal, &*cx.claim(&goal, &self.claim)?)?;
+        let goal = Goal::named(cx, &self.goal)?;
+        let audit = audit_of(cx, &goal, &*Claim::named(cx, &goal, &self.claim)?)?;
         goal.holds.ensure_none()?;
         refuse_if!(let Some(retry_at) = audit.retry_at.filter(|time| !cx.reached(*time)), Refusal::AuditNotDue { retry_at });
-        let (attempt, deadline) = (audit.attempts + 1, cx.now + *cx.policy(&goal).activity_fresh());
+        let (attempt, deadline) = (audit.attempts + 1, cx.now + *policy::for_goal(cx, &goal).activity_fresh());
         cx.emit(AuditStarted {
             goal: self.goal.clone(),
             claim: self.claim.clone(),
@@ -98,11 +105,11 @@ impl Rule for AuditProgress {
     const ROLES: &[Role] = &[Auditor];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<AuditAttempt> {
-        let goal = cx.goal(&self.goal)?;
-        cx.audit_of(&goal, &*cx.claim(&goal, &self.claim)?)?.ensure_live(Some(self.attempt))?;
+        let goal = Goal::named(cx, &self.goal)?;
+        audit_of(cx, &goal, &*Claim::named(cx, &goal, &self.claim)?)?.ensure_live(Some(self.attempt))?;
         let Self { goal: id, claim, attempt, tool, timeout } = self.clone();
         let timeout = timeout.filter(|_| tool.is_some());
-        let deadline = cx.now + timeout.unwrap_or(*cx.policy(&goal).activity_fresh());
+        let deadline = cx.now + timeout.unwrap_or(*policy::for_goal(cx, &goal).activity_fresh());
         cx.emit(AuditProgressed { goal: id, claim, attempt, tool, timeout, deadline });
         Ok(AuditAttempt { attempt, deadline })
     }
@@ -162,14 +169,14 @@ impl Rule for AuditFail {
     const ROLES: &[Role] = &[Auditor, Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<AuditRetry> {
-        let goal = cx.goal(&self.goal)?;
-        let claim = cx.claim(&goal, &self.claim)?;
+        let goal = Goal::named(cx, &self.goal)?;
+        let claim = Claim::named(cx, &goal, &self.claim)?;
         if let Some(attempt) = self.attempt {
             cx.once(cx.find::<FailedAttempt>(&(claim.seq, attempt.into()))?.map(|failed| failed.0))?;
         }
-        let audit = cx.audit_of(&goal, &claim)?;
+        let audit = audit_of(cx, &goal, &claim)?;
         audit.ensure_live(self.attempt)?;
-        Ok(cx.fail_audit(&self.goal, audit, self.class, self.cause.clone()))
+        Ok(fail_audit(cx, &self.goal, audit, self.class, self.cause.clone()))
     }
 }
 
@@ -227,7 +234,7 @@ pub struct AuditHastened {
 impl Apply for AuditStarted {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let live = Attempt { auditor: self.auditor.clone(), tool: None, deadline: self.deadline, times_out: false };
-        fold.change_audit(&self.goal, |audit| {
+        change_audit(fold, &self.goal, |audit| {
             (audit.attempts, audit.live, audit.retry_at) = (self.attempt, Some(live), None)
         })
     }
@@ -235,7 +242,7 @@ impl Apply for AuditStarted {
 
 impl Apply for AuditProgressed {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.change_audit(&self.goal, |audit| {
+        change_audit(fold, &self.goal, |audit| {
             if let Some(live) = &mut audit.live {
                 (live.tool, live.deadline, live.times_out) = (self.tool.clone(), self.deadline, self.timeout.is_some());
             }
@@ -250,7 +257,7 @@ impl Apply for AuditFailed {
             fold.put((claim, attempt.into()), FailedAttempt(fold.seq));
         }
         let failure = Some((fold.seq, self.class, self.cause.clone()));
-        fold.change_audit(&self.goal, |audit| {
+        change_audit(fold, &self.goal, |audit| {
             audit.failures += 1;
             (audit.live, audit.failure, audit.retry_at) = (None, failure, Some(self.retry_at));
         })
@@ -260,6 +267,6 @@ impl Apply for AuditFailed {
 impl Apply for AuditHastened {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let now = fold.at;
-        fold.change_audit(&self.goal, |audit| audit.retry_at = Some(now))
+        change_audit(fold, &self.goal, |audit| audit.retry_at = Some(now))
     }
 }

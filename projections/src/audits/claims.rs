@@ -2,7 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::internal::*;
+use super::state::{Audit, Claim, ClaimState, end_claim};
+use super::verdicts::AuditJudged;
+use crate::contracts::{self, Contract, Judgment, Provenance};
+use crate::goals::{self, Goal, GoalKind};
+use crate::kit::*;
+use crate::projects::RequirementState;
 
 /// Claims that the contract is met, which starts an audit of this revision. Once only.
 #[input]
@@ -70,7 +75,7 @@ impl Rule for CompletionClaim {
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<ClaimScope> {
         cx.once(cx.find::<Claim>(&(self.goal.clone(), self.claim.clone()))?.map(|claim| claim.seq))?;
-        let goal = cx.open_goal(&self.goal)?;
+        let goal = goals::require_open(cx, &self.goal)?;
         let mut criteria: BTreeSet<u32> = self.criteria.iter().flatten().copied().collect();
         if criteria.is_empty() {
             criteria.extend(1..=goal.contract.criteria.len() as u32);
@@ -78,7 +83,7 @@ impl Rule for CompletionClaim {
             goal.ensure_kind(GoalKind::Project)?;
             criteria.iter().try_for_each(|number| goal.contract.index_of(*number).map(drop))?;
         }
-        cx.ensure_not_queued(&goal)?;
+        goals::ensure_not_queued(cx, &goal)?;
         goal.holds.ensure_none()?;
         goal.audits.ensure_none_pending()?;
         let mut numbered = goal.requirements.iter().zip(1..);
@@ -111,9 +116,9 @@ impl Rule for CompletionWithdraw {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Done> {
-        let goal = cx.goal(&self.goal)?;
-        cx.claim(&goal, &self.claim)?;
-        cx.ensure_open(&goal)?;
+        let goal = Goal::named(cx, &self.goal)?;
+        Claim::named(cx, &goal, &self.claim)?;
+        goals::ensure_open(cx, &goal)?;
         goal.audits.of(&self.claim)?;
         cx.emit(ClaimVoided { goal: self.goal.clone(), claim: self.claim.clone() });
         Ok(Done {})
@@ -141,9 +146,9 @@ pub struct ClaimMade {
 
 impl Apply for ClaimMade {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.end_claim(&self.goal, ClaimState::Voided)?;
+        end_claim(fold, &self.goal, ClaimState::Voided)?;
         let (seq, state) = (fold.seq, ClaimState::Pending);
-        let goal = fold.goal(&self.goal)?;
+        let goal = Goal::edit(fold, &self.goal)?;
         let (claim, claimant) = (self.claim.clone(), self.by.clone());
         let audit =
             Audit { claim, seq, claimant, state, attempts: 0, live: None, failures: 0, failure: None, retry_at: None };
@@ -163,7 +168,7 @@ pub struct ClaimVoided {
 
 impl Apply for ClaimVoided {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.end_claim(&self.goal, ClaimState::Voided)
+        end_claim(fold, &self.goal, ClaimState::Voided)
     }
 }
 
@@ -203,10 +208,10 @@ pub struct ClaimDetail {
 }
 
 impl Projection for ClaimView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<ClaimDetail> {
-        let cx = scene.cx();
-        let goal = cx.goal(&self.goal)?;
-        let Claim { made, contract, state, judged, .. } = cx.claim(&goal, &self.claim)?.clone();
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<ClaimDetail> {
+        let cx = &lookahead.cx();
+        let goal = Goal::named(cx, &self.goal)?;
+        let Claim { made, contract, state, judged, .. } = Claim::named(cx, &goal, &self.claim)?.clone();
         Ok(ClaimDetail {
             claim: made.claim,
             state,
@@ -218,7 +223,7 @@ impl Projection for ClaimView {
             provenance: Provenance::ExecutorAssertion,
             summary: made.summary,
             outcomes: made.outcomes,
-            judgments: cx.judgments(&goal)?,
+            judgments: contracts::judgments_of(cx, &goal)?,
             verdict: judged.map(|(_, verdict)| verdict),
         })
     }

@@ -2,7 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::internal::*;
+use super::attempts::AuditFailure;
+use super::claims::ClaimMade;
+use super::verdicts::AuditJudged;
+use crate::contracts::Contract;
+use crate::engine::{Timer, TimerKind};
+use crate::goals::Goal;
+use crate::kit::*;
 
 /// The delay after that many failures of infrastructure: 5s, doubling to 5m, with no end.
 pub(crate) fn infrastructure_delay(failures: u32) -> Span {
@@ -20,6 +26,12 @@ pub(crate) struct Claim {
 
 impl Row for Claim {
     type Key = (GoalId, ClaimId);
+}
+
+impl Claim {
+    pub(super) fn named<'a>(cx: &Cx<'a>, goal: &Goal, claim: &ClaimId) -> Ruling<Found<'a, Self>> {
+        cx.named(&(goal.id.clone(), claim.clone()), Noun::Claim, claim)
+    }
 }
 
 /// What has become of a claim.
@@ -65,8 +77,8 @@ pub(crate) struct Attempt {
 }
 
 impl Audit {
-    pub(super) fn due(&self) -> Option<(Time, OwedKind, Seq)> {
-        self.live.as_ref().map(|attempt| (attempt.deadline, OwedKind::AuditFailure, self.seq))
+    pub(super) fn due(&self) -> Option<(Time, TimerKind, Seq)> {
+        self.live.as_ref().map(|attempt| (attempt.deadline, TimerKind::AuditFailure, self.seq))
     }
 }
 
@@ -104,66 +116,58 @@ impl AuditTally {
     }
 }
 
-impl<'a> Cx<'a> {
-    pub(super) fn claim(&self, goal: &Goal, claim: &ClaimId) -> Ruling<Found<'a, Claim>> {
-        self.named(&(goal.id.clone(), claim.clone()), Noun::Claim, claim)
-    }
-
-    /// The claim on which an attempt could start now, with none running.
-    pub(crate) fn claim_to_audit<'g>(&self, goal: &'g Goal) -> Option<&'g ClaimId> {
-        let audit = goal.audits.pending().filter(|_| !goal.holds.any())?;
-        audit.live.iter().for_each(|attempt| self.watch(attempt.deadline));
-        (audit.live.is_none() && audit.retry_at.is_none_or(|time| self.reached(time))).then_some(&audit.claim)
-    }
-
-    pub(crate) fn audit_summary(&self, goal: &Goal) -> Option<AuditSummary> {
-        let audit = goal.audits.latest.as_ref()?;
-        let state = match (audit.state, &audit.live) {
-            (ClaimState::Voided, _) => return None,
-            (ClaimState::Saved | ClaimState::Approved, _) => AuditState::Approved,
-            (ClaimState::Rejected, _) => AuditState::Rejected,
-            (ClaimState::Stopped, _) => AuditState::Stopped,
-            (_, Some(Attempt { tool: Some(_), .. })) => AuditState::WaitingOnTool,
-            (_, Some(_)) => AuditState::Running,
-            _ if goal.holds.any() => AuditState::Held,
-            _ if audit.retry_at.is_some_and(|time| !self.reached(time)) => AuditState::RetryScheduled,
-            _ => AuditState::AwaitingDispatch,
-        };
-        let (class, cause) = audit.failure.clone().map(|(_, class, cause)| (class, cause)).unzip();
-        Some(AuditSummary {
-            claim: audit.claim.clone(),
-            state,
-            saved: audit.state == ClaimState::Saved,
-            attempt: audit.attempts,
-            auditor: audit.live.as_ref().map(|attempt| attempt.auditor.clone()),
-            tool: audit.live.as_ref().and_then(|attempt| attempt.tool.clone()),
-            failures: audit.failures,
-            class,
-            cause,
-            retry_at: audit.retry_at,
-            fixes: if state == AuditState::Rejected { goal.audits.fixes.clone() } else { Vec::new() },
-        })
-    }
+/// The claim on which an attempt could start now, with none running.
+pub(crate) fn claim_to_audit<'g>(cx: &Cx<'_>, goal: &'g Goal) -> Option<&'g ClaimId> {
+    let audit = goal.audits.pending().filter(|_| !goal.holds.any())?;
+    audit.live.iter().for_each(|attempt| cx.watch(attempt.deadline));
+    (audit.live.is_none() && audit.retry_at.is_none_or(|time| cx.reached(time))).then_some(&audit.claim)
 }
 
-impl Fold<'_> {
-    /// Changes a Goal's latest audit, keeping the deadline of its live attempt in step.
-    pub(super) fn change_audit(&mut self, goal: &GoalId, change: impl FnOnce(&mut Audit)) -> Folded {
-        let audit = self.goal(goal)?.audits.latest.as_mut().ok_or_else(dangling::<Claim>)?;
-        let before = audit.due();
-        change(audit);
-        let after = audit.due();
-        before.iter().for_each(|due| self.state.deadlines.remove(due));
-        after.into_iter().for_each(|due| self.state.deadlines.insert(due, Owed::AuditFailure(goal.clone())));
-        Ok(())
-    }
+pub(crate) fn audit_summary(cx: &Cx<'_>, goal: &Goal) -> Option<AuditSummary> {
+    let audit = goal.audits.latest.as_ref()?;
+    let state = match (audit.state, &audit.live) {
+        (ClaimState::Voided, _) => return None,
+        (ClaimState::Saved | ClaimState::Approved, _) => AuditState::Approved,
+        (ClaimState::Rejected, _) => AuditState::Rejected,
+        (ClaimState::Stopped, _) => AuditState::Stopped,
+        (_, Some(Attempt { tool: Some(_), .. })) => AuditState::WaitingOnTool,
+        (_, Some(_)) => AuditState::Running,
+        _ if goal.holds.any() => AuditState::Held,
+        _ if audit.retry_at.is_some_and(|time| !cx.reached(time)) => AuditState::RetryScheduled,
+        _ => AuditState::AwaitingDispatch,
+    };
+    let (class, cause) = audit.failure.clone().map(|(_, class, cause)| (class, cause)).unzip();
+    Some(AuditSummary {
+        claim: audit.claim.clone(),
+        state,
+        saved: audit.state == ClaimState::Saved,
+        attempt: audit.attempts,
+        auditor: audit.live.as_ref().map(|attempt| attempt.auditor.clone()),
+        tool: audit.live.as_ref().and_then(|attempt| attempt.tool.clone()),
+        failures: audit.failures,
+        class,
+        cause,
+        retry_at: audit.retry_at,
+        fixes: if state == AuditState::Rejected { goal.audits.fixes.clone() } else { Vec::new() },
+    })
+}
 
-    /// Moves the standing claim, if there is one, out of `pending`.
-    pub(crate) fn end_claim(&mut self, goal: &GoalId, state: ClaimState) -> Folded {
-        let Some(claim) = self.goal(goal)?.audits.standing().map(|audit| audit.claim.clone()) else { return Ok(()) };
-        self.edit::<Claim>((goal.clone(), claim))?.state = state;
-        self.change_audit(goal, |audit| (audit.state, audit.live, audit.retry_at) = (state, None, None))
-    }
+/// Changes a Goal's latest audit, keeping the deadline of its live attempt in step.
+pub(super) fn change_audit(fold: &mut Fold<'_>, goal: &GoalId, change: impl FnOnce(&mut Audit)) -> Folded {
+    let audit = Goal::edit(fold, goal)?.audits.latest.as_mut().ok_or_else(dangling::<Claim>)?;
+    let before = audit.due();
+    change(audit);
+    let after = audit.due();
+    before.iter().for_each(|due| fold.state.timers.remove(due));
+    after.into_iter().for_each(|due| fold.state.timers.insert(due, Timer::AuditFailure(goal.clone())));
+    Ok(())
+}
+
+/// Moves the standing claim, if there is one, out of `pending`.
+pub(crate) fn end_claim(fold: &mut Fold<'_>, goal: &GoalId, state: ClaimState) -> Folded {
+    let Some(claim) = Goal::edit(fold, goal)?.audits.standing().map(|audit| audit.claim.clone()) else { return Ok(()) };
+    fold.edit::<Claim>((goal.clone(), claim))?.state = state;
+    change_audit(fold, goal, |audit| (audit.state, audit.live, audit.retry_at) = (state, None, None))
 }
 
 /// How an audit stands.

@@ -1,6 +1,17 @@
 //! Verdicts, and the completion that only an approval brings.
 
-use crate::internal::*;
+use super::attempts::audit_of;
+use super::claims::ClaimedOutcome;
+use super::state::{Claim, ClaimState, end_claim};
+use crate::contracts::Contract;
+use crate::event::Event;
+use crate::goals::{self, Goal};
+use crate::holds::{self, HoldKind};
+use crate::kit::*;
+use crate::policy;
+use crate::projects::{self, Requirement, RequirementState};
+use crate::record::Record;
+use crate::runs::{self, RunStopReason};
 
 /// Gives an attempt's verdict on a claim. Once only for each attempt.
 #[input]
@@ -52,13 +63,13 @@ impl Rule for AuditVerdict {
     const ROLES: &[Role] = &[Auditor];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<AuditResult> {
-        let goal = cx.goal(&self.goal)?;
-        let claim = cx.claim(&goal, &self.claim)?;
+        let goal = Goal::named(cx, &self.goal)?;
+        let claim = Claim::named(cx, &goal, &self.claim)?;
         cx.once(claim.judged.as_ref().filter(|(_, judged)| judged.attempt == self.attempt).map(|(seq, _)| *seq))?;
-        cx.audit_of(&goal, &claim)?.ensure_live(Some(self.attempt))?;
+        audit_of(cx, &goal, &claim)?.ensure_live(Some(self.attempt))?;
 
         let in_a_row = if self.verdict == Verdict::Rejected { goal.audits.rejections + 1 } else { 0 };
-        let at_cap = in_a_row >= *cx.policy(&goal).rejection_cap();
+        let at_cap = in_a_row >= *policy::for_goal(cx, &goal).rejection_cap();
         let Self { goal: id, claim: claim_id, attempt, verdict, report, fixes } = self.clone();
         let (auditor, fixes, rejections) =
             (cx.by.clone(), fixes.unwrap_or_default(), if at_cap { 0 } else { in_a_row });
@@ -66,7 +77,8 @@ impl Rule for AuditVerdict {
         cx.emit(judged.clone());
         if at_cap {
             let reason = format!("Claims rejected in a row: {in_a_row}.");
-            cx.place_hold(
+            holds::place_hold(
+                cx,
                 &self.goal,
                 HoldKind::Decision,
                 reason,
@@ -76,52 +88,55 @@ impl Rule for AuditVerdict {
         let outcome = match verdict {
             Verdict::Rejected => AuditOutcome::Rejected,
             Verdict::Approved if goal.holds.any() => AuditOutcome::Saved,
-            Verdict::Approved => cx.settle_approval(&goal, &claim, judged)?,
+            Verdict::Approved => settle_approval(cx, &goal, &claim, judged)?,
         };
         Ok(AuditResult { outcome })
     }
 }
 
-impl Decision<'_> {
-    pub(crate) fn settle_saved_approval(&mut self, goal: &Goal) -> Folded {
-        let Some(audit) = goal.audits.standing().filter(|audit| audit.state == ClaimState::Saved) else {
-            return Ok(());
-        };
-        let claim = self.existing::<Claim>(&(goal.id.clone(), audit.claim.clone()))?;
-        let (_, judged) = claim.judged.clone().ok_or_else(dangling::<AuditJudged>)?;
-        self.settle_approval(goal, &claim, judged).map(drop)
-    }
+pub(crate) fn settle_saved_approval(cx: &mut Decision<'_>, goal: &Goal) -> Folded {
+    let Some(audit) = goal.audits.standing().filter(|audit| audit.state == ClaimState::Saved) else {
+        return Ok(());
+    };
+    let claim = cx.existing::<Claim>(&(goal.id.clone(), audit.claim.clone()))?;
+    let (_, judged) = claim.judged.clone().ok_or_else(dangling::<AuditJudged>)?;
+    settle_approval(cx, goal, &claim, judged).map(drop)
+}
 
-    fn settle_approval(&mut self, goal: &Goal, claim: &Claim, verdict: AuditJudged) -> Result<AuditOutcome, Fault> {
-        let made = &claim.made;
-        let outcome = match made.r#final {
-            true if goal.work.unfinished > 0 => AuditOutcome::Rework,
-            true => AuditOutcome::Completed,
-            false => AuditOutcome::Verified,
-        };
-        let verified = if outcome == AuditOutcome::Rework { Vec::new() } else { made.criteria.clone() };
-        self.emit(ClaimSettled { goal: goal.id.clone(), claim: made.claim.clone(), outcome, verified });
-        if outcome == AuditOutcome::Verified {
-            let mut requirements = goal.requirements.clone();
-            verify(&mut requirements, &made.criteria);
-            self.hold_if_all_blocked(&goal.id, &requirements);
-        } else if outcome == AuditOutcome::Completed {
-            self.stop_latest_run(goal, RunStopReason::Done)?;
-            let archive = Box::new(Archive {
-                completed_at: self.now,
-                revision: goal.revision,
-                contract: Contract::clone(&goal.contract),
-                claimant: made.by.clone(),
-                summary: made.summary.clone(),
-                evidence: made.outcomes.clone(),
-                verdict,
-                delivered: goal.turns.delivered,
-                totals: goal.turns.totals.clone(),
-            });
-            self.emit(GoalCompleted { goal: goal.id.clone(), archive });
-        }
-        Ok(outcome)
+fn settle_approval(
+    cx: &mut Decision<'_>,
+    goal: &Goal,
+    claim: &Claim,
+    verdict: AuditJudged,
+) -> Result<AuditOutcome, Fault> {
+    let made = &claim.made;
+    let outcome = match made.r#final {
+        true if goal.work.unfinished > 0 => AuditOutcome::Rework,
+        true => AuditOutcome::Completed,
+        false => AuditOutcome::Verified,
+    };
+    let verified = if outcome == AuditOutcome::Rework { Vec::new() } else { made.criteria.clone() };
+    cx.emit(ClaimSettled { goal: goal.id.clone(), claim: made.claim.clone(), outcome, verified });
+    if outcome == AuditOutcome::Verified {
+        let mut requirements = goal.requirements.clone();
+        verify(&mut requirements, &made.criteria);
+        projects::hold_if_all_blocked(cx, &goal.id, &requirements);
+    } else if outcome == AuditOutcome::Completed {
+        runs::stop_latest_run(cx, goal, RunStopReason::Done)?;
+        let archive = Box::new(Archive {
+            completed_at: cx.now,
+            revision: goal.revision,
+            contract: Contract::clone(&goal.contract),
+            claimant: made.by.clone(),
+            summary: made.summary.clone(),
+            evidence: made.outcomes.clone(),
+            verdict,
+            delivered: goal.turns.delivered,
+            totals: goal.turns.totals.clone(),
+        });
+        cx.emit(GoalCompleted { goal: goal.id.clone(), archive });
     }
+    Ok(outcome)
 }
 
 fn verify(requirements: &mut [Requirement], criteria: &[u32]) {
@@ -152,10 +167,10 @@ impl Apply for AuditJudged {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let (seq, rejected) = (fold.seq, self.verdict == Verdict::Rejected);
         fold.edit::<Claim>((self.goal.clone(), self.claim.clone()))?.judged = Some((seq, self.clone()));
-        let goal = fold.goal(&self.goal)?;
+        let goal = Goal::edit(fold, &self.goal)?;
         (goal.audits.rejections, goal.audits.fixes) = (self.rejections, self.fixes.clone());
         goal.work.has_news &= !rejected;
-        fold.end_claim(&self.goal, if rejected { ClaimState::Rejected } else { ClaimState::Saved })
+        end_claim(fold, &self.goal, if rejected { ClaimState::Rejected } else { ClaimState::Saved })
     }
 }
 
@@ -172,8 +187,8 @@ pub struct ClaimSettled {
 
 impl Apply for ClaimSettled {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        verify(&mut fold.goal(&self.goal)?.requirements, &self.verified);
-        fold.end_claim(&self.goal, ClaimState::Approved)
+        verify(&mut Goal::edit(fold, &self.goal)?.requirements, &self.verified);
+        end_claim(fold, &self.goal, ClaimState::Approved)
     }
 }
 
@@ -187,7 +202,7 @@ pub struct GoalCompleted {
 
 impl Apply for GoalCompleted {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.close(&self.goal, None, None)
+        goals::close_goal(fold, &self.goal, None, None)
     }
 }
 
@@ -221,9 +236,9 @@ pub struct ArchiveView {
 }
 
 impl Projection for ArchiveView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<Archive> {
-        let cx = scene.cx();
-        let goal = cx.goal(&self.goal)?;
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<Archive> {
+        let cx = &lookahead.cx();
+        let goal = Goal::named(cx, &self.goal)?;
         let completion = goal.ending.as_ref().filter(|ending| ending.stop_reason.is_none());
         let record = completion.map(|ending| cx.record(ending.seq)).transpose()?;
         let archive = record.iter().flat_map(Record::events).find_map(|event| match event {

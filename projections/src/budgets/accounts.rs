@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 use std::ops::Bound::{Excluded, Included};
 
-use crate::internal::*;
+use super::set::{BudgetDefined, Period};
+use crate::goals::Goal;
+use crate::kit::*;
+use crate::runs::Run;
 
 #[row]
 pub(crate) struct Budget {
@@ -46,79 +49,77 @@ impl Budget {
 /// The budgets that a Turn was admitted on. It is charged to these, whatever binds its Goal later.
 #[row]
 pub(crate) struct Accounts {
-    pub(crate) budgets: Few<BudgetId, 2>,
+    pub(crate) budgets: SmallList<BudgetId, 2>,
     /// The Run whose own budgets it is charged to as well.
     pub(crate) run: Option<RunId>,
 }
 
-impl<'a> Cx<'a> {
-    /// What binds a Turn admitted now: the Goal's budgets in order, those of all Goals, and its Run's.
-    pub(crate) fn accounts(&self, goal: &Goal) -> Accounts {
-        let mut budgets: Few<_, _> = goal.budgets.iter().cloned().collect();
-        let mut common = self.state.common_budgets.range(..).map(|(_, budget)| budget).peekable();
-        if common.peek().is_some() {
-            let own: BTreeSet<_> = goal.budgets.iter().collect();
-            budgets.extend(common.filter(|budget| !own.contains(budget)).cloned());
+/// What binds a Turn admitted now: the Goal's budgets in order, those of all Goals, and its Run's.
+pub(crate) fn accounts_of(cx: &Cx<'_>, goal: &Goal) -> Accounts {
+    let mut budgets: SmallList<_, _> = goal.budgets.iter().cloned().collect();
+    let mut common = cx.state.common_budgets.range(..).map(|(_, budget)| budget).peekable();
+    if common.peek().is_some() {
+        let own: BTreeSet<_> = goal.budgets.iter().collect();
+        budgets.extend(common.filter(|budget| !own.contains(budget)).cloned());
+    }
+    Accounts { budgets, run: goal.run.clone() }
+}
+
+/// Visits the budgets in order, until `visit` refuses. It is also told whether the budget is a Run's own.
+pub(crate) fn each_budget(
+    cx: &Cx<'_>,
+    goal: &GoalId,
+    accounts: &Accounts,
+    mut visit: impl FnMut(&Budget, bool) -> Ruling,
+) -> Ruling {
+    for budget in accounts.budgets.iter() {
+        visit(&*cx.existing(budget)?, false)?;
+    }
+    let Some(run) = &accounts.run else { return Ok(()) };
+    cx.existing::<Run>(&(goal.clone(), run.clone()))?.budgets.iter().try_for_each(|budget| visit(budget, true))
+}
+
+pub(crate) fn spent(cx: &Cx<'_>, budget: &Budget) -> u128 {
+    if !budget.forgets() {
+        return budget.counted;
+    }
+    let gone = cx.state.leaving.range((budget.seq, Time::MIN)..=(budget.seq, cx.now));
+    budget.counted.saturating_sub(gone.map(|(_, amount)| amount).sum())
+}
+
+pub(crate) fn available(cx: &Cx<'_>, budget: &Budget) -> u64 {
+    u128::from(budget.terms.limit).saturating_sub(spent(cx, budget) + budget.reserved) as u64
+}
+
+/// Refuses unless every budget has room for what is `wanted` in its unit.
+pub(crate) fn ensure_room(cx: &Cx<'_>, goal: &GoalId, accounts: &Accounts, wanted: impl Fn(&Unit) -> u64) -> Ruling {
+    each_budget(cx, goal, accounts, |budget, of_run| {
+        let (wanted, available) = (wanted(&budget.terms.unit), available(cx, budget));
+        if wanted <= available {
+            return Ok(());
         }
-        Accounts { budgets, run: goal.run.clone() }
-    }
+        let (id, unit) = (budget.terms.budget.clone(), budget.terms.unit.clone());
+        refuse_if!(of_run, Refusal::RunBudgetExhausted { budget: id, unit, wanted, available });
+        let retry_at = room_at(cx, budget, wanted);
+        Err(Refusal::BudgetExhausted { budget: id, unit, wanted, available, retry_at }.into())
+    })
+}
 
-    /// Visits the budgets in order, until `visit` refuses. It is also told whether the budget is a Run's own.
-    pub(crate) fn each_budget(
-        &self,
-        goal: &GoalId,
-        accounts: &Accounts,
-        mut visit: impl FnMut(&Budget, bool) -> Ruling,
-    ) -> Ruling {
-        for budget in accounts.budgets.iter() {
-            visit(&*self.existing(budget)?, false)?;
-        }
-        let Some(run) = &accounts.run else { return Ok(()) };
-        self.existing::<Run>(&(goal.clone(), run.clone()))?.budgets.iter().try_for_each(|budget| visit(budget, true))
+/// When enough old debits will have left, if the reservations stay as they are.
+fn room_at(cx: &Cx<'_>, budget: &Budget, wanted: u64) -> Option<Time> {
+    if budget.forgets() && budget.reserved > 0 {
+        // An expiring Turn turns its reservation into a debit, and that can leave too.
+        cx.watch_next_timer();
     }
-
-    pub(crate) fn spent(&self, budget: &Budget) -> u128 {
-        if !budget.forgets() {
-            return budget.counted;
-        }
-        let gone = self.state.leaving.range((budget.seq, Time::MIN)..=(budget.seq, self.now));
-        budget.counted.saturating_sub(gone.map(|(_, amount)| amount).sum())
-    }
-
-    pub(crate) fn available(&self, budget: &Budget) -> u64 {
-        u128::from(budget.terms.limit).saturating_sub(self.spent(budget) + budget.reserved) as u64
-    }
-
-    /// Refuses unless every budget has room for what is `wanted` in its unit.
-    pub(crate) fn ensure_room(&self, goal: &GoalId, accounts: &Accounts, wanted: impl Fn(&Unit) -> u64) -> Ruling {
-        self.each_budget(goal, accounts, |budget, of_run| {
-            let (wanted, available) = (wanted(&budget.terms.unit), self.available(budget));
-            if wanted <= available {
-                return Ok(());
-            }
-            let (id, unit) = (budget.terms.budget.clone(), budget.terms.unit.clone());
-            refuse_if!(of_run, Refusal::RunBudgetExhausted { budget: id, unit, wanted, available });
-            let retry_at = self.room_at(budget, wanted);
-            Err(Refusal::BudgetExhausted { budget: id, unit, wanted, available, retry_at }.into())
-        })
-    }
-
-    /// When enough old debits will have left, if the reservations stay as they are.
-    fn room_at(&self, budget: &Budget, wanted: u64) -> Option<Time> {
-        if budget.forgets() && budget.reserved > 0 {
-            // An expiring Turn turns its reservation into a debit, and that can leave too.
-            self.watch_next_owed();
-        }
-        let most_spent = u128::from(budget.terms.limit).checked_sub(budget.reserved + u128::from(wanted))?;
-        let mut spent = self.spent(budget);
-        let mut later = self.state.leaving.range((Excluded((budget.seq, self.now)), Included((budget.seq, Time::MAX))));
-        let ((_, time), _) = later.find(|(_, amount)| {
-            spent = spent.saturating_sub(**amount);
-            spent <= most_spent
-        })?;
-        self.watch(*time);
-        Some(*time)
-    }
+    let most_spent = u128::from(budget.terms.limit).checked_sub(budget.reserved + u128::from(wanted))?;
+    let mut spent = spent(cx, budget);
+    let mut later = cx.state.leaving.range((Excluded((budget.seq, cx.now)), Included((budget.seq, Time::MAX))));
+    let ((_, time), _) = later.find(|(_, amount)| {
+        spent = spent.saturating_sub(**amount);
+        spent <= most_spent
+    })?;
+    cx.watch(*time);
+    Some(*time)
 }
 
 /// A change to what one Turn has reserved and been debited.
@@ -157,33 +158,31 @@ impl<'a> Posting<'a> {
     }
 }
 
-impl Fold<'_> {
-    pub(crate) fn post(&mut self, posting: &Posting<'_>) -> Folded {
-        let now = self.at;
-        for id in posting.accounts.budgets.iter() {
-            let budget = self.edit::<Budget>(id.clone())?;
-            let seq = budget.seq;
-            if let Some((time, change)) = posting.enter(budget, now) {
-                let before = self.state.leaving.get(&(seq, time)).copied().unwrap_or(0);
-                self.state.leaving.insert((seq, time), before.saturating_add_signed(change));
-                self.forget_old_debits(id, seq)?;
-            }
+pub(crate) fn post(fold: &mut Fold<'_>, posting: &Posting<'_>) -> Folded {
+    let now = fold.at;
+    for id in posting.accounts.budgets.iter() {
+        let budget = fold.edit::<Budget>(id.clone())?;
+        let seq = budget.seq;
+        if let Some((time, change)) = posting.enter(budget, now) {
+            let before = fold.state.leaving.get(&(seq, time)).copied().unwrap_or(0);
+            fold.state.leaving.insert((seq, time), before.saturating_add_signed(change));
+            forget_old_debits(fold, id, seq)?;
         }
-        if let Some(run) = &posting.accounts.run {
-            for budget in &mut self.edit::<Run>((posting.goal.clone(), run.clone()))?.budgets {
-                posting.enter(budget, now);
-            }
-        }
-        Ok(())
     }
+    if let Some(run) = &posting.accounts.run {
+        for budget in &mut fold.edit::<Run>((posting.goal.clone(), run.clone()))?.budgets {
+            posting.enter(budget, now);
+        }
+    }
+    Ok(())
+}
 
-    fn forget_old_debits(&mut self, id: &BudgetId, seq: Seq) -> Folded {
-        let old = self.state.leaving.range((seq, Time::MIN)..=(seq, self.at));
-        for (key, amount) in old.map(|(key, amount)| (*key, *amount)).collect::<Vec<_>>() {
-            self.state.leaving.remove(&key);
-            let budget = self.edit::<Budget>(id.clone())?;
-            budget.counted = budget.counted.saturating_sub(amount);
-        }
-        Ok(())
+fn forget_old_debits(fold: &mut Fold<'_>, id: &BudgetId, seq: Seq) -> Folded {
+    let old = fold.state.leaving.range((seq, Time::MIN)..=(seq, fold.at));
+    for (key, amount) in old.map(|(key, amount)| (*key, *amount)).collect::<Vec<_>>() {
+        fold.state.leaving.remove(&key);
+        let budget = fold.edit::<Budget>(id.clone())?;
+        budget.counted = budget.counted.saturating_sub(amount);
     }
+    Ok(())
 }

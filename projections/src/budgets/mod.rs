@@ -7,6 +7,6 @@ mod accounts;
 mod set;
 mod views;
 
-pub(crate) use accounts::{Accounts, Budget, Posting};
+pub(crate) use accounts::{Accounts, Budget, Posting, accounts_of, each_budget, ensure_room, post};
 pub use set::*;
 pub use views::*;

@@ -1,6 +1,8 @@
 //! Creating a budget, and changing its limit.
 
-use crate::internal::*;
+use super::accounts::Budget;
+use super::views::{BudgetBalance, balance_of};
+use crate::kit::*;
 
 /// Creates a budget, or changes its limit.
 ///
@@ -61,7 +63,7 @@ impl Rule for BudgetSet {
         terms.limit = self.limit;
         terms.all_goals = self.all_goals.unwrap_or(terms.all_goals);
         cx.emit(terms.clone());
-        Ok(cx.balance(&budget))
+        Ok(balance_of(cx, &budget))
     }
 }
 

@@ -1,6 +1,8 @@
 //! How budgets stand.
 
-use crate::internal::*;
+use super::accounts::{Budget, available, spent};
+use super::set::Period;
+use crate::kit::*;
 
 /// How a budget stands. No figure is ever negative.
 #[stored]
@@ -28,26 +30,20 @@ pub struct BudgetBalance {
     pub all_goals: bool,
 }
 
-impl Cx<'_> {
-    pub(crate) fn balance(&self, budget: &Budget) -> BudgetBalance {
-        let (terms, spent) = (&budget.terms, self.spent(budget));
-        BudgetBalance {
-            budget: terms.budget.clone(),
-            unit: terms.unit.clone(),
-            limit: terms.limit,
-            spent,
-            reserved: budget.reserved,
-            available: self.available(budget),
-            overrun: spent.saturating_sub(terms.limit.into()),
-            window: terms.window,
-            resets: terms.resets,
-            resets_at: terms.resets.and_then(|_| budget.leaves_at(self.now)),
-            all_goals: terms.all_goals,
-        }
-    }
-
-    pub(crate) fn budget(&self, budget: &BudgetId) -> Ruling<Found<'_, Budget>> {
-        self.named(budget, Noun::Budget, budget)
+pub(crate) fn balance_of(cx: &Cx<'_>, budget: &Budget) -> BudgetBalance {
+    let (terms, spent) = (&budget.terms, spent(cx, budget));
+    BudgetBalance {
+        budget: terms.budget.clone(),
+        unit: terms.unit.clone(),
+        limit: terms.limit,
+        spent,
+        reserved: budget.reserved,
+        available: available(cx, budget),
+        overrun: spent.saturating_sub(terms.limit.into()),
+        window: terms.window,
+        resets: terms.resets,
+        resets_at: terms.resets.and_then(|_| budget.leaves_at(cx.now)),
+        all_goals: terms.all_goals,
     }
 }
 
@@ -58,9 +54,9 @@ pub struct BudgetView {
 }
 
 impl Projection for BudgetView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<BudgetBalance> {
-        let cx = scene.cx();
-        Ok(cx.balance(&*cx.budget(&self.budget)?))
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<BudgetBalance> {
+        let cx = &lookahead.cx();
+        Ok(balance_of(cx, &*Budget::named(cx, &self.budget)?))
     }
 }
 
@@ -76,9 +72,16 @@ pub struct BudgetList {
 }
 
 impl Projection for BudgetsView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<BudgetList> {
-        let (cx, mut budgets) = (scene.cx(), Vec::new());
-        cx.scan(&(), |budget| budgets.push(cx.balance(budget)))?;
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<BudgetList> {
+        let cx = &lookahead.cx();
+        let mut budgets = Vec::new();
+        cx.scan(&(), |budget| budgets.push(balance_of(cx, budget)))?;
         Ok(BudgetList { budgets })
+    }
+}
+
+impl Budget {
+    pub(crate) fn named<'a>(cx: &Cx<'a>, budget: &BudgetId) -> Ruling<Found<'a, Self>> {
+        cx.named(budget, Noun::Budget, budget)
     }
 }

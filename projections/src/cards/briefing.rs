@@ -2,7 +2,13 @@
 
 use std::fmt::Write;
 
-use crate::internal::*;
+use crate::contracts::Contract;
+use crate::goals::Goal;
+use crate::kit::*;
+use crate::loops::Direction;
+use crate::projects::Blocker;
+use crate::runs::{self, MergePolicy};
+use crate::todos::{self, Todo, TodoClass, TodoStatus};
 
 const DEFAULT_CHARS: u32 = 16_000;
 
@@ -25,11 +31,11 @@ pub struct Briefing {
 }
 
 impl Projection for BriefingView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<Briefing> {
-        let cx = scene.cx();
-        let goal = &*cx.goal(&self.goal)?;
-        let run = cx.latest_run(goal)?;
-        let policy = cx.merge_policy(goal, run.as_ref().map(|run| &run.workspace))?;
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<Briefing> {
+        let cx = &lookahead.cx();
+        let goal = &*Goal::named(cx, &self.goal)?;
+        let run = runs::latest_run(cx, goal)?;
+        let policy = runs::merge_policy(cx, goal, run.as_ref().map(|run| &run.workspace))?;
         let mut draft =
             Draft { text: String::new(), room: self.max_chars.unwrap_or(DEFAULT_CHARS) as usize, truncated: false };
 
@@ -49,7 +55,7 @@ impl Projection for BriefingView {
         draft.list("Blockers", goal.blockers().iter().map(blocker));
         draft.list("Latest failure", latest_failure(goal).into_iter());
         let mut fault = Ok(());
-        let todos = cx.backlog(goal).map_while(|todo| todo.map_err(|it| fault = Err(it)).ok());
+        let todos = todos::backlog(cx, goal).map_while(|todo| todo.map_err(|it| fault = Err(it)).ok());
         draft.list("Open Todos", todos.map(|todo| describe(&todo)));
         fault?;
         Ok(Briefing { text: draft.text, truncated: draft.truncated })

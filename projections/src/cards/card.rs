@@ -1,6 +1,21 @@
 //! The status card: what state a Goal is in, why, on what evidence, and the one thing to do next.
 
-use crate::internal::*;
+use super::next_step::{NextStep, next_step};
+use crate::audits::{self, AuditSummary};
+use crate::budgets::{self, BudgetBalance};
+use crate::contracts::Judgment;
+use crate::goals::{self, Goal, GoalKind, Page, Status, StopReason};
+use crate::holds::{Hold, HoldKind};
+use crate::kit::*;
+use crate::loops::{LoopProgress, LoopTerms};
+use crate::policy;
+use crate::projects::{Blocker, RequirementState};
+use crate::recovery::{self, CompactionState, RecoverySummary};
+use crate::runs::{self, RunDetail};
+use crate::scheduler::{self, Attention};
+use crate::todos::{self, TodoDetail};
+use crate::turns::{OpenTurn, Retry};
+use crate::waits::{self, StandingWait, Until, Wait, WaitKind, Worker};
 
 /// How many Todos and Turns a card lists. The views `todos` and `turn` have the rest.
 const LISTED: usize = 20;
@@ -159,27 +174,27 @@ pub struct LoopSummary {
 }
 
 impl Projection for CardView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<Card> {
-        let cx = scene.cx();
-        let goal = &*cx.goal(&self.goal)?;
-        let Attention { notices, reopenable, broken_waits, retries } = cx.attention(goal, None)?;
-        let (wait, ending) = (cx.wait_summary(goal)?, goal.ending.as_deref());
-        let mut backlog = cx.backlog(goal);
-        let todos = backlog.by_ref().take(LISTED).map(|todo| cx.todo_detail(goal, &*todo?, None));
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<Card> {
+        let cx = &lookahead.cx();
+        let goal = &*Goal::named(cx, &self.goal)?;
+        let Attention { notices, reopenable, broken_waits, retries } = scheduler::attention(cx, goal, None)?;
+        let (wait, ending) = (wait_summary(cx, goal)?, goal.ending.as_deref());
+        let mut backlog = todos::backlog(cx, goal);
+        let todos = backlog.by_ref().take(LISTED).map(|todo| todos::todo_detail(cx, goal, &*todo?, None));
         let r#loop = goal.contract.r#loop.clone().zip(goal.progress.as_deref().cloned());
         Ok(Card {
             goal: self.goal.clone(),
-            seq: scene.seq,
+            seq: lookahead.seq,
             now: cx.now,
             kind: goal.kind,
             objective: goal.contract.objective.clone(),
             criteria: goal.contract.criteria.clone(),
             revision: goal.revision,
-            status: cx.status(goal)?,
+            status: goals::status_of(cx, goal)?,
             stop_reason: ending.and_then(|ending| ending.stop_reason),
             stop_note: ending.and_then(|ending| ending.reason.clone()),
-            execution: cx.execution(goal, wait.as_ref())?,
-            next: cx.next_step(goal)?,
+            execution: execution_of(cx, goal, wait.as_ref())?,
+            next: next_step(cx, goal)?,
             holds: goal.holds.iter().map(|hold| hold.kind).collect(),
             hold_reasons: goal.holds.iter().map(Hold::reason).collect(),
             hold_origins: goal
@@ -192,7 +207,7 @@ impl Projection for CardView {
             unfinished: goal.work.unfinished,
             delivered: goal.turns.delivered,
             totals: goal.turns.totals.clone(),
-            budgets: cx.balances(goal)?,
+            budgets: balances_of(cx, goal)?,
             turns: unsettled_turns(goal),
             todos: todos.collect::<Result<_, _>>()?,
             todos_more: backlog.count() as u64,
@@ -203,15 +218,15 @@ impl Projection for CardView {
             retries,
             proposals: goal.proposals.clone(),
             judgments: goal.judgments.latest.clone(),
-            audit: cx.audit_summary(goal),
+            audit: audits::audit_summary(cx, goal),
             requirements: (goal.kind == GoalKind::Project)
                 .then(|| goal.requirements.iter().map(|it| it.state).collect()),
             blockers: goal.blockers(),
             r#loop: r#loop.map(|(terms, progress)| LoopSummary { terms, progress }),
-            model: cx.serving_model(goal).cloned(),
-            recovery: cx.recovery_summary(goal),
-            compaction: goal.compaction.state(&cx),
-            run: cx.latest_run(goal)?.map(|run| cx.run_detail(goal, &run)).transpose()?,
+            model: recovery::serving_model(cx, goal).cloned(),
+            recovery: recovery::recovery_summary(cx, goal),
+            compaction: goal.compaction.state(cx),
+            run: runs::latest_run(cx, goal)?.map(|run| runs::run_detail(cx, goal, &run)).transpose()?,
         })
     }
 }
@@ -229,40 +244,39 @@ fn unsettled_turns(goal: &Goal) -> Vec<UnsettledTurn> {
     page.finish().0
 }
 
-impl Cx<'_> {
-    pub(super) fn balances(&self, goal: &Goal) -> Ruling<Vec<BudgetBalance>> {
-        let mut balances = Vec::new();
-        self.each_budget(&goal.id, &self.accounts(goal), |budget, _| {
-            balances.push(self.balance(budget));
-            Ok(())
-        })?;
-        Ok(balances)
-    }
+pub(super) fn balances_of(cx: &Cx<'_>, goal: &Goal) -> Ruling<Vec<BudgetBalance>> {
+    let mut balances = Vec::new();
+    budgets::each_budget(cx, &goal.id, &budgets::accounts_of(cx, goal), |budget, _| {
+        balances.push(budgets::balance_of(cx, budget));
+        Ok(())
+    })?;
+    Ok(balances)
+}
 
-    fn wait_summary(&self, goal: &Goal) -> Result<Option<WaitSummary>, Fault> {
-        let Some(StandingWait { kind, due_at, reason }) = self.waits(goal)?.max_by_key(|wait| wait.due_at) else {
-            return Ok(None);
-        };
-        let (host, host_live) = (goal.hosting.host.clone(), self.has_live_host(goal)?);
-        Ok(Some(WaitSummary { kind, reason, due_at, overdue: self.reached(due_at + OVERDUE_AFTER), host, host_live }))
-    }
+fn wait_summary(cx: &Cx<'_>, goal: &Goal) -> Result<Option<WaitSummary>, Fault> {
+    let Some(StandingWait { kind, due_at, reason }) = waits::standing_waits(cx, goal)?.max_by_key(|wait| wait.due_at)
+    else {
+        return Ok(None);
+    };
+    let (host, host_live) = (goal.hosting.host.clone(), waits::has_live_host(cx, goal)?);
+    Ok(Some(WaitSummary { kind, reason, due_at, overdue: cx.reached(due_at + OVERDUE_AFTER), host, host_live }))
+}
 
-    fn execution(&self, goal: &Goal, wait: Option<&WaitSummary>) -> Ruling<Execution> {
-        let is_fresh = |active_at: Time| !self.reached(active_at + *self.policy(goal).activity_fresh());
-        let is_watched = wait.is_some_and(|wait| wait.host_live);
-        let mut is_running = goal.turns.unsettled.iter().any(|open| is_fresh(open.active_at))
-            || goal.audits.pending().is_some_and(|audit| audit.live.is_some());
-        if let Some(Wait { until: Until::Workers(workers), .. }) = goal.wait.as_deref().filter(|_| is_watched) {
-            for worker in workers {
-                let worker = self.worker(goal, worker)?;
-                is_running |= worker.finished.is_none() && is_fresh(worker.active_at);
-            }
+fn execution_of(cx: &Cx<'_>, goal: &Goal, wait: Option<&WaitSummary>) -> Ruling<Execution> {
+    let is_fresh = |active_at: Time| !cx.reached(active_at + *policy::for_goal(cx, goal).activity_fresh());
+    let is_watched = wait.is_some_and(|wait| wait.host_live);
+    let mut is_running = goal.turns.unsettled.iter().any(|open| is_fresh(open.active_at))
+        || goal.audits.pending().is_some_and(|audit| audit.live.is_some());
+    if let Some(Wait { until: Until::Workers(workers), .. }) = goal.wait.as_deref().filter(|_| is_watched) {
+        for worker in workers {
+            let worker = Worker::named(cx, goal, worker)?;
+            is_running |= worker.finished.is_none() && is_fresh(worker.active_at);
         }
-        Ok(match () {
-            () if is_running => Execution::Running,
-            () if is_watched => Execution::Waiting,
-            () if wait.is_some() || !goal.turns.unsettled.is_empty() => Execution::Unconfirmed,
-            () => Execution::Idle,
-        })
     }
+    Ok(match () {
+        () if is_running => Execution::Running,
+        () if is_watched => Execution::Waiting,
+        () if wait.is_some() || !goal.turns.unsettled.is_empty() => Execution::Unconfirmed,
+        () => Execution::Idle,
+    })
 }

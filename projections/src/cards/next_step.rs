@@ -1,6 +1,18 @@
 //! The card's one thing to do next. Its command is one that the ledger would accept as things stand.
 
-use crate::internal::*;
+use super::unblocking::work_step;
+use crate::audits::{Audit, AuditStart, AuditVerdict, ClaimState, Verdict};
+use crate::command::Command;
+use crate::contracts::ContractConfirm;
+use crate::goals::{self, Ending, Goal, GoalStop};
+use crate::holds::{GoalResume, Hold, HoldKind};
+use crate::kit::*;
+use crate::loops::LoopMeasure;
+use crate::policy::{self, Tick};
+use crate::projects::{BlockerKind, BlockerReport, is_all_blocked};
+use crate::todos::MonitorPoll;
+use crate::turns::{OpenTurn, Turn, TurnOutcome, TurnSpend, TurnWriteback};
+use crate::waits::{self, StandingWait, WaitKind};
 
 /// The one thing to do next.
 #[shown]
@@ -37,101 +49,99 @@ impl NextStep {
     }
 }
 
-impl Cx<'_> {
-    pub(super) fn next_step(&self, goal: &Goal) -> Ruling<NextStep> {
-        let Some(ahead) = self.ahead_of(goal).filter(|_| goal.ending.is_none()) else { return self.own_step(goal) };
-        let step = self.own_step(&*self.existing(ahead)?)?;
-        Ok(NextStep {
-            text: format!("Finish Goal {ahead}, which is ahead in the queue. Its next step is: {}", step.text),
-            ..step
-        })
-    }
+pub(super) fn next_step(cx: &Cx<'_>, goal: &Goal) -> Ruling<NextStep> {
+    let Some(ahead) = goals::ahead_of(cx, goal).filter(|_| goal.ending.is_none()) else { return own_step(cx, goal) };
+    let step = own_step(cx, &*cx.existing(ahead)?)?;
+    Ok(NextStep {
+        text: format!("Finish Goal {ahead}, which is ahead in the queue. Its next step is: {}", step.text),
+        ..step
+    })
+}
 
-    /// The next step of a Goal that waits for no other.
-    fn own_step(&self, goal: &Goal) -> Ruling<NextStep> {
-        if let Some(ending) = &goal.ending {
-            return self.after_closing(goal, ending);
-        }
-        if goal.holds.stopping_work().is_some() {
-            return Ok(release_step(goal));
-        }
-        if let Some(audit) = goal.audits.pending() {
-            return Ok(self.audit_step(goal, audit));
-        }
-        if let Some(wait) = self.pending_wait(goal)? {
-            return self.wait_step(goal, &wait);
-        }
-        self.work_step(goal)
+/// The next step of a Goal that waits for no other.
+fn own_step(cx: &Cx<'_>, goal: &Goal) -> Ruling<NextStep> {
+    if let Some(ending) = &goal.ending {
+        return after_closing(cx, goal, ending);
     }
+    if goal.holds.stopping_work().is_some() {
+        return Ok(release_step(goal));
+    }
+    if let Some(audit) = goal.audits.pending() {
+        return Ok(audit_step(cx, goal, audit));
+    }
+    if let Some(wait) = waits::pending_wait(cx, goal)? {
+        return wait_step(cx, goal, &wait);
+    }
+    work_step(cx, goal)
+}
 
-    fn after_closing(&self, goal: &Goal, ending: &Ending) -> Ruling<NextStep> {
-        if let Some(open) = goal.turns.oldest() {
-            return self.settle_step(goal, open);
+fn after_closing(cx: &Cx<'_>, goal: &Goal, ending: &Ending) -> Ruling<NextStep> {
+    if let Some(open) = goal.turns.oldest() {
+        return settle_step(cx, goal, open);
+    }
+    Ok(match (ending.stop_reason, goal.proposals.last()) {
+        (None, _) => NextStep::nothing("Nothing. An auditor approved the work, and it is archived."),
+        _ if ending.is_final() => NextStep::nothing("Nothing. The owner stopped this Goal for good."),
+        (_, Some(proposal)) => NextStep::new(
+            format!("Read amendment {proposal}, and confirm it. New terms restart the loop."),
+            Owner,
+            ContractConfirm::new(&goal.id, proposal),
+        ),
+        _ => NextStep::new(
+            "Keep the best result and close the loop, or restart it by amending its terms.",
+            Owner,
+            GoalStop::new(&goal.id).finished(true),
+        ),
+    })
+}
+
+fn audit_step(cx: &Cx<'_>, goal: &Goal, audit: &Audit) -> NextStep {
+    let claim = &audit.claim;
+    match (&audit.live, audit.retry_at) {
+        (Some(live), _) => {
+            let verdict = AuditVerdict::new(&goal.id, claim, audit.attempts, Verdict::Rejected, "<report>");
+            let text = format!("Wait for the verdict of {} on claim {claim}.", live.auditor);
+            NextStep::new(text, Auditor, verdict).until(live.deadline)
         }
-        Ok(match (ending.stop_reason, goal.proposals.last()) {
-            (None, _) => NextStep::nothing("Nothing. An auditor approved the work, and it is archived."),
-            _ if ending.is_final() => NextStep::nothing("Nothing. The owner stopped this Goal for good."),
-            (_, Some(proposal)) => NextStep::new(
-                format!("Read amendment {proposal}, and confirm it. New terms restart the loop."),
-                Owner,
-                ContractConfirm::new(&goal.id, proposal),
-            ),
-            _ => NextStep::new(
-                "Keep the best result and close the loop, or restart it by amending its terms.",
-                Owner,
-                GoalStop::new(&goal.id).finished(true),
-            ),
-        })
-    }
-
-    fn audit_step(&self, goal: &Goal, audit: &Audit) -> NextStep {
-        let claim = &audit.claim;
-        match (&audit.live, audit.retry_at) {
-            (Some(live), _) => {
-                let verdict = AuditVerdict::new(&goal.id, claim, audit.attempts, Verdict::Rejected, "<report>");
-                let text = format!("Wait for the verdict of {} on claim {claim}.", live.auditor);
-                NextStep::new(text, Auditor, verdict).until(live.deadline)
-            }
-            (_, Some(retry_at)) if !self.reached(retry_at) => {
-                let text = "Wait for the audit's retry, or mend what failed and retry it now.";
-                NextStep::new(text, Owner, GoalResume::new(&goal.id)).until(retry_at)
-            }
-            _ => NextStep::new(format!("Start an audit of claim {claim}."), Auditor, AuditStart::new(&goal.id, claim)),
+        (_, Some(retry_at)) if !cx.reached(retry_at) => {
+            let text = "Wait for the audit's retry, or mend what failed and retry it now.";
+            NextStep::new(text, Owner, GoalResume::new(&goal.id)).until(retry_at)
         }
+        _ => NextStep::new(format!("Start an audit of claim {claim}."), Auditor, AuditStart::new(&goal.id, claim)),
     }
+}
 
-    fn wait_step(&self, goal: &Goal, wait: &StandingWait) -> Ruling<NextStep> {
-        let resume = |text| NextStep::new(text, Owner, GoalResume::new(&goal.id)).until(wait.due_at);
-        Ok(match wait.kind {
-            WaitKind::Measurement if self.reached(wait.due_at) && !goal.holds.any() => {
-                let measure = LoopMeasure::new(&goal.id).exit_code(0).stdout("<output>");
-                NextStep::new("Take the measurement again.", Host, measure)
-            }
-            WaitKind::Measurement => {
-                resume("Wait for the measurement's retry, or end the wait so that an agent can mend it.")
-            }
-            WaitKind::Recovery => resume("Wait for the next try of the provider, or try it now."),
-            WaitKind::Scheduled if self.has_live_host(goal)? => resume("Let the wait run out, or end it now."),
-            WaitKind::Scheduled => resume("No live host would wake this Goal. Start its host, or end the wait now."),
-            WaitKind::Background => NextStep::wait("Let the background workers finish.", wait.due_at),
-        })
-    }
+fn wait_step(cx: &Cx<'_>, goal: &Goal, wait: &StandingWait) -> Ruling<NextStep> {
+    let resume = |text| NextStep::new(text, Owner, GoalResume::new(&goal.id)).until(wait.due_at);
+    Ok(match wait.kind {
+        WaitKind::Measurement if cx.reached(wait.due_at) && !goal.holds.any() => {
+            let measure = LoopMeasure::new(&goal.id).exit_code(0).stdout("<output>");
+            NextStep::new("Take the measurement again.", Host, measure)
+        }
+        WaitKind::Measurement => {
+            resume("Wait for the measurement's retry, or end the wait so that an agent can mend it.")
+        }
+        WaitKind::Recovery => resume("Wait for the next try of the provider, or try it now."),
+        WaitKind::Scheduled if waits::has_live_host(cx, goal)? => resume("Let the wait run out, or end it now."),
+        WaitKind::Scheduled => resume("No live host would wake this Goal. Start its host, or end the wait now."),
+        WaitKind::Background => NextStep::wait("Let the background workers finish.", wait.due_at),
+    })
+}
 
-    pub(super) fn settle_step(&self, goal: &Goal, open: &OpenTurn) -> Ruling<NextStep> {
-        let turn = self.turn(&goal.id, &open.turn)?;
-        let (id, actor) = (&turn.id, &turn.actor);
-        let command: Command = match turn.writeback {
-            Some(_) => TurnSpend::new(&goal.id, id).usage(Usage::Unknown).into(),
-            None if open.is_monitor => MonitorPoll::new(&goal.id, id, "<hash>", false).usage(Usage::Unknown).into(),
-            None => TurnWriteback::new(&goal.id, id, TurnOutcome::NoProgress).usage(Usage::Unknown).into(),
-        };
-        let text = match self.reached(open.active_at + *self.policy(goal).activity_fresh()) {
-            _ if turn.writeback.is_some() => format!("Report what Turn {id} used."),
-            true => format!("Check on {actor}, which has gone quiet, and settle its Turn {id}."),
-            false => format!("Let {actor} finish Turn {id} and settle it."),
-        };
-        Ok(NextStep::new(text, Host, command).until(open.deadline))
-    }
+pub(super) fn settle_step(cx: &Cx<'_>, goal: &Goal, open: &OpenTurn) -> Ruling<NextStep> {
+    let turn = Turn::named(cx, &goal.id, &open.turn)?;
+    let (id, actor) = (&turn.id, &turn.actor);
+    let command: Command = match turn.writeback {
+        Some(_) => TurnSpend::new(&goal.id, id).usage(Usage::Unknown).into(),
+        None if open.is_monitor => MonitorPoll::new(&goal.id, id, "<hash>", false).usage(Usage::Unknown).into(),
+        None => TurnWriteback::new(&goal.id, id, TurnOutcome::NoProgress).usage(Usage::Unknown).into(),
+    };
+    let text = match cx.reached(open.active_at + *policy::for_goal(cx, goal).activity_fresh()) {
+        _ if turn.writeback.is_some() => format!("Report what Turn {id} used."),
+        true => format!("Check on {actor}, which has gone quiet, and settle its Turn {id}."),
+        false => format!("Let {actor} finish Turn {id} and settle it."),
+    };
+    Ok(NextStep::new(text, Host, command).until(open.deadline))
 }
 
 /// Resuming cures nothing that a person has to do, so that comes first and the resume is the step after it.

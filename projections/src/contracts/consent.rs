@@ -2,7 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use crate::internal::*;
+use super::propose::{Contract, Proposal};
+use crate::audits::ClaimVoided;
+use crate::engine::Timer;
+use crate::goals::{self, Goal, GoalKind};
+use crate::holds::HoldKind;
+use crate::kit::*;
+use crate::loops;
+use crate::projects::{self, Requirement};
 
 /// Adopts a proposal. That voids a pending claim and reopens each changed criterion. Once only.
 #[input]
@@ -25,25 +32,23 @@ pub struct ContractRevision {
     pub revision: u32,
 }
 
-impl Decision<'_> {
-    fn ensure_undecided(&self, goal: &Goal, id: &ProposalId, proposal: &Proposal) -> Ruling {
-        self.ensure_not_final(goal)?;
-        refuse_if!(
-            proposal.declined || proposal.revision != goal.revision,
-            Refusal::StaleProposal { proposal: id.clone() }
-        );
-        Ok(())
-    }
+fn ensure_undecided(cx: &Decision<'_>, goal: &Goal, id: &ProposalId, proposal: &Proposal) -> Ruling {
+    goals::ensure_not_final(cx, goal)?;
+    refuse_if!(
+        proposal.declined || proposal.revision != goal.revision,
+        Refusal::StaleProposal { proposal: id.clone() }
+    );
+    Ok(())
 }
 
 impl Rule for ContractConfirm {
     const ROLES: &[Role] = &[];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<ContractRevision> {
-        let goal = cx.goal(&self.goal)?;
-        let proposal = cx.proposal(&goal, &self.proposal)?;
+        let goal = Goal::named(cx, &self.goal)?;
+        let proposal = Proposal::named(cx, &goal, &self.proposal)?;
         cx.once(proposal.confirmed)?;
-        cx.ensure_undecided(&goal, &self.proposal, &proposal)?;
+        ensure_undecided(cx, &goal, &self.proposal, &proposal)?;
 
         if let Some(audit) = goal.audits.standing() {
             cx.emit(ClaimVoided { goal: self.goal.clone(), claim: audit.claim.clone() });
@@ -58,9 +63,9 @@ impl Rule for ContractConfirm {
             contract,
             kept_from,
         });
-        cx.retune_loop(&goal, &proposal.new);
+        loops::retune_loop(cx, &goal, &proposal.new);
         if goal.ending.is_none() && !goal.holds.has(HoldKind::Blockers) {
-            cx.hold_if_all_blocked(&self.goal, &requirements);
+            projects::hold_if_all_blocked(cx, &self.goal, &requirements);
         }
         Ok(ContractRevision { revision })
     }
@@ -88,8 +93,8 @@ impl Rule for ContractDecline {
     const ROLES: &[Role] = &[];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<ContractRevision> {
-        let goal = cx.goal(&self.goal)?;
-        cx.ensure_undecided(&goal, &self.proposal, &*cx.proposal(&goal, &self.proposal)?)?;
+        let goal = Goal::named(cx, &self.goal)?;
+        ensure_undecided(cx, &goal, &self.proposal, &*Proposal::named(cx, &goal, &self.proposal)?)?;
         cx.emit(ContractDeclined { goal: self.goal.clone(), proposal: self.proposal.clone() });
         Ok(ContractRevision { revision: goal.revision })
     }
@@ -112,14 +117,14 @@ impl Apply for ContractConfirmed {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let seq = fold.seq;
         fold.edit::<Proposal>((self.goal.clone(), self.proposal.clone()))?.confirmed = Some(seq);
-        let goal = fold.goal(&self.goal)?;
+        let goal = Goal::edit(fold, &self.goal)?;
         let old_deadline = goal.loop_deadline();
         goal.requirements = carry_over(goal, &self.kept_from);
         (goal.contract, goal.revision) = (self.contract.clone().into(), self.revision);
         goal.proposals.clear();
         let new_deadline = goal.loop_deadline().filter(|_| goal.ending.is_none());
-        old_deadline.iter().for_each(|due| fold.state.deadlines.remove(due));
-        new_deadline.into_iter().for_each(|due| fold.state.deadlines.insert(due, Owed::LoopStop(self.goal.clone())));
+        old_deadline.iter().for_each(|due| fold.state.timers.remove(due));
+        new_deadline.into_iter().for_each(|due| fold.state.timers.insert(due, Timer::LoopStop(self.goal.clone())));
         Ok(())
     }
 }
@@ -134,6 +139,6 @@ pub struct ContractDeclined {
 impl Apply for ContractDeclined {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         fold.edit::<Proposal>((self.goal.clone(), self.proposal.clone()))?.declined = true;
-        fold.goal(&self.goal).map(|goal| goal.proposals.retain(|open| *open != self.proposal))
+        Goal::edit(fold, &self.goal).map(|goal| goal.proposals.retain(|open| *open != self.proposal))
     }
 }

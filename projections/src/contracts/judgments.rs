@@ -1,6 +1,7 @@
 //! Judgments: an agent's account of why it fixed a problem or put it off. One finishes and waives nothing.
 
-use crate::internal::*;
+use crate::goals::{self, Goal};
+use crate::kit::*;
 
 /// How many of its latest judgments a Goal's card shows.
 const ON_THE_CARD: usize = 5;
@@ -98,8 +99,8 @@ impl Rule for JudgmentRecord {
     }
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<JudgmentNoted> {
-        let goal = cx.open_goal(&self.goal)?;
-        cx.ensure_not_queued(&goal)?;
+        let goal = goals::require_open(cx, &self.goal)?;
+        goals::ensure_not_queued(cx, &goal)?;
         let Self { goal: id, choice, durable_fix, reason, evidence, blocker, follow_up, workaround } = self.clone();
         let (by, revision, provenance) = (cx.by.clone(), goal.revision, Provenance::ExecutorAssertion);
         let judgment = Judgment {
@@ -171,7 +172,7 @@ pub(crate) struct JudgmentTally {
 
 impl Apply for JudgmentRecorded {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        let latest = &mut fold.goal(&self.goal)?.judgments.latest;
+        let latest = &mut Goal::edit(fold, &self.goal)?.judgments.latest;
         latest.drain(..latest.len().saturating_sub(ON_THE_CARD - 1));
         latest.push(Judgment::clone(&self.judgment));
         fold.put((self.goal.clone(), fold.seq), JudgmentRow(Judgment::clone(&self.judgment)));
@@ -179,12 +180,10 @@ impl Apply for JudgmentRecorded {
     }
 }
 
-impl Cx<'_> {
-    pub(crate) fn judgments(&self, goal: &Goal) -> Result<Vec<Judgment>, Fault> {
-        let mut judgments = Vec::new();
-        self.scan(&goal.id, |row: &JudgmentRow| judgments.push(row.0.clone()))?;
-        Ok(judgments)
-    }
+pub(crate) fn judgments_of(cx: &Cx<'_>, goal: &Goal) -> Result<Vec<Judgment>, Fault> {
+    let mut judgments = Vec::new();
+    cx.scan(&goal.id, |row: &JudgmentRow| judgments.push(row.0.clone()))?;
+    Ok(judgments)
 }
 
 /// Every judgment on a Goal.
@@ -201,8 +200,8 @@ pub struct JudgmentList {
 }
 
 impl Projection for JudgmentsView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<JudgmentList> {
-        let cx = scene.cx();
-        Ok(JudgmentList { judgments: cx.judgments(&*cx.goal(&self.goal)?)? })
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<JudgmentList> {
+        let cx = &lookahead.cx();
+        Ok(JudgmentList { judgments: judgments_of(cx, &*Goal::named(cx, &self.goal)?)? })
     }
 }

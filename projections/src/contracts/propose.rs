@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use super::quoting::{only_command, only_mends_quotes};
-use crate::internal::*;
+use crate::goals::{self, Goal, GoalKind};
+use crate::kit::*;
+use crate::loops::{LoopSettings, LoopTerms};
+use crate::request::Request;
 
 /// What a Goal is for, and what must be true for it to be complete.
 #[stored]
@@ -92,9 +95,9 @@ impl Rule for ContractPropose {
     }
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Amendment> {
-        let goal = cx.goal(&self.goal)?;
+        let goal = Goal::named(cx, &self.goal)?;
         cx.once(cx.find::<Proposal>(&(self.goal.clone(), self.proposal.clone()))?.map(|proposal| proposal.seq))?;
-        cx.ensure_not_final(&goal)?;
+        goals::ensure_not_final(cx, &goal)?;
         let (new, change) = match &self.command {
             Some(fix) => fix.amend(&goal.contract)?,
             None => (self.amend(&goal)?, AmendmentKind::Substantive),
@@ -164,20 +167,20 @@ impl Row for Proposal {
     type Key = (GoalId, ProposalId);
 }
 
+impl Proposal {
+    pub(super) fn named<'a>(cx: &Cx<'a>, goal: &Goal, proposal: &ProposalId) -> Ruling<Found<'a, Self>> {
+        cx.named(&(goal.id.clone(), proposal.clone()), Noun::Proposal, proposal)
+    }
+}
+
 impl Apply for ContractProposed {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let (seq, Self { goal: id, proposal, contract: new, change }) = (fold.seq, self.clone());
-        let goal = fold.goal(&id)?;
+        let goal = Goal::edit(fold, &id)?;
         goal.proposals.push(proposal.clone());
         let (revision, old) = (goal.revision, goal.contract.clone());
         fold.put((id, proposal), Proposal { seq, revision, old, new, change, declined: false, confirmed: None });
         Ok(())
-    }
-}
-
-impl<'a> Cx<'a> {
-    pub(super) fn proposal(&self, goal: &Goal, proposal: &ProposalId) -> Ruling<Found<'a, Proposal>> {
-        self.named(&(goal.id.clone(), proposal.clone()), Noun::Proposal, proposal)
     }
 }
 
@@ -189,9 +192,10 @@ pub struct ProposalView {
 }
 
 impl Projection for ProposalView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<Amendment> {
-        let cx = scene.cx();
-        let Proposal { revision, old, new, change, .. } = cx.proposal(&*cx.goal(&self.goal)?, &self.proposal)?.clone();
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<Amendment> {
+        let cx = &lookahead.cx();
+        let Proposal { revision, old, new, change, .. } =
+            Proposal::named(cx, &*Goal::named(cx, &self.goal)?, &self.proposal)?.clone();
         let (old, new) = (Box::new(Arc::unwrap_or_clone(old)), Box::new(new));
         Ok(Amendment { proposal: self.proposal.clone(), revision, old, new, change })
     }

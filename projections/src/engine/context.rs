@@ -6,8 +6,11 @@ use std::ops::Deref;
 
 use smol_str::SmolStr;
 
-use crate::internal::*;
-use crate::state::Stored;
+use crate::command::Op;
+use crate::event::Event;
+use crate::kit::*;
+use crate::record::{Record, Submission};
+use crate::state::{BackingStore, State, Stored};
 
 /// A command's rule: who may send it, and a flat list of guards that ends in its events.
 pub(crate) trait Rule: Op {

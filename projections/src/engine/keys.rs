@@ -1,6 +1,8 @@
 //! Sending a command twice does it once: by its key, or by the id that it uses up.
 
-use crate::internal::*;
+use super::Stop;
+use crate::kit::*;
+use crate::record::Submission;
 
 /// The record that first used a key.
 #[row]

@@ -2,15 +2,23 @@
 
 mod context;
 mod keys;
-mod owed;
-mod scene;
+mod lookahead;
+mod timers;
 
 pub(crate) use context::{Cx, Decision, Rule, Ruling, Stop, refusal_of, refuse_if, split, unknown};
 pub(crate) use keys::KeyUse;
-pub(crate) use owed::{Owed, OwedKind};
-pub(crate) use scene::{Projection, Scene};
+pub(crate) use lookahead::{Lookahead, Projection};
+pub(crate) use timers::{Timer, TimerKind};
 
-use crate::internal::*;
+use crate::command::{Command, Output};
+use crate::event::Event;
+use crate::kit::*;
+use crate::record::{Clock, Outcome, Record, Submission};
+use crate::reply::Reply;
+use crate::request::Order;
+use crate::state::{BackingStore, State};
+use crate::turns;
+use crate::view::{Answer, View};
 
 /// Goes up whenever a release decides some command differently. Every record names the version that decided it.
 pub const RULES_VERSION: u32 = 1;
@@ -44,9 +52,9 @@ pub enum Difference {
     /// Its time is before that of the record before it.
     TimeWentBack,
     /// The ledger owed a record at this time, and it was not written first.
-    OwedRecordMissing(Time),
+    DueRecordMissing(Time),
     /// It has no command, and the ledger owed nothing then.
-    NotOwed,
+    NotDue,
     /// Its command repeats this record, and should have written nothing.
     Repeats(Seq),
     /// The rules decide this.
@@ -71,7 +79,7 @@ impl State {
             self.mark();
         }
         let mut owed = Vec::new();
-        self.write_owed(backing, now, |record| owed.push(record))?;
+        self.fold_due_records(backing, now, |record| owed.push(record))?;
 
         let outcome = match self.decide(backing, &order.submission, now)? {
             Ok(outcome) => outcome,
@@ -101,7 +109,8 @@ impl State {
         view: &View,
         now: Time,
     ) -> Result<Result<Answer, Refusal>, Fault> {
-        let answer = Scene::at(self, backing, now).map_err(Stop::from).and_then(|mut scene| view.answer(&mut scene));
+        let answer =
+            Lookahead::at(self, backing, now).map_err(Stop::from).and_then(|mut lookahead| view.answer(&mut lookahead));
         self.release(false);
         split(answer)
     }
@@ -163,15 +172,15 @@ impl State {
     fn expect(&self, backing: &dyn BackingStore, record: &Record) -> Result<Result<Outcome, Difference>, Fault> {
         if self.seq() == 0 {
             let is_first = record.submission.is_none() && matches!(record.events(), [Event::LedgerCreated(_)]);
-            return Ok(if is_first { Ok(record.outcome.clone()) } else { Err(Difference::NotOwed) });
+            return Ok(if is_first { Ok(record.outcome.clone()) } else { Err(Difference::NotDue) });
         }
         if record.at < self.time() {
             return Ok(Err(Difference::TimeWentBack));
         }
-        Ok(match (self.next_owed(backing, record.at)?, &record.submission) {
+        Ok(match (self.next_due_record(backing, record.at)?, &record.submission) {
             (Some(owed), None) if owed.at == record.at => Ok(owed.outcome),
-            (Some(owed), _) => Err(Difference::OwedRecordMissing(owed.at)),
-            (None, None) => Err(Difference::NotOwed),
+            (Some(owed), _) => Err(Difference::DueRecordMissing(owed.at)),
+            (None, None) => Err(Difference::NotDue),
             (None, Some(submission)) => match submission.check() {
                 Ok(()) => self.decide(backing, submission, record.at)?.map_err(Difference::Repeats),
                 Err(invalid) => Err(Difference::Invalid(invalid)),
@@ -190,6 +199,6 @@ impl Cx<'_> {
             Event::TurnAdmitted(admitted) => Some((admitted.goal.clone(), admitted.turn.clone())),
             _ => None,
         });
-        admitted.map_or(Ok(false), |turn| self.is_live(&turn)).map(Some)
+        admitted.map_or(Ok(false), |turn| turns::is_live(self, &turn)).map(Some)
     }
 }

@@ -1,6 +1,7 @@
 //! Which records concern a Goal, so that its story can be read without reading everyone else's.
 
-use crate::internal::*;
+use super::state::Goal;
+use crate::kit::*;
 
 const RECORDS_PER_ROW: usize = 64;
 
@@ -24,29 +25,27 @@ impl History {
     }
 }
 
-impl Fold<'_> {
-    /// Notes that this record concerns a Goal, if there is one of that id.
-    pub(crate) fn note_record(&mut self, id: &GoalId, is_accepted_command: bool) -> Folded {
-        let (seq, at) = (self.seq, self.at);
-        let Some(goal) = self.find::<Goal>(id.clone())? else { return Ok(()) };
-        if is_accepted_command {
-            goal.last_command_at = at;
-        }
-        if goal.recent_records.last() == Some(&seq) {
-            return Ok(());
-        }
-        goal.records += 1;
-        if goal.recent_records.len() < RECORDS_PER_ROW {
-            goal.recent_records.push(seq);
-            return Ok(());
-        }
-        let mut previous = 0;
-        let steps = goal.recent_records.drain(..).map(|seq| seq.wrapping_sub(std::mem::replace(&mut previous, seq)));
-        let history = History { steps: steps.collect() };
-        goal.recent_records.push(seq);
-        self.put((id.clone(), seq), history);
-        Ok(())
+/// Notes that this record concerns a Goal, if there is one of that id.
+pub(crate) fn note_record(fold: &mut Fold<'_>, id: &GoalId, is_accepted_command: bool) -> Folded {
+    let (seq, at) = (fold.seq, fold.at);
+    let Some(goal) = fold.find::<Goal>(id.clone())? else { return Ok(()) };
+    if is_accepted_command {
+        goal.last_command_at = at;
     }
+    if goal.recent_records.last() == Some(&seq) {
+        return Ok(());
+    }
+    goal.records += 1;
+    if goal.recent_records.len() < RECORDS_PER_ROW {
+        goal.recent_records.push(seq);
+        return Ok(());
+    }
+    let mut previous = 0;
+    let steps = goal.recent_records.drain(..).map(|seq| seq.wrapping_sub(std::mem::replace(&mut previous, seq)));
+    let history = History { steps: steps.collect() };
+    goal.recent_records.push(seq);
+    fold.put((id.clone(), seq), history);
+    Ok(())
 }
 
 /// The `seq` of each record that concerns a Goal, refusals too.
@@ -68,13 +67,13 @@ pub struct GoalHistory {
 }
 
 impl Projection for HistoryView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<GoalHistory> {
-        let cx = scene.cx();
-        let goal = cx.goal(&self.goal)?;
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<GoalHistory> {
+        let cx = &lookahead.cx();
+        let goal = Goal::named(cx, &self.goal)?;
         let (after, last) = (self.after.unwrap_or(0), self.last.map_or(usize::MAX, |last| last as usize));
         let (mut stretch, mut records) = (goal.recent_records.clone(), Vec::new());
         while let Some(&first) = stretch.first() {
-            records.extend(stretch.drain(..).rev().filter(|seq| *seq > after && *seq <= scene.seq));
+            records.extend(stretch.drain(..).rev().filter(|seq| *seq > after && *seq <= lookahead.seq));
             if records.len() < last && first > after {
                 stretch.extend(cx.find::<History>(&(self.goal.clone(), first))?.iter().flat_map(|it| it.records()));
             }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::internal::*;
+use super::state::{Goal, Status, status_of};
+use crate::kit::*;
 
 /// The Goals of the ledger, oldest first.
 #[input]
@@ -42,8 +43,8 @@ pub struct GoalSummary {
 }
 
 impl Projection for GoalsView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<GoalList> {
-        let cx = scene.cx();
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<GoalList> {
+        let cx = &lookahead.cx();
         let mut page = Page::new(self.after, self.limit);
         if self.closed == Some(true) {
             cx.scan(&(), |goal: &Goal| page.offer(goal.seq, || goal.id.clone()))?;
@@ -57,7 +58,7 @@ impl Projection for GoalsView {
             Ok(GoalSummary {
                 goal: id.clone(),
                 objective: goal.contract.objective.clone(),
-                status: cx.status(&goal)?,
+                status: status_of(cx, &goal)?,
                 unfinished: goal.work.unfinished,
                 delivered: goal.turns.delivered,
                 totals: goal.turns.totals.clone(),

@@ -8,10 +8,12 @@ mod open;
 mod state;
 mod stop;
 
-pub(crate) use history::History;
 pub use history::{GoalHistory, HistoryView};
+pub(crate) use history::{History, note_record};
 pub use list::*;
 pub use open::*;
-pub(crate) use state::{Ending, Goal};
+pub(crate) use state::{
+    Ending, Goal, ahead_of, ensure_not_final, ensure_not_queued, ensure_open, require_open, status_of,
+};
 pub use state::{GoalStanding, Status};
 pub use stop::*;

@@ -1,6 +1,18 @@
 //! Opening a Goal, and changing its budgets.
 
-use crate::internal::*;
+use super::state::{Goal, GoalStanding, ensure_open};
+use crate::audits::AuditTally;
+use crate::budgets::Budget;
+use crate::contracts::{Contract, JudgmentTally};
+use crate::engine::Timer;
+use crate::holds::Holds;
+use crate::kit::*;
+use crate::loops::{LoopProgress, LoopSettings, LoopTerms};
+use crate::projects::Requirement;
+use crate::recovery::{Compaction, Provider};
+use crate::todos::{LeaseMode, WorkTally};
+use crate::turns::TurnTally;
+use crate::waits::Hosting;
 
 /// Opens a Goal. Once only.
 #[input]
@@ -50,7 +62,7 @@ impl Rule for GoalOpen {
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<GoalStanding> {
         cx.once(cx.find::<Goal>(&self.goal)?.map(|goal| goal.seq))?;
         let budgets = self.budgets.clone().unwrap_or_default();
-        budgets.iter().try_for_each(|budget| cx.budget(budget).map(drop))?;
+        budgets.iter().try_for_each(|budget| Budget::named(cx, budget).map(drop))?;
         cx.emit(GoalOpened {
             goal: self.goal.clone(),
             kind: self.kind.unwrap_or(GoalKind::Task),
@@ -115,23 +127,21 @@ impl Apply for GoalOpened {
             run: None,
         };
         fold.put(self.goal.clone(), goal);
-        fold.enlist(&self.goal)
+        enlist(fold, &self.goal)
     }
 }
 
-impl Fold<'_> {
-    /// Makes a new or restarted Goal live: last in its queue, and due to stop at its loop's deadline.
-    pub(crate) fn enlist(&mut self, id: &GoalId) -> Folded {
-        let joined = self.seq;
-        let goal = self.goal(id)?;
-        goal.ending = None;
-        goal.queue.iter_mut().for_each(|(_, place)| *place = joined);
-        let (seq, queue, deadline) = (goal.seq, goal.queue.clone(), goal.loop_deadline());
-        self.state.live_goals.insert(seq, id.clone());
-        queue.into_iter().for_each(|place| self.state.queues.insert(place, id.clone()));
-        deadline.into_iter().for_each(|due| self.state.deadlines.insert(due, Owed::LoopStop(id.clone())));
-        Ok(())
-    }
+/// Makes a new or restarted Goal live: last in its queue, and due to stop at its loop's deadline.
+pub(crate) fn enlist(fold: &mut Fold<'_>, id: &GoalId) -> Folded {
+    let joined = fold.seq;
+    let goal = Goal::edit(fold, id)?;
+    goal.ending = None;
+    goal.queue.iter_mut().for_each(|(_, place)| *place = joined);
+    let (seq, queue, deadline) = (goal.seq, goal.queue.clone(), goal.loop_deadline());
+    fold.state.live_goals.insert(seq, id.clone());
+    queue.into_iter().for_each(|place| fold.state.queues.insert(place, id.clone()));
+    deadline.into_iter().for_each(|due| fold.state.timers.insert(due, Timer::LoopStop(id.clone())));
+    Ok(())
 }
 
 /// Changes which budgets a Goal's later Turns are charged to.
@@ -155,9 +165,9 @@ impl Rule for GoalBudgets {
     }
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<GoalBudgetsChanged> {
-        let goal = cx.goal(&self.goal)?;
-        self.add.iter().chain(&self.remove).flatten().try_for_each(|budget| cx.budget(budget).map(drop))?;
-        cx.ensure_open(&goal)?;
+        let goal = Goal::named(cx, &self.goal)?;
+        self.add.iter().chain(&self.remove).flatten().try_for_each(|budget| Budget::named(cx, budget).map(drop))?;
+        ensure_open(cx, &goal)?;
         let kept = goal.budgets.iter().filter(|budget| !self.remove.iter().flatten().any(|gone| gone == *budget));
         let added = self.add.iter().flatten().filter(|budget| !goal.budgets.contains(budget));
         let changed = GoalBudgetsChanged { goal: self.goal.clone(), budgets: kept.chain(added).cloned().collect() };
@@ -176,7 +186,7 @@ pub struct GoalBudgetsChanged {
 
 impl Apply for GoalBudgetsChanged {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.goal(&self.goal)?.budgets.clone_from(&self.budgets);
+        Goal::edit(fold, &self.goal)?.budgets.clone_from(&self.budgets);
         Ok(())
     }
 }

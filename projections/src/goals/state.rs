@@ -2,7 +2,19 @@
 
 use std::sync::Arc;
 
-use crate::internal::*;
+use super::open::GoalKind;
+use super::stop::StopReason;
+use crate::audits::AuditTally;
+use crate::contracts::{Contract, JudgmentTally};
+use crate::holds::Holds;
+use crate::kit::*;
+use crate::loops::{self, LoopProgress};
+use crate::policy::PolicySet;
+use crate::projects::Requirement;
+use crate::recovery::{Compaction, Provider};
+use crate::todos::{LeaseMode, WorkTally};
+use crate::turns::TurnTally;
+use crate::waits::{self, Hosting, Wait};
 
 /// All that is live about a Goal. Each subject keeps its own part; what grows with history has rows of its own.
 #[row]
@@ -107,6 +119,14 @@ impl GoalStanding {
 }
 
 impl Goal {
+    pub(crate) fn named<'a>(cx: &Cx<'a>, goal: &GoalId) -> Ruling<Found<'a, Self>> {
+        cx.named(goal, Noun::Goal, goal)
+    }
+
+    pub(crate) fn edit<'f>(fold: &'f mut Fold<'_>, goal: &GoalId) -> Result<&'f mut Self, Fault> {
+        fold.edit(goal.clone())
+    }
+
     pub(crate) fn ensure_not_closed(&self) -> Ruling {
         refuse_if!(let Some(ending) = &self.ending, Refusal::GoalClosed { goal: self.id.clone(), status: ending.status() });
         Ok(())
@@ -118,52 +138,44 @@ impl Goal {
     }
 }
 
-impl<'a> Cx<'a> {
-    pub(crate) fn goal(&self, goal: &GoalId) -> Ruling<Found<'a, Goal>> {
-        self.named(goal, Noun::Goal, goal)
-    }
-
-    pub(crate) fn status(&self, goal: &Goal) -> Result<Status, Fault> {
-        Ok(match &goal.ending {
-            Some(ending) => ending.status(),
-            None if self.ahead_of(goal).is_some() => Status::Queued,
-            None if goal.holds.any() => Status::Paused,
-            None if goal.audits.pending().is_some() => Status::Auditing,
-            None if self.pending_wait(goal)?.is_some() => Status::Waiting,
-            None => Status::Active,
-        })
-    }
-
-    /// The live Goal of its queue, if that is another.
-    pub(crate) fn ahead_of(&self, goal: &Goal) -> Option<&'a GoalId> {
-        let (queue, joined) = goal.queue.as_ref()?;
-        self.state.queues.range((queue.clone(), 0)..(queue.clone(), *joined)).next().map(|(_, ahead)| ahead)
-    }
-
-    pub(crate) fn ensure_not_queued(&self, goal: &Goal) -> Ruling {
-        let Some(ahead) = self.ahead_of(goal) else { return Ok(()) };
-        self.watch_loop(&*self.existing(ahead)?);
-        Err(Refusal::Queued { ahead: ahead.clone() }.into())
-    }
+pub(crate) fn status_of(cx: &Cx<'_>, goal: &Goal) -> Result<Status, Fault> {
+    Ok(match &goal.ending {
+        Some(ending) => ending.status(),
+        None if ahead_of(cx, goal).is_some() => Status::Queued,
+        None if goal.holds.any() => Status::Paused,
+        None if goal.audits.pending().is_some() => Status::Auditing,
+        None if waits::pending_wait(cx, goal)?.is_some() => Status::Waiting,
+        None => Status::Active,
+    })
 }
 
-impl<'a> Decision<'a> {
-    /// The Goal of a command that names no other id.
-    pub(crate) fn open_goal(&self, goal: &GoalId) -> Ruling<Found<'a, Goal>> {
-        let goal = self.goal(goal)?;
-        self.ensure_open(&goal)?;
-        Ok(goal)
-    }
+/// The live Goal of its queue, if that is another.
+pub(crate) fn ahead_of<'a>(cx: &Cx<'a>, goal: &Goal) -> Option<&'a GoalId> {
+    let (queue, joined) = goal.queue.as_ref()?;
+    cx.state.queues.range((queue.clone(), 0)..(queue.clone(), *joined)).next().map(|(_, ahead)| ahead)
+}
 
-    /// The guards that follow `not_found`, in every command but those that report what has happened.
-    pub(crate) fn ensure_open(&self, goal: &Goal) -> Ruling {
-        self.ensure_not_stale_host(goal)?;
-        goal.ensure_not_closed()
-    }
+pub(crate) fn ensure_not_queued(cx: &Cx<'_>, goal: &Goal) -> Ruling {
+    let Some(ahead) = ahead_of(cx, goal) else { return Ok(()) };
+    loops::watch_loop(cx, &*cx.existing(ahead)?);
+    Err(Refusal::Queued { ahead: ahead.clone() }.into())
+}
 
-    /// As [`Decision::ensure_open`], for the commands that a loop still takes after it ran out.
-    pub(crate) fn ensure_not_final(&self, goal: &Goal) -> Ruling {
-        self.ensure_not_stale_host(goal)?;
-        if goal.ending.as_ref().is_some_and(|ending| ending.is_final()) { goal.ensure_not_closed() } else { Ok(()) }
-    }
+/// The Goal of a command that names no other id.
+pub(crate) fn require_open<'a>(cx: &Decision<'a>, goal: &GoalId) -> Ruling<Found<'a, Goal>> {
+    let goal = Goal::named(cx, goal)?;
+    ensure_open(cx, &goal)?;
+    Ok(goal)
+}
+
+/// The guards that follow `not_found`, in every command but those that report what has happened.
+pub(crate) fn ensure_open(cx: &Decision<'_>, goal: &Goal) -> Ruling {
+    waits::ensure_not_stale_host(cx, goal)?;
+    goal.ensure_not_closed()
+}
+
+/// As [`ensure_open`], for the commands that a loop still takes after it ran out.
+pub(crate) fn ensure_not_final(cx: &Decision<'_>, goal: &Goal) -> Ruling {
+    waits::ensure_not_stale_host(cx, goal)?;
+    if goal.ending.as_ref().is_some_and(|ending| ending.is_final()) { goal.ensure_not_closed() } else { Ok(()) }
 }

@@ -1,6 +1,11 @@
 //! Stopping a Goal, and all that closes with it.
 
-use crate::internal::*;
+use super::state::{Ending, Goal, GoalStanding, ensure_not_final};
+use crate::audits::{self, ClaimState};
+use crate::holds::Holds;
+use crate::kit::*;
+use crate::runs::{self, RunStopReason};
+use crate::todos;
 
 /// Ends a Goal for good, with its holds, waits, claim, recovery and Run. Its Turns can still be settled.
 #[input]
@@ -29,13 +34,13 @@ impl Rule for GoalStop {
     const ROLES: &[Role] = &[];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<GoalStanding> {
-        let goal = cx.goal(&self.goal)?;
-        cx.ensure_not_final(&goal)?;
+        let goal = Goal::named(cx, &self.goal)?;
+        ensure_not_final(cx, &goal)?;
         let (stop_reason, run_reason) = match self.finished {
             Some(true) => (StopReason::Finished, RunStopReason::Done),
             _ => (StopReason::Owner, RunStopReason::Cancelled),
         };
-        cx.stop_latest_run(&goal, run_reason)?;
+        runs::stop_latest_run(cx, &goal, run_reason)?;
         cx.emit(GoalStopped { goal: self.goal.clone(), stop_reason, reason: self.reason.clone() });
         Ok(GoalStanding::of(&self.goal))
     }
@@ -53,31 +58,34 @@ pub struct GoalStopped {
 
 impl Apply for GoalStopped {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.close(&self.goal, Some(self.stop_reason), self.reason.clone())
+        close_goal(fold, &self.goal, Some(self.stop_reason), self.reason.clone())
     }
 }
 
-impl Fold<'_> {
-    /// Closes a Goal: completed if there is no `stop_reason`.
-    pub(crate) fn close(&mut self, id: &GoalId, stop_reason: Option<StopReason>, reason: Option<Text>) -> Folded {
-        let ending = Ending { seq: self.seq, stop_reason, reason };
-        let is_final = ending.is_final();
-        self.end_claim(id, ClaimState::Stopped)?;
-        let goal = self.goal(id)?;
-        goal.ending = Some(Box::new(ending));
-        goal.wait = None;
-        goal.provider.recovery = None;
-        goal.progress.iter_mut().for_each(|progress| progress.retry_at = None);
-        if is_final {
-            goal.holds = Holds::default();
-            goal.proposals.clear();
-        }
-        let (seq, queue, deadline, is_live) = (goal.seq, goal.queue.clone(), goal.loop_deadline(), goal.is_live());
-        queue.iter().for_each(|place| self.state.queues.remove(place));
-        deadline.iter().for_each(|due| self.state.deadlines.remove(due));
-        if !is_live {
-            self.state.live_goals.remove(&seq);
-        }
-        if is_final { self.retire_todos(id, seq) } else { Ok(()) }
+/// Closes a Goal: completed if there is no `stop_reason`.
+pub(crate) fn close_goal(
+    fold: &mut Fold<'_>,
+    id: &GoalId,
+    stop_reason: Option<StopReason>,
+    reason: Option<Text>,
+) -> Folded {
+    let ending = Ending { seq: fold.seq, stop_reason, reason };
+    let is_final = ending.is_final();
+    audits::end_claim(fold, id, ClaimState::Stopped)?;
+    let goal = Goal::edit(fold, id)?;
+    goal.ending = Some(Box::new(ending));
+    goal.wait = None;
+    goal.provider.recovery = None;
+    goal.progress.iter_mut().for_each(|progress| progress.retry_at = None);
+    if is_final {
+        goal.holds = Holds::default();
+        goal.proposals.clear();
     }
+    let (seq, queue, deadline, is_live) = (goal.seq, goal.queue.clone(), goal.loop_deadline(), goal.is_live());
+    queue.iter().for_each(|place| fold.state.queues.remove(place));
+    deadline.iter().for_each(|due| fold.state.timers.remove(due));
+    if !is_live {
+        fold.state.live_goals.remove(&seq);
+    }
+    if is_final { todos::retire_todos(fold, id, seq) } else { Ok(()) }
 }

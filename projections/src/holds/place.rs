@@ -1,6 +1,9 @@
 //! Placing and releasing one hold.
 
-use crate::internal::*;
+use super::state::{Hold, HoldKind};
+use crate::audits;
+use crate::goals::{self, Goal, GoalStanding};
+use crate::kit::*;
 
 /// Freezes a Goal until someone deliberately releases it. A second hold of a kind adds its reason to the first.
 #[input]
@@ -35,7 +38,7 @@ impl Rule for HoldPlace {
     }
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<GoalStanding> {
-        cx.open_goal(&self.goal)?;
+        goals::require_open(cx, &self.goal)?;
         let Self { goal, kind, reason, next } = self.clone();
         cx.emit(HoldPlaced { goal, kind, by: Some(cx.by.clone()), reason, next });
         Ok(GoalStanding::of(&self.goal))
@@ -58,23 +61,25 @@ impl Rule for HoldRelease {
     }
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<GoalStanding> {
-        let goal = cx.open_goal(&self.goal)?;
+        let goal = goals::require_open(cx, &self.goal)?;
         refuse_if!(!goal.holds.has(self.kind), unknown(Noun::Hold, &self.kind));
-        cx.release_holds(&goal, &[self.kind])?;
+        release_holds(cx, &goal, &[self.kind])?;
         Ok(GoalStanding::of(&self.goal))
     }
 }
 
-impl Decision<'_> {
-    /// Places a hold of the ledger's own.
-    pub(crate) fn place_hold(&mut self, goal: &GoalId, kind: HoldKind, reason: impl Into<Text>, next: &str) {
-        self.emit(HoldPlaced { goal: goal.clone(), kind, by: None, reason: reason.into(), next: Some(next.into()) });
-    }
+/// Places a hold of the ledger's own.
+pub(crate) fn place_hold(cx: &mut Decision<'_>, goal: &GoalId, kind: HoldKind, reason: impl Into<Text>, next: &str) {
+    cx.emit(HoldPlaced { goal: goal.clone(), kind, by: None, reason: reason.into(), next: Some(next.into()) });
+}
 
-    /// Releases standing holds. An approval that was saved settles with the last of them.
-    pub(crate) fn release_holds(&mut self, goal: &Goal, kinds: &[HoldKind]) -> Folded {
-        kinds.iter().for_each(|kind| self.emit(HoldReleased { goal: goal.id.clone(), kind: *kind }));
-        if goal.holds.iter().all(|hold| kinds.contains(&hold.kind)) { self.settle_saved_approval(goal) } else { Ok(()) }
+/// Releases standing holds. An approval that was saved settles with the last of them.
+pub(crate) fn release_holds(cx: &mut Decision<'_>, goal: &Goal, kinds: &[HoldKind]) -> Folded {
+    kinds.iter().for_each(|kind| cx.emit(HoldReleased { goal: goal.id.clone(), kind: *kind }));
+    if goal.holds.iter().all(|hold| kinds.contains(&hold.kind)) {
+        audits::settle_saved_approval(cx, goal)
+    } else {
+        Ok(())
     }
 }
 
@@ -95,7 +100,7 @@ pub struct HoldPlaced {
 impl Apply for HoldPlaced {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let (seq, since, Self { goal, kind, by, reason, next }) = (fold.seq, fold.at, self.clone());
-        let holds = &mut fold.goal(&goal)?.holds.standing;
+        let holds = &mut Goal::edit(fold, &goal)?.holds.standing;
         match holds.iter_mut().find(|hold| hold.kind == kind) {
             None => holds.push(Hold { kind, seq, since, by, reasons: vec![reason], next }),
             Some(hold) => {
@@ -119,7 +124,7 @@ pub struct HoldReleased {
 
 impl Apply for HoldReleased {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        let holds = &mut fold.goal(&self.goal)?.holds;
+        let holds = &mut Goal::edit(fold, &self.goal)?.holds;
         holds.standing.retain(|hold| hold.kind != self.kind);
         holds.recheck.take_if(|_| self.kind == HoldKind::Blockers);
         Ok(())

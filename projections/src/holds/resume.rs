@@ -1,6 +1,14 @@
 //! Resuming a Goal. The command and the view ask one plan, so what is offered is what happens.
 
-use crate::internal::*;
+use super::place::release_holds;
+use super::state::{HoldKind, Recheck};
+use crate::audits::AuditHastened;
+use crate::command::Command;
+use crate::goals::{Goal, GoalStanding, Status};
+use crate::kit::*;
+use crate::projects::is_all_blocked;
+use crate::runs;
+use crate::waits::{self, WaitHastened, WaitKind};
 
 /// Releases a Goal's holds, and makes its waits and retries due now.
 #[input]
@@ -30,44 +38,39 @@ struct Plan {
     hastens_audit: bool,
 }
 
-impl Cx<'_> {
-    fn plan_resume(&self, goal: &Goal, broad: bool) -> Ruling<Plan> {
-        goal.ensure_not_closed()?;
-        refuse_if!(goal.holds.has(HoldKind::Supervisor) && !broad, Refusal::SupervisorHold {});
-        let keeps_blockers = goal.holds.has(HoldKind::Blockers) && is_all_blocked(&goal.requirements);
-        let holds = goal.holds.iter().map(|hold| hold.kind);
-        let waits = self.waits(goal)?.filter(|wait| wait.kind != WaitKind::Background && self.is_pending(wait));
-        let plan = Plan {
-            release: holds.filter(|kind| !(keeps_blockers && *kind == HoldKind::Blockers)).collect(),
-            grants_recheck: keeps_blockers && goal.holds.recheck.is_none(),
-            waits: waits.map(|wait| wait.kind).collect(),
-            hastens_audit: goal
-                .audits
-                .pending()
-                .and_then(|audit| audit.retry_at)
-                .is_some_and(|time| !self.reached(time)),
-        };
-        if plan.release.is_empty() && !plan.grants_recheck && plan.waits.is_empty() && !plan.hastens_audit {
-            refuse_if!(keeps_blockers, Refusal::RecheckPending {});
-            return Err(Refusal::NothingToResume { goal: goal.id.clone() }.into());
-        }
-        Ok(plan)
+fn plan_resume(cx: &Cx<'_>, goal: &Goal, broad: bool) -> Ruling<Plan> {
+    goal.ensure_not_closed()?;
+    refuse_if!(goal.holds.has(HoldKind::Supervisor) && !broad, Refusal::SupervisorHold {});
+    let keeps_blockers = goal.holds.has(HoldKind::Blockers) && is_all_blocked(&goal.requirements);
+    let holds = goal.holds.iter().map(|hold| hold.kind);
+    let waits = waits::standing_waits(cx, goal)?
+        .filter(|wait| wait.kind != WaitKind::Background && waits::is_pending(cx, wait));
+    let plan = Plan {
+        release: holds.filter(|kind| !(keeps_blockers && *kind == HoldKind::Blockers)).collect(),
+        grants_recheck: keeps_blockers && goal.holds.recheck.is_none(),
+        waits: waits.map(|wait| wait.kind).collect(),
+        hastens_audit: goal.audits.pending().and_then(|audit| audit.retry_at).is_some_and(|time| !cx.reached(time)),
+    };
+    if plan.release.is_empty() && !plan.grants_recheck && plan.waits.is_empty() && !plan.hastens_audit {
+        refuse_if!(keeps_blockers, Refusal::RecheckPending {});
+        return Err(Refusal::NothingToResume { goal: goal.id.clone() }.into());
     }
+    Ok(plan)
+}
 
-    /// The command that would get the Goal going again, or the refusal that it would meet.
-    pub(crate) fn way_to_resume(&self, goal: &Goal) -> Result<Result<(ResumeHow, Command), Refusal>, Fault> {
-        let broad = goal.holds.has(HoldKind::Supervisor);
-        let resume = Command::from(GoalResume { goal: goal.id.clone(), broad: broad.then_some(true) });
-        match split(self.plan_resume(goal, broad))? {
-            Ok(_) if broad => Ok(Ok((ResumeHow::ResumeBroad, resume))),
-            Ok(plan) if plan.grants_recheck => Ok(Ok((ResumeHow::Recheck, resume))),
-            Ok(_) => Ok(Ok((ResumeHow::Resume, resume))),
-            Err(refusal @ Refusal::NothingToResume { .. }) => Ok(match split(self.way_to_continue(goal))? {
-                Ok(command) => command.map(|command| (ResumeHow::Continue, command.into())).ok_or(refusal),
-                Err(refusal) => Err(refusal),
-            }),
-            Err(refusal) => Ok(Err(refusal)),
-        }
+/// The command that would get the Goal going again, or the refusal that it would meet.
+pub(crate) fn way_to_resume(cx: &Cx<'_>, goal: &Goal) -> Result<Result<(ResumeHow, Command), Refusal>, Fault> {
+    let broad = goal.holds.has(HoldKind::Supervisor);
+    let resume = Command::from(GoalResume { goal: goal.id.clone(), broad: broad.then_some(true) });
+    match split(plan_resume(cx, goal, broad))? {
+        Ok(_) if broad => Ok(Ok((ResumeHow::ResumeBroad, resume))),
+        Ok(plan) if plan.grants_recheck => Ok(Ok((ResumeHow::Recheck, resume))),
+        Ok(_) => Ok(Ok((ResumeHow::Resume, resume))),
+        Err(refusal @ Refusal::NothingToResume { .. }) => Ok(match split(runs::way_to_continue(cx, goal))? {
+            Ok(command) => command.map(|command| (ResumeHow::Continue, command.into())).ok_or(refusal),
+            Err(refusal) => Err(refusal),
+        }),
+        Err(refusal) => Ok(Err(refusal)),
     }
 }
 
@@ -75,8 +78,8 @@ impl Rule for GoalResume {
     const ROLES: &[Role] = &[];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Resumed> {
-        let goal = cx.goal(&self.goal)?;
-        let plan = cx.plan_resume(&goal, self.broad == Some(true))?;
+        let goal = Goal::named(cx, &self.goal)?;
+        let plan = plan_resume(cx, &goal, self.broad == Some(true))?;
         plan.waits.iter().for_each(|kind| cx.emit(WaitHastened { goal: self.goal.clone(), kind: *kind }));
         if plan.hastens_audit {
             cx.emit(AuditHastened { goal: self.goal.clone() });
@@ -84,7 +87,7 @@ impl Rule for GoalResume {
         if plan.grants_recheck {
             cx.emit(RecheckGranted { goal: self.goal.clone() });
         }
-        cx.release_holds(&goal, &plan.release)?;
+        release_holds(cx, &goal, &plan.release)?;
         let GoalStanding { goal, status } = GoalStanding::of(&self.goal);
         Ok(Resumed { goal, status, released: plan.release, recheck: plan.grants_recheck })
     }
@@ -98,7 +101,7 @@ pub struct RecheckGranted {
 
 impl Apply for RecheckGranted {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.goal(&self.goal).map(|goal| goal.holds.recheck = Some(Recheck::Granted))
+        Goal::edit(fold, &self.goal).map(|goal| goal.holds.recheck = Some(Recheck::Granted))
     }
 }
 
@@ -141,9 +144,9 @@ pub struct ResumeEligibility {
 }
 
 impl Projection for ResumeView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<ResumeEligibility> {
-        let cx = scene.cx();
-        let way = cx.way_to_resume(&*cx.goal(&self.goal)?)?;
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<ResumeEligibility> {
+        let cx = &lookahead.cx();
+        let way = way_to_resume(cx, &*Goal::named(cx, &self.goal)?)?;
         let refusal = way.as_ref().err();
         let (code, message, next) =
             (refusal.map(Refusal::code), refusal.map(Refusal::message), refusal.map(Refusal::next));

@@ -1,6 +1,6 @@
 //! The holds on a Goal, and what each lets through.
 
-use crate::internal::*;
+use crate::kit::*;
 
 /// Why a Goal is frozen.
 #[stored]

@@ -1,6 +1,10 @@
 //! Measuring a loop.
 
-use crate::internal::*;
+use super::terms::{Direction, LoopTerms, stop_loop};
+use crate::audits::infrastructure_delay;
+use crate::goals::{self, Goal, GoalKind, StopReason};
+use crate::kit::*;
+use crate::waits::{StandingWait, WaitKind};
 
 /// Reports one run of a loop's measurement.
 ///
@@ -78,9 +82,9 @@ impl Rule for LoopMeasure {
     const ROLES: &[Role] = &[Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<LoopProgress> {
-        let goal = cx.open_goal(&self.goal)?;
+        let goal = goals::require_open(cx, &self.goal)?;
         goal.ensure_kind(GoalKind::Loop)?;
-        cx.ensure_not_queued(&goal)?;
+        goals::ensure_not_queued(cx, &goal)?;
         goal.holds.ensure_none()?;
         let (terms, before) =
             goal.contract.r#loop.as_ref().zip(goal.progress.as_ref()).ok_or_else(dangling::<LoopTerms>)?;
@@ -90,9 +94,9 @@ impl Rule for LoopMeasure {
         };
         cx.emit(LoopMeasured { goal: self.goal.clone(), progress: progress.clone() });
         if progress.failures == 0 && progress.stalls >= terms.plateau {
-            cx.stop_loop(&goal, StopReason::Plateau)?;
+            stop_loop(cx, &goal, StopReason::Plateau)?;
         } else if progress.failures == 0 && (1..=progress.iteration).contains(&terms.max_iterations) {
-            cx.stop_loop(&goal, StopReason::Bound)?;
+            stop_loop(cx, &goal, StopReason::Bound)?;
         }
         Ok(progress)
     }
@@ -109,7 +113,7 @@ pub struct LoopMeasured {
 impl Apply for LoopMeasured {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let measured = (fold.seq, Some(Box::new(self.progress.clone())));
-        fold.goal(&self.goal).map(|goal| (goal.measured, goal.progress) = measured)
+        Goal::edit(fold, &self.goal).map(|goal| (goal.measured, goal.progress) = measured)
     }
 }
 
@@ -120,8 +124,6 @@ impl Goal {
     }
 }
 
-impl Cx<'_> {
-    pub(crate) fn is_measurement_due(&self, goal: &Goal) -> bool {
-        !goal.holds.any() && goal.measurement_wait().is_some_and(|wait| self.reached(wait.due_at))
-    }
+pub(crate) fn is_measurement_due(cx: &Cx<'_>, goal: &Goal) -> bool {
+    !goal.holds.any() && goal.measurement_wait().is_some_and(|wait| cx.reached(wait.due_at))
 }

@@ -1,6 +1,11 @@
 //! A loop's terms, and what changing them does.
 
-use crate::internal::*;
+use super::measure::LoopProgress;
+use crate::contracts::Contract;
+use crate::engine::TimerKind;
+use crate::goals::{self, Goal, GoalStopped, StopReason};
+use crate::kit::*;
+use crate::runs::{self, RunStopReason};
 
 /// Which way is better.
 #[stored]
@@ -72,37 +77,33 @@ impl LoopSettings {
 }
 
 impl Goal {
-    pub(crate) fn loop_deadline(&self) -> Option<(Time, OwedKind, Seq)> {
-        Some((self.contract.r#loop.as_ref()?.deadline?, OwedKind::LoopStop, self.seq))
+    pub(crate) fn loop_deadline(&self) -> Option<(Time, TimerKind, Seq)> {
+        Some((self.contract.r#loop.as_ref()?.deadline?, TimerKind::LoopStop, self.seq))
     }
 }
 
-impl Cx<'_> {
-    /// Notes that the answer may change when this Goal stops at its deadline.
-    pub(crate) fn watch_loop(&self, goal: &Goal) {
-        goal.loop_deadline().filter(|_| goal.ending.is_none()).into_iter().for_each(|(time, ..)| self.watch(time));
-    }
+/// Notes that the answer may change when this Goal stops at its deadline.
+pub(crate) fn watch_loop(cx: &Cx<'_>, goal: &Goal) {
+    goal.loop_deadline().filter(|_| goal.ending.is_none()).into_iter().for_each(|(time, ..)| cx.watch(time));
 }
 
-impl Decision<'_> {
-    /// Stops a loop that has run out. It is never a completion, and it keeps the holds.
-    pub(crate) fn stop_loop(&mut self, goal: &Goal, stop_reason: StopReason) -> Folded {
-        let plateau = stop_reason == StopReason::Plateau;
-        self.stop_latest_run(goal, if plateau { RunStopReason::NoProgress } else { RunStopReason::MaxIterations })?;
-        self.emit(GoalStopped { goal: goal.id.clone(), stop_reason, reason: None });
-        Ok(())
-    }
+/// Stops a loop that has run out. It is never a completion, and it keeps the holds.
+pub(crate) fn stop_loop(cx: &mut Decision<'_>, goal: &Goal, stop_reason: StopReason) -> Folded {
+    let plateau = stop_reason == StopReason::Plateau;
+    runs::stop_latest_run(cx, goal, if plateau { RunStopReason::NoProgress } else { RunStopReason::MaxIterations })?;
+    cx.emit(GoalStopped { goal: goal.id.clone(), stop_reason, reason: None });
+    Ok(())
+}
 
-    /// What follows for the loop, if a confirmed contract changes its terms.
-    pub(crate) fn retune_loop(&mut self, goal: &Goal, contract: &Contract) {
-        let (Some(old), Some(new), Some(progress)) = (&goal.contract.r#loop, &contract.r#loop, &goal.progress) else {
-            return;
-        };
-        if old != new {
-            let starts_over = (old.direction, old.baseline) != (new.direction, new.baseline);
-            let best = if starts_over { new.baseline } else { progress.best };
-            self.emit(LoopRetuned { goal: goal.id.clone(), best, restarted: goal.ending.is_some() });
-        }
+/// What follows for the loop, if a confirmed contract changes its terms.
+pub(crate) fn retune_loop(cx: &mut Decision<'_>, goal: &Goal, contract: &Contract) {
+    let (Some(old), Some(new), Some(progress)) = (&goal.contract.r#loop, &contract.r#loop, &goal.progress) else {
+        return;
+    };
+    if old != new {
+        let starts_over = (old.direction, old.baseline) != (new.direction, new.baseline);
+        let best = if starts_over { new.baseline } else { progress.best };
+        cx.emit(LoopRetuned { goal: goal.id.clone(), best, restarted: goal.ending.is_some() });
     }
 }
 
@@ -118,12 +119,12 @@ pub struct LoopRetuned {
 
 impl Apply for LoopRetuned {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        let progress = fold.goal(&self.goal)?.progress.as_mut().ok_or_else(dangling::<LoopProgress>)?;
+        let progress = Goal::edit(fold, &self.goal)?.progress.as_mut().ok_or_else(dangling::<LoopProgress>)?;
         progress.best = self.best;
         if !self.restarted {
             return Ok(());
         }
         progress.stalls = 0;
-        fold.enlist(&self.goal)
+        goals::enlist(fold, &self.goal)
     }
 }

@@ -1,6 +1,11 @@
 //! When to compact a context. Advice disarms it, so a compaction that fails is not tried again on every Turn.
 
-use crate::internal::*;
+use super::models::serving_model;
+use super::reports::{ProviderFailed, ProviderFailure, fail_provider};
+use crate::goals::{self, Goal, Status};
+use crate::holds::{self, HoldKind};
+use crate::kit::*;
+use crate::policy;
 
 const COOLING: Span = Span::minutes(3);
 
@@ -60,9 +65,9 @@ impl Rule for ContextReport {
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<CompactionAdvice> {
         use CompactionState::{Armed, Failed, Requested};
-        let goal = cx.open_goal(&self.goal)?;
-        let target = *cx.policy(&goal).compaction_tokens();
-        let is_idle = cx.status(&goal)? == Status::Active && goal.turns.unsettled.is_empty();
+        let goal = goals::require_open(cx, &self.goal)?;
+        let target = *policy::for_goal(cx, &goal).compaction_tokens();
+        let is_idle = goals::status_of(cx, &goal)? == Status::Active && goal.turns.unsettled.is_empty();
         let state = match goal.compaction.state(cx) {
             Armed if is_idle && self.tokens >= target => Requested,
             Requested | Failed if self.tokens * 2 < target => Armed,
@@ -101,23 +106,24 @@ impl Rule for ContextCompacted {
     const ROLES: &[Role] = &[Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Done> {
-        let goal = cx.open_goal(&self.goal)?;
+        let goal = goals::require_open(cx, &self.goal)?;
         refuse_if!(goal.compaction.state != CompactionState::Requested, Refusal::NoCompaction {});
         let state =
             if self.outcome == CompactionOutcome::Ok { CompactionState::Cooling } else { CompactionState::Failed };
         cx.emit(CompactionChanged { goal: self.goal.clone(), state });
         let cause = self.cause.clone().unwrap_or_else(|| "No cause was given.".into());
         if self.outcome == CompactionOutcome::Timeout {
-            let (model, class) = (cx.serving_model(&goal).cloned(), ProviderFailure::Transient);
+            let (model, class) = (serving_model(cx, &goal).cloned(), ProviderFailure::Transient);
             let model = model.or_else(|| goal.provider.recovery.as_ref()?.model.clone());
-            cx.fail_provider(
+            fail_provider(
+                cx,
                 &goal,
                 ProviderFailed { goal: self.goal.clone(), model, class, cause, reset_at: None, retry_at: None },
             );
         } else if self.outcome == CompactionOutcome::Fatal {
             let (reason, next) =
                 (format!("Compaction failed: {cause}"), "Shrink or replace the agent's context by hand.");
-            cx.place_hold(&self.goal, HoldKind::ManualAction, reason, next);
+            holds::place_hold(cx, &self.goal, HoldKind::ManualAction, reason, next);
         }
         Ok(Done {})
     }
@@ -134,6 +140,6 @@ pub struct CompactionChanged {
 impl Apply for CompactionChanged {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let compaction = Compaction { state: self.state, since: fold.at, has_settled_since: false };
-        fold.goal(&self.goal).map(|goal| goal.compaction = compaction)
+        Goal::edit(fold, &self.goal).map(|goal| goal.compaction = compaction)
     }
 }

@@ -1,6 +1,9 @@
 //! Which model serves a Goal, and when a failing one gives way to the next.
 
-use crate::internal::*;
+use crate::goals::{self, Goal};
+use crate::kit::*;
+use crate::policy;
+use crate::waits::{self, StandingWait, WaitKind};
 
 /// A Goal's part in its provider.
 #[row]
@@ -68,80 +71,77 @@ impl Provider {
     }
 }
 
-impl<'a> Cx<'a> {
-    fn permitted_models(&self, goal: &'a Goal) -> impl Iterator<Item = &'a Model> + use<'a> {
-        let policy = self.policy(goal);
-        let forbidden = policy.forbidden_models();
-        policy.models().iter().filter(move |model| !forbidden.contains(model))
-    }
+fn permitted_models<'a>(cx: &Cx<'a>, goal: &'a Goal) -> impl Iterator<Item = &'a Model> + use<'a> {
+    let policy = policy::for_goal(cx, goal);
+    let forbidden = policy.forbidden_models();
+    policy.models().iter().filter(move |model| !forbidden.contains(model))
+}
 
-    pub(crate) fn serving_model(&self, goal: &'a Goal) -> Option<&'a Model> {
-        let chosen =
-            goal.provider.chosen.as_ref().filter(|model| !self.policy(goal).forbidden_models().contains(model));
-        chosen.or_else(|| self.permitted_models(goal).next())
-    }
+pub(crate) fn serving_model<'a>(cx: &Cx<'a>, goal: &'a Goal) -> Option<&'a Model> {
+    let chosen =
+        goal.provider.chosen.as_ref().filter(|model| !policy::for_goal(cx, goal).forbidden_models().contains(model));
+    chosen.or_else(|| permitted_models(cx, goal).next())
+}
 
-    /// The permitted models not yet tried in this cycle, each with the time from which it could be.
-    fn untried(&self, goal: &'a Goal, recovery: &'a Recovery) -> impl Iterator<Item = (&'a Model, Time)> + use<'a> {
-        let serving = self.serving_model(goal);
-        let untried =
-            self.permitted_models(goal).filter(move |it| Some(*it) != serving && !recovery.visited.contains(it));
-        untried.map(|model| (model, recovery.record_of(Some(model)).and_then(|it| it.reset_at).unwrap_or(Time::MIN)))
-    }
+/// The permitted models not yet tried in this cycle, each with the time from which it could be.
+fn untried<'a>(
+    cx: &Cx<'a>,
+    goal: &'a Goal,
+    recovery: &'a Recovery,
+) -> impl Iterator<Item = (&'a Model, Time)> + use<'a> {
+    let serving = serving_model(cx, goal);
+    let untried = permitted_models(cx, goal).filter(move |it| Some(*it) != serving && !recovery.visited.contains(it));
+    untried.map(|model| (model, recovery.record_of(Some(model)).and_then(|it| it.reset_at).unwrap_or(Time::MIN)))
+}
 
-    /// From when the serving model would give way, if another were ready.
-    fn gives_way_at(&self, goal: &Goal, recovery: &Recovery) -> Time {
-        let policy = self.policy(goal);
-        match recovery.phase_began {
-            _ if recovery.retries_used >= *policy.same_model_retries() => Time::MIN,
-            Some(began) => began + *policy.same_model_phase(),
-            None => Time::MAX,
-        }
-    }
-
-    /// When the recovery's wait is due: by its ladder, or sooner if another model can take over.
-    pub(super) fn probe_at(&self, goal: &'a Goal, recovery: &'a Recovery) -> Option<Time> {
-        let other_ready_at = self.untried(goal, recovery).map(|(_, ready_at)| ready_at).min().unwrap_or(Time::MAX);
-        let takeover_at = other_ready_at.max(self.gives_way_at(goal, recovery)).max(recovery.failed_at);
-        recovery.retry_at.map(|retry_at| retry_at.min(takeover_at))
-    }
-
-    pub(crate) fn recovery_wait(&self, goal: &'a Goal) -> Option<StandingWait> {
-        let recovery = goal.provider.recovery.as_deref()?;
-        let due_at = self.probe_at(goal, recovery)?;
-        Some(StandingWait { kind: WaitKind::Recovery, due_at, reason: recovery.cause.as_str().into() })
-    }
-
-    pub(crate) fn recovery_summary(&self, goal: &'a Goal) -> Option<RecoverySummary> {
-        let recovery = goal.provider.recovery.as_deref()?;
-        Some(RecoverySummary {
-            model: self.serving_model(goal).or(recovery.model.as_ref()).cloned(),
-            steps: recovery.steps,
-            same_model_retries: recovery.retries_used,
-            started_at: recovery.started_at,
-            retry_at: self.probe_at(goal, recovery),
-            cause: recovery.cause.clone(),
-        })
+/// From when the serving model would give way, if another were ready.
+fn gives_way_at(cx: &Cx<'_>, goal: &Goal, recovery: &Recovery) -> Time {
+    let policy = policy::for_goal(cx, goal);
+    match recovery.phase_began {
+        _ if recovery.retries_used >= *policy.same_model_retries() => Time::MIN,
+        Some(began) => began + *policy.same_model_phase(),
+        None => Time::MAX,
     }
 }
 
-impl Decision<'_> {
-    /// The model for a Turn that is being admitted. In a recovery that Turn is a probe.
-    pub(crate) fn model_for_turn(&mut self, goal: &Goal) -> Option<Model> {
-        let serving = self.serving_model(goal).cloned();
-        let Some(recovery) = goal.provider.recovery.as_deref() else { return serving };
-        let candidate = self.untried(goal, recovery).find(|(_, ready_at)| self.reached(*ready_at));
-        let is_spent = recovery.retries_used >= *self.policy(goal).same_model_retries();
-        let (probe, model) = match candidate {
-            Some((model, _)) if self.reached(self.gives_way_at(goal, recovery)) => {
-                (Probe::Rotation, Some(model.clone()))
-            }
-            _ if is_spent && self.untried(goal, recovery).next().is_none() => (Probe::NewCycle, serving),
-            _ => (Probe::Retry, serving),
-        };
-        self.emit(ProviderProbed { goal: goal.id.clone(), probe, model: model.clone() });
-        model
-    }
+/// When the recovery's wait is due: by its ladder, or sooner if another model can take over.
+pub(super) fn probe_at<'a>(cx: &Cx<'a>, goal: &'a Goal, recovery: &'a Recovery) -> Option<Time> {
+    let other_ready_at = untried(cx, goal, recovery).map(|(_, ready_at)| ready_at).min().unwrap_or(Time::MAX);
+    let takeover_at = other_ready_at.max(gives_way_at(cx, goal, recovery)).max(recovery.failed_at);
+    recovery.retry_at.map(|retry_at| retry_at.min(takeover_at))
+}
+
+pub(crate) fn recovery_wait<'a>(cx: &Cx<'a>, goal: &'a Goal) -> Option<StandingWait> {
+    let recovery = goal.provider.recovery.as_deref()?;
+    let due_at = probe_at(cx, goal, recovery)?;
+    Some(StandingWait { kind: WaitKind::Recovery, due_at, reason: recovery.cause.as_str().into() })
+}
+
+pub(crate) fn recovery_summary<'a>(cx: &Cx<'a>, goal: &'a Goal) -> Option<RecoverySummary> {
+    let recovery = goal.provider.recovery.as_deref()?;
+    Some(RecoverySummary {
+        model: serving_model(cx, goal).or(recovery.model.as_ref()).cloned(),
+        steps: recovery.steps,
+        same_model_retries: recovery.retries_used,
+        started_at: recovery.started_at,
+        retry_at: probe_at(cx, goal, recovery),
+        cause: recovery.cause.clone(),
+    })
+}
+
+/// The model for a Turn that is being admitted. In a recovery that Turn is a probe.
+pub(crate) fn model_for_turn(cx: &mut Decision<'_>, goal: &Goal) -> Option<Model> {
+    let serving = serving_model(cx, goal).cloned();
+    let Some(recovery) = goal.provider.recovery.as_deref() else { return serving };
+    let candidate = untried(cx, goal, recovery).find(|(_, ready_at)| cx.reached(*ready_at));
+    let is_spent = recovery.retries_used >= *policy::for_goal(cx, goal).same_model_retries();
+    let (probe, model) = match candidate {
+        Some((model, _)) if cx.reached(gives_way_at(cx, goal, recovery)) => (Probe::Rotation, Some(model.clone())),
+        _ if is_spent && untried(cx, goal, recovery).next().is_none() => (Probe::NewCycle, serving),
+        _ => (Probe::Retry, serving),
+    };
+    cx.emit(ProviderProbed { goal: goal.id.clone(), probe, model: model.clone() });
+    model
 }
 
 /// A recovery in progress.
@@ -184,7 +184,7 @@ pub struct ProviderProbed {
 
 impl Apply for ProviderProbed {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        let provider = &mut fold.goal(&self.goal)?.provider;
+        let provider = &mut Goal::edit(fold, &self.goal)?.provider;
         let recovery = provider.recovery.as_mut().ok_or_else(dangling::<Recovery>)?;
         recovery.retry_at = None;
         match (self.probe, &self.model) {
@@ -220,9 +220,9 @@ impl Rule for ModelSelect {
     const ROLES: &[Role] = &[];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<ModelChoice> {
-        let (goal, model) = (cx.open_goal(&self.goal)?, self.model.clone());
-        refuse_if!(cx.policy(&goal).forbidden_models().contains(&model), Refusal::ModelForbidden { model });
-        let was_waiting = cx.recovery_wait(&goal).is_some_and(|wait| cx.is_pending(&wait));
+        let (goal, model) = (goals::require_open(cx, &self.goal)?, self.model.clone());
+        refuse_if!(policy::for_goal(cx, &goal).forbidden_models().contains(&model), Refusal::ModelForbidden { model });
+        let was_waiting = recovery_wait(cx, &goal).is_some_and(|wait| waits::is_pending(cx, &wait));
         cx.emit(ModelSelected { goal: self.goal.clone(), model: model.clone() });
         Ok(ModelChoice { model, resumed: was_waiting && !goal.holds.any() && goal.audits.pending().is_none() })
     }
@@ -239,7 +239,7 @@ pub struct ModelSelected {
 impl Apply for ModelSelected {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let now = fold.at;
-        let provider = &mut fold.goal(&self.goal)?.provider;
+        let provider = &mut Goal::edit(fold, &self.goal)?.provider;
         provider.choose(&self.model);
         provider.hasten(now);
         Ok(())

@@ -1,7 +1,12 @@
 //! What the host saw of the provider, and how long each kind of failure waits.
 
-use super::models::ModelRecord;
-use crate::internal::*;
+use super::models::{ModelRecord, Recovery, probe_at, recovery_wait, serving_model};
+use crate::audits::infrastructure_delay;
+use crate::goals::{self, Goal};
+use crate::holds::{self, HoldKind};
+use crate::kit::*;
+use crate::policy;
+use crate::turns::Turn;
 
 const SHORTEST: Span = Span::seconds(5);
 const LONGEST: Span = Span::hours(5);
@@ -57,61 +62,58 @@ pub struct ProviderReport {
     pub retry_at: Option<Time>,
 }
 
-impl<'a> Decision<'a> {
-    /// The guards of a report, and whether it is news rather than an echo of one already counted.
-    fn hear(&self, goal: &GoalId, model: &Model, turn: Option<&TurnId>) -> Ruling<(Found<'a, Goal>, bool)> {
-        let turn = turn.map(|turn| self.turn(goal, turn)).transpose()?;
-        let goal = self.open_goal(goal)?;
-        let serving = self.serving_model(&goal).filter(|_| !self.policy(&goal).models().is_empty());
-        refuse_if!(let Some(serving) = serving.filter(|it| *it != model), Refusal::StaleModel { model: serving.clone() });
-        let is_news = turn.is_none_or(|turn| turn.seq > goal.provider.latest_report);
-        Ok((goal, is_news))
-    }
+/// The guards of a report, and whether it is news rather than an echo of one already counted.
+fn hear<'a>(cx: &Decision<'a>, goal: &GoalId, model: &Model, turn: Option<&TurnId>) -> Ruling<(Found<'a, Goal>, bool)> {
+    let turn = turn.map(|turn| Turn::named(cx, goal, turn)).transpose()?;
+    let goal = goals::require_open(cx, goal)?;
+    let serving = serving_model(cx, &goal).filter(|_| !policy::for_goal(cx, &goal).models().is_empty());
+    refuse_if!(let Some(serving) = serving.filter(|it| *it != model), Refusal::StaleModel { model: serving.clone() });
+    let is_news = turn.is_none_or(|turn| turn.seq > goal.provider.latest_report);
+    Ok((goal, is_news))
+}
 
-    fn report_on(&self, goal: &Goal, counted: bool) -> ProviderReport {
-        ProviderReport { counted, retry_at: self.recovery_wait(goal).map(|wait| wait.due_at) }
-    }
+fn report_on(cx: &Decision<'_>, goal: &Goal, counted: bool) -> ProviderReport {
+    ProviderReport { counted, retry_at: recovery_wait(cx, goal).map(|wait| wait.due_at) }
+}
 
-    /// Counts a failure that a wait may mend, and returns when that wait is due.
-    pub(super) fn fail_provider(&mut self, goal: &Goal, mut failed: ProviderFailed) -> Option<Time> {
-        let recovery = goal.provider.recovery.as_deref();
-        let earlier = recovery.and_then(|it| it.record_of(failed.model.as_ref())).map_or(0, |record| record.failures);
-        let policy = self.policy(goal);
-        let delay = match failed.class {
-            ProviderFailure::Transient | ProviderFailure::RateLimit if earlier < 10 => SHORTEST,
-            ProviderFailure::Transient | ProviderFailure::RateLimit => {
-                Span::minutes(1).doubled(earlier - 10, Span::minutes(30))
-            }
-            ProviderFailure::Account if earlier == 0 => SHORTEST,
-            ProviderFailure::Account => policy.account_retry().doubled(earlier - 1, LONGEST),
-            ProviderFailure::Unknown | ProviderFailure::Deterministic => infrastructure_delay(earlier + 1),
-        };
-        let next_probe =
-            if *policy.hourly_probe() { self.now.next_multiple(Span::hours(1), 30_000) } else { Time::MAX };
-        failed.reset_at = failed.reset_at.map(|time| time.clamp(self.now + SHORTEST, self.now + LONGEST));
-        failed.retry_at = Some(failed.reset_at.unwrap_or(next_probe.min(self.now + delay)));
-        let due_at = failed.recovery_after(recovery.cloned(), self.now).and_then(|after| self.probe_at(goal, &after));
-        self.emit(failed);
-        due_at
-    }
+/// Counts a failure that a wait may mend, and returns when that wait is due.
+pub(super) fn fail_provider(cx: &mut Decision<'_>, goal: &Goal, mut failed: ProviderFailed) -> Option<Time> {
+    let recovery = goal.provider.recovery.as_deref();
+    let earlier = recovery.and_then(|it| it.record_of(failed.model.as_ref())).map_or(0, |record| record.failures);
+    let policy = policy::for_goal(cx, goal);
+    let delay = match failed.class {
+        ProviderFailure::Transient | ProviderFailure::RateLimit if earlier < 10 => SHORTEST,
+        ProviderFailure::Transient | ProviderFailure::RateLimit => {
+            Span::minutes(1).doubled(earlier - 10, Span::minutes(30))
+        }
+        ProviderFailure::Account if earlier == 0 => SHORTEST,
+        ProviderFailure::Account => policy.account_retry().doubled(earlier - 1, LONGEST),
+        ProviderFailure::Unknown | ProviderFailure::Deterministic => infrastructure_delay(earlier + 1),
+    };
+    let next_probe = if *policy.hourly_probe() { cx.now.next_multiple(Span::hours(1), 30_000) } else { Time::MAX };
+    failed.reset_at = failed.reset_at.map(|time| time.clamp(cx.now + SHORTEST, cx.now + LONGEST));
+    failed.retry_at = Some(failed.reset_at.unwrap_or(next_probe.min(cx.now + delay)));
+    let due_at = failed.recovery_after(recovery.cloned(), cx.now).and_then(|after| probe_at(cx, goal, &after));
+    cx.emit(failed);
+    due_at
 }
 
 impl Rule for ProviderFail {
     const ROLES: &[Role] = &[Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<ProviderReport> {
-        let (goal, is_news) = cx.hear(&self.goal, &self.model, self.turn.as_ref())?;
+        let (goal, is_news) = hear(cx, &self.goal, &self.model, self.turn.as_ref())?;
         let Self { goal: id, model, class, cause, reset_at, .. } = self.clone();
         let failed = ProviderFailed { goal: id, model: Some(model), class, cause, reset_at, retry_at: None };
         if class == ProviderFailure::Deterministic {
             cx.emit(failed);
             let next = "Mend the request, or choose another model.";
-            cx.place_hold(&self.goal, HoldKind::Deterministic, format!("{}: {}", self.model, self.cause), next);
+            holds::place_hold(cx, &self.goal, HoldKind::Deterministic, format!("{}: {}", self.model, self.cause), next);
             return Ok(ProviderReport { counted: true, retry_at: None });
         }
         Ok(match is_news {
-            true => ProviderReport { counted: true, retry_at: cx.fail_provider(&goal, failed) },
-            false => cx.report_on(&goal, false),
+            true => ProviderReport { counted: true, retry_at: fail_provider(cx, &goal, failed) },
+            false => report_on(cx, &goal, false),
         })
     }
 }
@@ -120,9 +122,9 @@ impl Rule for ProviderOk {
     const ROLES: &[Role] = &[Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<ProviderReport> {
-        let (goal, is_news) = cx.hear(&self.goal, &self.model, self.turn.as_ref())?;
+        let (goal, is_news) = hear(cx, &self.goal, &self.model, self.turn.as_ref())?;
         if !is_news || goal.provider.recovery.is_none() {
-            return Ok(cx.report_on(&goal, false));
+            return Ok(report_on(cx, &goal, false));
         }
         cx.emit(ProviderRecovered { goal: self.goal.clone() });
         Ok(ProviderReport { counted: true, retry_at: None })
@@ -181,7 +183,7 @@ impl ProviderFailed {
 impl Apply for ProviderFailed {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let (seq, now) = (fold.seq, fold.at);
-        let provider = &mut fold.goal(&self.goal)?.provider;
+        let provider = &mut Goal::edit(fold, &self.goal)?.provider;
         provider.latest_report = seq;
         provider.recovery = self.recovery_after(provider.recovery.take().map(|before| *before), now).map(Box::new);
         Ok(())
@@ -197,7 +199,7 @@ pub struct ProviderRecovered {
 impl Apply for ProviderRecovered {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let seq = fold.seq;
-        let provider = &mut fold.goal(&self.goal)?.provider;
+        let provider = &mut Goal::edit(fold, &self.goal)?.provider;
         (provider.latest_report, provider.recovery) = (seq, None);
         Ok(())
     }

@@ -5,7 +5,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::internal::*;
+use crate::goals::{GoalKind, Status};
+use crate::holds::HoldKind;
+use crate::kit::*;
+use crate::runs::{ActKind, MergePolicy, RunStopReason};
+use crate::todos::{BadDependency, ResumeWhen, TodoClass, TodoStatus};
+use crate::turns::{Settlement, Unproven};
+use crate::waits::WaitKind;
 
 /// A kind of thing that has an id.
 #[stored]

@@ -1,6 +1,11 @@
 //! Acts: what a Run does to the world outside. They are screened before, and checked after.
 
-use crate::internal::*;
+use super::state::Run;
+use super::stop::{RunStopReason, RunStopped};
+use super::workspaces::merge_policy;
+use crate::goals::{self, Goal};
+use crate::holds::{self, HoldKind};
+use crate::kit::*;
 
 /// What kind of thing an act does.
 #[stored]
@@ -78,12 +83,12 @@ impl Rule for ActRequest {
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Done> {
         let known = cx.find::<Act>(&(self.goal.clone(), self.act.clone()))?;
         cx.once(known.and_then(|act| act.requested.or(act.reports.last().copied())))?;
-        let goal = cx.goal(&self.goal)?;
-        let run = cx.run(&goal, &self.run)?;
-        cx.ensure_open(&goal)?;
+        let goal = Goal::named(cx, &self.goal)?;
+        let run = Run::named(cx, &goal, &self.run)?;
+        goals::ensure_open(cx, &goal)?;
         run.ensure_running()?;
         goal.holds.ensure_none()?;
-        let merge_policy = cx.merge_policy(&goal, Some(&run.workspace))?;
+        let merge_policy = merge_policy(cx, &goal, Some(&run.workspace))?;
         refuse_if!(
             merge_policy.forbids().contains(&self.kind),
             Refusal::ActForbidden { kind: self.kind, merge_policy }
@@ -124,9 +129,9 @@ impl Rule for ActRecord {
             act.reports.iter().try_for_each(|report| cx.replay_if_same(*report))?;
             cx.once(act.reports.last().copied().filter(|_| act.unverified_in.is_none()))?;
         }
-        let goal = cx.goal(&self.goal)?;
-        let running = cx.run(&goal, &self.run)?;
-        let policy = cx.merge_policy(&goal, Some(&running.workspace))?;
+        let goal = Goal::named(cx, &self.goal)?;
+        let running = Run::named(cx, &goal, &self.run)?;
+        let policy = merge_policy(cx, &goal, Some(&running.workspace))?;
         let Self { goal: id, run, act, kind, summary, outcome } = self.clone();
         let unauthorized = policy.forbids().contains(&kind);
         cx.emit(ActRecorded { goal: id.clone(), run: run.clone(), act, kind, summary, outcome, unauthorized });
@@ -136,7 +141,13 @@ impl Rule for ActRecord {
         if unauthorized && goal.ending.is_none() {
             let reason =
                 format!("Act {} was a {kind}, which the merge policy {policy} forbids: {}", self.act, self.summary);
-            cx.place_hold(&self.goal, HoldKind::Decision, reason, "Check what the act did, and undo it if need be.");
+            holds::place_hold(
+                cx,
+                &self.goal,
+                HoldKind::Decision,
+                reason,
+                "Check what the act did, and undo it if need be.",
+            );
         }
         Ok(ActNoted { unauthorized })
     }
@@ -156,7 +167,7 @@ pub struct ActRequested {
 
 impl Apply for ActRequested {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.run(&self.goal, &self.run)?.acts.unverified += 1;
+        Run::edit(fold, &self.goal, &self.run)?.acts.unverified += 1;
         let act = Act { requested: Some(fold.seq), reports: Vec::new(), unverified_in: Some(self.run.clone()) };
         fold.put((self.goal.clone(), self.act.clone()), act);
         Ok(())
@@ -184,10 +195,10 @@ impl Apply for ActRecorded {
         let key = (self.goal.clone(), self.act.clone());
         let mut act = fold.find::<Act>(key.clone())?.map(std::mem::take).unwrap_or_default();
         if let Some(run) = act.unverified_in.take() {
-            let acts = &mut fold.run(&self.goal, &run)?.acts;
+            let acts = &mut Run::edit(fold, &self.goal, &run)?.acts;
             acts.unverified = acts.unverified.saturating_sub(1);
         }
-        let acts = &mut fold.run(&self.goal, &self.run)?.acts;
+        let acts = &mut Run::edit(fold, &self.goal, &self.run)?.acts;
         match self.outcome {
             ActOutcome::Succeeded => acts.land(&self.summary),
             ActOutcome::Failed => {}

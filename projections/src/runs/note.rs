@@ -1,6 +1,9 @@
 //! The resume note: what a new Run must know, so that it does not do again what has already landed.
 
-use crate::internal::*;
+use super::state::Run;
+use super::stop::RunStopReason;
+use super::workspaces::Workspace;
+use crate::kit::*;
 
 const LANDED_IN_A_NOTE: usize = 8;
 
@@ -41,30 +44,26 @@ pub struct ResumeNote {
     pub text: Text,
 }
 
-impl Cx<'_> {
-    /// The note for a Run that is about to start. If one is still going there it is stale, and stops now.
-    pub(super) fn resume_note(&self, workspace: &WorkspaceId, lookback: Span) -> Result<Option<ResumeNote>, Fault> {
-        let Some(key) = self.find::<Workspace>(workspace)?.and_then(|it| it.latest_run.clone()) else {
-            return Ok(None);
-        };
-        let last = self.existing::<Run>(&key)?;
-        let (reason, stopped_at) =
-            last.stop.as_ref().map_or((RunStopReason::Interrupted, self.now), |it| (it.reason, it.at));
-        if !reason.is_resumable() || self.reached(stopped_at + lookback) {
-            return Ok(None);
-        }
-        let ((goal, run), ActTally { landed, landed_more, unverified }) = (key, last.acts.clone());
-        let mut lines = vec![format!("Run {run} of Goal {goal} stopped here with no verdict ({reason}).")];
-        lines.push(
-            if landed.is_empty() { "Nothing is known to have landed." } else { "Landed, so do not do it again:" }
-                .into(),
-        );
-        lines.extend(landed.iter().map(|summary| format!("- {summary}")));
-        lines.extend((landed_more > 0).then(|| format!("- and {landed_more} more")));
-        lines.extend(
-            (unverified > 0)
-                .then(|| format!("Acts that may or may not have happened: {unverified}. Check before repeating any.")),
-        );
-        Ok(Some(ResumeNote { goal, run, reason, landed, landed_more, unverified, text: lines.join("\n").into() }))
+/// The note for a Run that is about to start. If one is still going there it is stale, and stops now.
+pub(super) fn resume_note(cx: &Cx<'_>, workspace: &WorkspaceId, lookback: Span) -> Result<Option<ResumeNote>, Fault> {
+    let Some(key) = cx.find::<Workspace>(workspace)?.and_then(|it| it.latest_run.clone()) else {
+        return Ok(None);
+    };
+    let last = cx.existing::<Run>(&key)?;
+    let (reason, stopped_at) = last.stop.as_ref().map_or((RunStopReason::Interrupted, cx.now), |it| (it.reason, it.at));
+    if !reason.is_resumable() || cx.reached(stopped_at + lookback) {
+        return Ok(None);
     }
+    let ((goal, run), ActTally { landed, landed_more, unverified }) = (key, last.acts.clone());
+    let mut lines = vec![format!("Run {run} of Goal {goal} stopped here with no verdict ({reason}).")];
+    lines.push(
+        if landed.is_empty() { "Nothing is known to have landed." } else { "Landed, so do not do it again:" }.into(),
+    );
+    lines.extend(landed.iter().map(|summary| format!("- {summary}")));
+    lines.extend((landed_more > 0).then(|| format!("- and {landed_more} more")));
+    lines.extend(
+        (unverified > 0)
+            .then(|| format!("Acts that may or may not have happened: {unverified}. Check before repeating any.")),
+    );
+    Ok(Some(ResumeNote { goal, run, reason, landed, landed_more, unverified, text: lines.join("\n").into() }))
 }

@@ -1,6 +1,13 @@
 //! Starting a Run. A Continue is a start with the old Run's terms, through the same code.
 
-use crate::internal::*;
+use super::note::{ActTally, ResumeNote, resume_note};
+use super::state::{Run, RunKey, Stopped, is_stale, latest_run};
+use super::stop::{RunStopReason, RunStopped};
+use super::workspaces::Workspace;
+use crate::budgets::{Budget, BudgetSet};
+use crate::goals::{self, Goal};
+use crate::kit::*;
+use crate::policy;
 
 const DEFAULT_STEPS: u32 = 10;
 
@@ -58,8 +65,8 @@ impl Rule for RunStart {
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<RunOpening> {
         cx.once(cx.find::<Run>(&(self.goal.clone(), self.run.clone()))?.map(|run| run.seq))?;
-        let goal = cx.open_goal(&self.goal)?;
-        cx.start_run(&goal, self, None)
+        let goal = goals::require_open(cx, &self.goal)?;
+        start_run(cx, &goal, self, None)
     }
 }
 
@@ -68,103 +75,99 @@ impl Rule for RunContinue {
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<RunOpening> {
         cx.once(cx.find::<Run>(&(self.goal.clone(), self.run.clone()))?.map(|run| run.seq))?;
-        let goal = cx.goal(&self.goal)?;
-        let from = cx.run(&goal, &self.from)?;
-        cx.ensure_open(&goal)?;
-        cx.ensure_continuable(&goal, &from)?;
+        let goal = Goal::named(cx, &self.goal)?;
+        let from = Run::named(cx, &goal, &self.from)?;
+        goals::ensure_open(cx, &goal)?;
+        ensure_continuable(cx, &goal, &from)?;
         let old_budgets =
             || from.budgets.iter().map(|budget| (budget.terms.unit.clone(), budget.terms.limit)).collect();
         let start = RunStart::new(&self.goal, &self.run, &from.workspace)
             .steps(self.steps.unwrap_or(from.steps))
             .budgets(self.budgets.clone().unwrap_or_else(old_budgets));
-        cx.start_run(&goal, &start, Some(&self.from))
+        start_run(cx, &goal, &start, Some(&self.from))
     }
 }
 
-impl Cx<'_> {
-    fn ensure_continuable(&self, goal: &Goal, from: &Run) -> Ruling {
-        let run = from.id.clone();
-        match &from.stop {
-            None => refuse_if!(!self.is_stale(goal, from)?, Refusal::RunUnfinished { run }),
-            Some(Stopped { reason, .. }) => {
-                refuse_if!(!reason.is_resumable(), Refusal::NotResumable { run, reason: *reason })
-            }
+fn ensure_continuable(cx: &Cx<'_>, goal: &Goal, from: &Run) -> Ruling {
+    let run = from.id.clone();
+    match &from.stop {
+        None => refuse_if!(!is_stale(cx, goal, from)?, Refusal::RunUnfinished { run }),
+        Some(Stopped { reason, .. }) => {
+            refuse_if!(!reason.is_resumable(), Refusal::NotResumable { run, reason: *reason })
         }
-        Ok(())
     }
+    Ok(())
+}
 
-    /// The guards of a start. It returns the stale Runs that would have to make way.
-    pub(crate) fn clear_the_way(&self, goal: &Goal, workspace: &WorkspaceId) -> Ruling<Vec<RunKey>> {
-        self.ensure_not_queued(goal)?;
-        goal.holds.ensure_work_may_go_on()?;
-        let mut stale = Vec::new();
-        if let Some(own) = self.latest_run(goal)?.filter(|run| run.stop.is_none()) {
-            refuse_if!(!self.is_stale(goal, &own)?, Refusal::RunUnfinished { run: own.id.clone() });
-            stale.push((goal.id.clone(), own.id.clone()));
-        }
-        let latest = self.find::<Workspace>(workspace)?.and_then(|workspace| workspace.latest_run.clone());
-        if let Some(key) = latest.filter(|(other, _)| *other != goal.id) {
-            let other = self.existing::<Run>(&key)?;
-            if other.stop.is_none() {
-                let is_stale = self.is_stale(&*self.existing(&key.0)?, &other)?;
-                refuse_if!(!is_stale, Refusal::WorkspaceBusy { workspace: workspace.clone(), goal: key.0, run: key.1 });
-                stale.push(key);
-            }
-        }
-        Ok(stale)
+/// The guards of a start. It returns the stale Runs that would have to make way.
+pub(crate) fn clear_the_way(cx: &Cx<'_>, goal: &Goal, workspace: &WorkspaceId) -> Ruling<Vec<RunKey>> {
+    goals::ensure_not_queued(cx, goal)?;
+    goal.holds.ensure_work_may_go_on()?;
+    let mut stale = Vec::new();
+    if let Some(own) = latest_run(cx, goal)?.filter(|run| run.stop.is_none()) {
+        refuse_if!(!is_stale(cx, goal, &own)?, Refusal::RunUnfinished { run: own.id.clone() });
+        stale.push((goal.id.clone(), own.id.clone()));
     }
-
-    /// The Continue of the Goal's latest Run, if that is stopped or stale.
-    pub(crate) fn way_to_continue(&self, goal: &Goal) -> Ruling<Option<RunContinue>> {
-        let Some(from) = self.latest_run(goal)? else { return Ok(None) };
-        if from.stop.is_none() && !self.is_stale(goal, &from)? {
-            return Ok(None);
+    let latest = cx.find::<Workspace>(workspace)?.and_then(|workspace| workspace.latest_run.clone());
+    if let Some(key) = latest.filter(|(other, _)| *other != goal.id) {
+        let other = cx.existing::<Run>(&key)?;
+        if other.stop.is_none() {
+            let is_stale = is_stale(cx, &*cx.existing(&key.0)?, &other)?;
+            refuse_if!(!is_stale, Refusal::WorkspaceBusy { workspace: workspace.clone(), goal: key.0, run: key.1 });
+            stale.push(key);
         }
-        self.ensure_continuable(goal, &from)?;
-        self.clear_the_way(goal, &from.workspace)?;
-        Ok(Some(RunContinue::new(&goal.id, &from.id, self.next_run_id(goal, &from.id)?)))
     }
+    Ok(stale)
+}
 
-    /// An unused id that follows on from another: `r2` after `r1`, and `night-2` after `night`.
-    pub(crate) fn next_run_id(&self, goal: &Goal, after: &RunId) -> Result<RunId, Fault> {
-        let stem = after.trim_end_matches(|letter: char| letter.is_ascii_digit());
-        let (stem, mut number) = match after[stem.len()..].parse::<u32>() {
-            _ if after.chars().count() > 100 => ("run-".to_owned(), 1),
-            Ok(number) => (stem.to_owned(), u64::from(number)),
-            Err(_) => (format!("{after}-"), 1),
-        };
-        loop {
-            number += 1;
-            let key = (goal.id.clone(), format!("{stem}{number}").into());
-            if self.find::<Run>(&key)?.is_none() {
-                return Ok(key.1);
-            }
+/// The Continue of the Goal's latest Run, if that is stopped or stale.
+pub(crate) fn way_to_continue(cx: &Cx<'_>, goal: &Goal) -> Ruling<Option<RunContinue>> {
+    let Some(from) = latest_run(cx, goal)? else { return Ok(None) };
+    if from.stop.is_none() && !is_stale(cx, goal, &from)? {
+        return Ok(None);
+    }
+    ensure_continuable(cx, goal, &from)?;
+    clear_the_way(cx, goal, &from.workspace)?;
+    Ok(Some(RunContinue::new(&goal.id, &from.id, next_run_id(cx, goal, &from.id)?)))
+}
+
+/// An unused id that follows on from another: `r2` after `r1`, and `night-2` after `night`.
+pub(crate) fn next_run_id(cx: &Cx<'_>, goal: &Goal, after: &RunId) -> Result<RunId, Fault> {
+    let stem = after.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let (stem, mut number) = match after[stem.len()..].parse::<u32>() {
+        _ if after.chars().count() > 100 => ("run-".to_owned(), 1),
+        Ok(number) => (stem.to_owned(), u64::from(number)),
+        Err(_) => (format!("{after}-"), 1),
+    };
+    loop {
+        number += 1;
+        let key = (goal.id.clone(), format!("{stem}{number}").into());
+        if cx.find::<Run>(&key)?.is_none() {
+            return Ok(key.1);
         }
     }
 }
 
-impl Decision<'_> {
-    fn start_run(&mut self, goal: &Goal, start: &RunStart, continues: Option<&RunId>) -> Ruling<RunOpening> {
-        for (goal, run) in self.clear_the_way(goal, &start.workspace)? {
-            self.emit(RunStopped { goal, run, reason: RunStopReason::Interrupted, by: None });
-        }
-        let policy = self.policy(goal);
-        let lookback = if continues.is_some() { policy.continue_lookback() } else { policy.note_lookback() };
-        let note = self.resume_note(&start.workspace, *lookback)?.map(Box::new);
-        let asked = start.steps.unwrap_or(DEFAULT_STEPS);
-        let (steps, budgets) = (asked.min(*policy.max_steps()), start.budgets.clone().unwrap_or_default());
-        let (run, workspace) = (start.run.clone(), start.workspace.clone());
-        self.emit(RunStarted {
-            goal: goal.id.clone(),
-            run: run.clone(),
-            workspace: workspace.clone(),
-            steps,
-            budgets: budgets.clone(),
-            continues: continues.cloned(),
-            note: note.clone(),
-        });
-        Ok(RunOpening { run, workspace, steps, clamped: steps < asked, budgets, note })
+fn start_run(cx: &mut Decision<'_>, goal: &Goal, start: &RunStart, continues: Option<&RunId>) -> Ruling<RunOpening> {
+    for (goal, run) in clear_the_way(cx, goal, &start.workspace)? {
+        cx.emit(RunStopped { goal, run, reason: RunStopReason::Interrupted, by: None });
     }
+    let policy = policy::for_goal(cx, goal);
+    let lookback = if continues.is_some() { policy.continue_lookback() } else { policy.note_lookback() };
+    let note = resume_note(cx, &start.workspace, *lookback)?.map(Box::new);
+    let asked = start.steps.unwrap_or(DEFAULT_STEPS);
+    let (steps, budgets) = (asked.min(*policy.max_steps()), start.budgets.clone().unwrap_or_default());
+    let (run, workspace) = (start.run.clone(), start.workspace.clone());
+    cx.emit(RunStarted {
+        goal: goal.id.clone(),
+        run: run.clone(),
+        workspace: workspace.clone(),
+        steps,
+        budgets: budgets.clone(),
+        continues: continues.cloned(),
+        note: note.clone(),
+    });
+    Ok(RunOpening { run, workspace, steps, clamped: steps < asked, budgets, note })
 }
 
 /// A Run started.
@@ -191,8 +194,8 @@ impl Apply for RunStarted {
         };
         let budgets = budgets.iter().map(budget).collect();
         let key = (goal, id.clone());
-        fold.goal(&key.0)?.run = Some(id.clone());
-        fold.workspace(&workspace)?.latest_run = Some(key.clone());
+        Goal::edit(fold, &key.0)?.run = Some(id.clone());
+        Workspace::edit(fold, &workspace)?.latest_run = Some(key.clone());
         let acts = ActTally::default();
         fold.put(key, Run { id, seq, workspace, steps, steps_used: 0, budgets, continues, note, stop: None, acts });
         Ok(())

@@ -1,6 +1,12 @@
 //! A Run's row, and the view of it.
 
-use crate::internal::*;
+use super::note::{ActTally, ResumeNote};
+use super::stop::RunStopReason;
+use super::workspaces::{MergePolicy, merge_policy};
+use crate::budgets::{self, Budget, BudgetBalance};
+use crate::goals::{self, Goal, Status};
+use crate::kit::*;
+use crate::policy;
 
 pub(crate) type RunKey = (GoalId, RunId);
 
@@ -36,58 +42,54 @@ pub(crate) struct Stopped {
 }
 
 impl Run {
+    pub(super) fn named<'a>(cx: &Cx<'a>, goal: &Goal, run: &RunId) -> Ruling<Found<'a, Self>> {
+        cx.named(&(goal.id.clone(), run.clone()), Noun::Run, run)
+    }
+
+    pub(crate) fn edit<'f>(fold: &'f mut Fold<'_>, goal: &GoalId, run: &RunId) -> Result<&'f mut Self, Fault> {
+        fold.edit((goal.clone(), run.clone()))
+    }
+
     pub(super) fn ensure_running(&self) -> Ruling {
         refuse_if!(let Some(stop) = &self.stop, Refusal::RunStopped { run: self.id.clone(), reason: stop.reason });
         Ok(())
     }
 }
 
-impl<'a> Cx<'a> {
-    pub(super) fn run(&self, goal: &Goal, run: &RunId) -> Ruling<Found<'a, Run>> {
-        self.named(&(goal.id.clone(), run.clone()), Noun::Run, run)
-    }
-
-    pub(crate) fn latest_run(&self, goal: &Goal) -> Result<Option<Found<'a, Run>>, Fault> {
-        goal.run.as_ref().map(|run| self.existing(&(goal.id.clone(), run.clone()))).transpose()
-    }
-
-    /// Whether a Run that has not stopped was left behind, as by a host that died.
-    pub(super) fn is_stale(&self, goal: &Goal, run: &Run) -> Result<bool, Fault> {
-        let is_idle = run.stop.is_none() && goal.turns.unsettled.is_empty();
-        let is_old = self.reached(goal.last_command_at + *self.policy(goal).run_stale());
-        Ok(is_idle && is_old && self.status(goal)? == Status::Active)
-    }
-
-    pub(crate) fn ensure_run_admits(&self, goal: &Goal) -> Ruling {
-        let Some(run) = self.latest_run(goal)? else { return Ok(()) };
-        run.ensure_running()?;
-        refuse_if!(run.steps_used >= run.steps, Refusal::StepCapReached { run: run.id.clone(), steps: run.steps });
-        Ok(())
-    }
-
-    pub(crate) fn run_detail(&self, goal: &Goal, run: &Run) -> Result<RunDetail, Fault> {
-        let (reason, stale) = (run.stop.as_ref().map(|stop| stop.reason), self.is_stale(goal, run)?);
-        Ok(RunDetail {
-            run: run.id.clone(),
-            workspace: run.workspace.clone(),
-            state: if reason.is_some() { RunState::Stopped } else { RunState::Running },
-            reason,
-            stale,
-            steps: run.steps,
-            steps_used: run.steps_used,
-            can_continue: stale || reason.is_some_and(RunStopReason::is_resumable),
-            continues: run.continues.clone(),
-            merge_policy: self.merge_policy(goal, Some(&run.workspace))?,
-            budgets: run.budgets.iter().map(|budget| self.balance(budget)).collect(),
-            note: run.note.as_deref().cloned(),
-        })
-    }
+pub(crate) fn latest_run<'a>(cx: &Cx<'a>, goal: &Goal) -> Result<Option<Found<'a, Run>>, Fault> {
+    goal.run.as_ref().map(|run| cx.existing(&(goal.id.clone(), run.clone()))).transpose()
 }
 
-impl Fold<'_> {
-    pub(crate) fn run(&mut self, goal: &GoalId, run: &RunId) -> Result<&mut Run, Fault> {
-        self.edit((goal.clone(), run.clone()))
-    }
+/// Whether a Run that has not stopped was left behind, as by a host that died.
+pub(super) fn is_stale(cx: &Cx<'_>, goal: &Goal, run: &Run) -> Result<bool, Fault> {
+    let is_idle = run.stop.is_none() && goal.turns.unsettled.is_empty();
+    let is_old = cx.reached(goal.last_command_at + *policy::for_goal(cx, goal).run_stale());
+    Ok(is_idle && is_old && goals::status_of(cx, goal)? == Status::Active)
+}
+
+pub(crate) fn ensure_run_admits(cx: &Cx<'_>, goal: &Goal) -> Ruling {
+    let Some(run) = latest_run(cx, goal)? else { return Ok(()) };
+    run.ensure_running()?;
+    refuse_if!(run.steps_used >= run.steps, Refusal::StepCapReached { run: run.id.clone(), steps: run.steps });
+    Ok(())
+}
+
+pub(crate) fn run_detail(cx: &Cx<'_>, goal: &Goal, run: &Run) -> Result<RunDetail, Fault> {
+    let (reason, stale) = (run.stop.as_ref().map(|stop| stop.reason), is_stale(cx, goal, run)?);
+    Ok(RunDetail {
+        run: run.id.clone(),
+        workspace: run.workspace.clone(),
+        state: if reason.is_some() { RunState::Stopped } else { RunState::Running },
+        reason,
+        stale,
+        steps: run.steps,
+        steps_used: run.steps_used,
+        can_continue: stale || reason.is_some_and(RunStopReason::is_resumable),
+        continues: run.continues.clone(),
+        merge_policy: merge_policy(cx, goal, Some(&run.workspace))?,
+        budgets: run.budgets.iter().map(|budget| budgets::balance_of(cx, budget)).collect(),
+        note: run.note.as_deref().cloned(),
+    })
 }
 
 /// Whether a Run is going.
@@ -134,9 +136,9 @@ pub struct RunDetail {
 }
 
 impl Projection for RunView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<RunDetail> {
-        let cx = scene.cx();
-        let goal = cx.goal(&self.goal)?;
-        Ok(cx.run_detail(&goal, &*cx.run(&goal, &self.run)?)?)
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<RunDetail> {
+        let cx = &lookahead.cx();
+        let goal = Goal::named(cx, &self.goal)?;
+        Ok(run_detail(cx, &goal, &*Run::named(cx, &goal, &self.run)?)?)
     }
 }

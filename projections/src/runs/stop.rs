@@ -1,6 +1,8 @@
 //! Stopping a Run, and the one table of what each reason allows.
 
-use crate::internal::*;
+use super::state::{Run, Stopped, latest_run};
+use crate::goals::{self, Goal};
+use crate::kit::*;
 
 /// Why a Run stopped.
 #[stored]
@@ -82,10 +84,10 @@ impl Rule for RunStop {
     }
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<RunEnding> {
-        let goal = cx.goal(&self.goal)?;
-        let run = cx.run(&goal, &self.run)?;
+        let goal = Goal::named(cx, &self.goal)?;
+        let run = Run::named(cx, &goal, &self.run)?;
         cx.once(run.stop.as_ref().and_then(|stop| stop.command))?;
-        cx.ensure_open(&goal)?;
+        goals::ensure_open(cx, &goal)?;
         run.ensure_running()?;
         let Self { goal, run, reason } = self.clone();
         cx.emit(RunStopped { goal, run: run.clone(), reason, by: Some(cx.by.clone()) });
@@ -93,13 +95,11 @@ impl Rule for RunStop {
     }
 }
 
-impl Decision<'_> {
-    pub(crate) fn stop_latest_run(&mut self, goal: &Goal, reason: RunStopReason) -> Folded {
-        if let Some(run) = self.latest_run(goal)?.filter(|run| run.stop.is_none()) {
-            self.emit(RunStopped { goal: goal.id.clone(), run: run.id.clone(), reason, by: None });
-        }
-        Ok(())
+pub(crate) fn stop_latest_run(cx: &mut Decision<'_>, goal: &Goal, reason: RunStopReason) -> Folded {
+    if let Some(run) = latest_run(cx, goal)?.filter(|run| run.stop.is_none()) {
+        cx.emit(RunStopped { goal: goal.id.clone(), run: run.id.clone(), reason, by: None });
     }
+    Ok(())
 }
 
 /// A Run stopped.
@@ -116,6 +116,6 @@ pub struct RunStopped {
 impl Apply for RunStopped {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let stop = Stopped { reason: self.reason, at: fold.at, command: self.by.as_ref().map(|_| fold.seq) };
-        fold.run(&self.goal, &self.run).map(|run| run.stop = Some(stop))
+        Run::edit(fold, &self.goal, &self.run).map(|run| run.stop = Some(stop))
     }
 }

@@ -1,6 +1,10 @@
 //! Workspaces, and what their merge policy lets agents do with their work.
 
-use crate::internal::*;
+use super::acts::ActKind;
+use super::state::RunKey;
+use crate::goals::Goal;
+use crate::kit::*;
+use crate::policy;
 
 /// What agents may do with their work.
 #[stored]
@@ -55,21 +59,19 @@ impl Row for Workspace {
     type Key = WorkspaceId;
 }
 
-impl Cx<'_> {
-    pub(crate) fn merge_policy(&self, goal: &Goal, workspace: Option<&WorkspaceId>) -> Result<MergePolicy, Fault> {
-        let workspace = workspace.map(|workspace| self.find::<Workspace>(workspace)).transpose()?.flatten();
-        Ok(workspace.and_then(|workspace| workspace.merge_policy).unwrap_or(*self.policy(goal).merge_policy()))
+impl Workspace {
+    /// Any workspace id is valid, so its row is made on first use.
+    pub(super) fn edit<'f>(fold: &'f mut Fold<'_>, id: &WorkspaceId) -> Result<&'f mut Self, Fault> {
+        if fold.find::<Workspace>(id.clone())?.is_none() {
+            fold.put(id.clone(), Workspace::default());
+        }
+        fold.edit(id.clone())
     }
 }
 
-impl Fold<'_> {
-    /// Any workspace id is valid, so its row is made on first use.
-    pub(super) fn workspace(&mut self, id: &WorkspaceId) -> Result<&mut Workspace, Fault> {
-        if self.find::<Workspace>(id.clone())?.is_none() {
-            self.put(id.clone(), Workspace::default());
-        }
-        self.edit(id.clone())
-    }
+pub(crate) fn merge_policy(cx: &Cx<'_>, goal: &Goal, workspace: Option<&WorkspaceId>) -> Result<MergePolicy, Fault> {
+    let workspace = workspace.map(|workspace| cx.find::<Workspace>(workspace)).transpose()?.flatten();
+    Ok(workspace.and_then(|workspace| workspace.merge_policy).unwrap_or(*policy::for_goal(cx, goal).merge_policy()))
 }
 
 /// Sets a workspace's merge policy.
@@ -103,6 +105,6 @@ pub struct WorkspaceConfigured {
 
 impl Apply for WorkspaceConfigured {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.workspace(&self.workspace).map(|workspace| workspace.merge_policy = self.merge_policy)
+        Workspace::edit(fold, &self.workspace).map(|workspace| workspace.merge_policy = self.merge_policy)
     }
 }

@@ -1,7 +1,13 @@
 //! The agenda: everything that someone could do now, across the ledger.
 
-use super::next::LOOKAHEAD;
-use crate::internal::*;
+use super::choice::{Choice, choose};
+use super::guards::Applicant;
+use super::next::{Action, Advice, Attention, LOOKAHEAD, advise, attention};
+use crate::budgets::Budget;
+use crate::goals::Goal;
+use crate::kit::*;
+use crate::todos::Todo;
+use crate::{policy, turns};
 
 /// What can run, what awaits an audit or a measurement, and what needs the owner, across all Goals.
 #[input]
@@ -78,78 +84,76 @@ impl Agenda {
     }
 }
 
-impl Cx<'_> {
-    fn agenda(&self, agent: Option<&Actor>) -> Ruling<Agenda> {
-        let (runnable, audits, measurements, needs_owner) = Default::default();
-        let mut agenda = Agenda { runnable, audits, measurements, needs_owner, now: self.now, wake_at: self.now };
-        for (_, id) in self.state.live_goals.range(..) {
-            let goal = self.existing::<Goal>(id)?;
-            let advice = self.advise(&goal, &Applicant::hopeful(agent))?;
-            if goal.ending.is_none() {
-                self.list_owner_needs(&goal, &advice, &mut agenda.needs_owner)?;
-            }
-            let Advice { action, turn, todo, obligation, claim, .. } = advice;
-            let list = match action {
-                Action::Settle | Action::Run | Action::Claim => &mut agenda.runnable,
-                Action::Audit => &mut agenda.audits,
-                Action::Measure => &mut agenda.measurements,
-                Action::Done | Action::Wait => continue,
-            };
-            list.push(AgendaItem { goal: id.clone(), action, turn, todo, obligation, claim });
+fn agenda_for(cx: &Cx<'_>, agent: Option<&Actor>) -> Ruling<Agenda> {
+    let (runnable, audits, measurements, needs_owner) = Default::default();
+    let mut agenda = Agenda { runnable, audits, measurements, needs_owner, now: cx.now, wake_at: cx.now };
+    for (_, id) in cx.state.live_goals.range(..) {
+        let goal = cx.existing::<Goal>(id)?;
+        let advice = advise(cx, &goal, &Applicant::hopeful(agent))?;
+        if goal.ending.is_none() {
+            list_owner_needs(cx, &goal, &advice, &mut agenda.needs_owner)?;
         }
-        Ok(agenda)
+        let Advice { action, turn, todo, obligation, claim, .. } = advice;
+        let list = match action {
+            Action::Settle | Action::Run | Action::Claim => &mut agenda.runnable,
+            Action::Audit => &mut agenda.audits,
+            Action::Measure => &mut agenda.measurements,
+            Action::Done | Action::Wait => continue,
+        };
+        list.push(AgendaItem { goal: id.clone(), action, turn, todo, obligation, claim });
     }
+    Ok(agenda)
+}
 
-    fn list_owner_needs(&self, goal: &Goal, advice: &Advice, items: &mut Vec<OwnerItem>) -> Ruling {
-        let mut list = |kind, id: &str, text: &str| {
-            items.push(OwnerItem { goal: goal.id.clone(), kind, id: id.into(), text: text.into() });
-        };
-        goal.holds.iter().for_each(|hold| list(OwnerNeed::Hold, hold.kind.word(), &hold.reason()));
-        let Attention { notices, broken_waits, .. } = self.attention(goal, None)?;
-        let todos = goal.work.gates.iter().map(|(gate, _)| (OwnerNeed::Gate, gate));
-        let todos = todos.chain(broken_waits.iter().map(|todo| (OwnerNeed::BrokenWait, todo)));
-        for (kind, todo) in todos.chain(notices.iter().map(|todo| (OwnerNeed::Notice, todo))) {
-            list(kind, todo, &self.todo(goal, todo)?.terms.text);
-        }
-        goal.proposals.iter().for_each(|id| list(OwnerNeed::Proposal, id, "An amendment awaits consent."));
-        let obstacle = match (advice.action, advice.reason) {
-            (Action::Run, _) => self.shortfall(goal)?,
-            (_, Some(Code::BudgetExhausted | Code::RunStopped | Code::StepCapReached)) => {
-                match self.choose(goal, &Applicant::hopeful(None))? {
-                    Choice::Stuck(stuck) => Some(stuck.reason),
-                    _ => None,
-                }
-            }
-            _ => None,
-        };
-        let Some(obstacle) = obstacle else { return Ok(()) };
-        match (&obstacle, &goal.run) {
-            (Refusal::BudgetExhausted { budget, retry_at: None, .. }, _) if self.budget(budget)?.reserved == 0 => {
-                list(OwnerNeed::Budget, budget, &obstacle.message());
-            }
-            (Refusal::BudgetExhausted { .. }, _) => self.watch_next_owed(),
-            (Refusal::RunStopped { run, .. }, _) => list(OwnerNeed::Run, run, &obstacle.message()),
-            (Refusal::StepCapReached { .. } | Refusal::RunBudgetExhausted { .. }, Some(run))
-                if goal.turns.unsettled.is_empty() =>
-            {
-                list(OwnerNeed::Run, run, &obstacle.message());
-            }
-            _ => {}
-        }
-        Ok(())
+fn list_owner_needs(cx: &Cx<'_>, goal: &Goal, advice: &Advice, items: &mut Vec<OwnerItem>) -> Ruling {
+    let mut list = |kind, id: &str, text: &str| {
+        items.push(OwnerItem { goal: goal.id.clone(), kind, id: id.into(), text: text.into() });
+    };
+    goal.holds.iter().for_each(|hold| list(OwnerNeed::Hold, hold.kind.word(), &hold.reason()));
+    let Attention { notices, broken_waits, .. } = attention(cx, goal, None)?;
+    let todos = goal.work.gates.iter().map(|(gate, _)| (OwnerNeed::Gate, gate));
+    let todos = todos.chain(broken_waits.iter().map(|todo| (OwnerNeed::BrokenWait, todo)));
+    for (kind, todo) in todos.chain(notices.iter().map(|todo| (OwnerNeed::Notice, todo))) {
+        list(kind, todo, &Todo::named(cx, goal, todo)?.terms.text);
     }
+    goal.proposals.iter().for_each(|id| list(OwnerNeed::Proposal, id, "An amendment awaits consent."));
+    let obstacle = match (advice.action, advice.reason) {
+        (Action::Run, _) => turns::shortfall(cx, goal)?,
+        (_, Some(Code::BudgetExhausted | Code::RunStopped | Code::StepCapReached)) => {
+            match choose(cx, goal, &Applicant::hopeful(None))? {
+                Choice::Stuck(stuck) => Some(stuck.reason),
+                _ => None,
+            }
+        }
+        _ => None,
+    };
+    let Some(obstacle) = obstacle else { return Ok(()) };
+    match (&obstacle, &goal.run) {
+        (Refusal::BudgetExhausted { budget, retry_at: None, .. }, _) if Budget::named(cx, budget)?.reserved == 0 => {
+            list(OwnerNeed::Budget, budget, &obstacle.message());
+        }
+        (Refusal::BudgetExhausted { .. }, _) => cx.watch_next_timer(),
+        (Refusal::RunStopped { run, .. }, _) => list(OwnerNeed::Run, run, &obstacle.message()),
+        (Refusal::StepCapReached { .. } | Refusal::RunBudgetExhausted { .. }, Some(run))
+            if goal.turns.unsettled.is_empty() =>
+        {
+            list(OwnerNeed::Run, run, &obstacle.message());
+        }
+        _ => {}
+    }
+    Ok(())
 }
 
 impl Projection for AgendaView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<Agenda> {
-        let cx = scene.cx();
-        let agenda = cx.agenda(self.agent.as_ref())?;
-        let policy = cx.ledger_policy();
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<Agenda> {
+        let cx = &lookahead.cx();
+        let agenda = agenda_for(cx, self.agent.as_ref())?;
+        let policy = policy::for_ledger(cx);
         let (latest, earliest) = (cx.now + *policy.idle_recheck(), cx.now + *policy.cadence_floor());
         // Looking ahead costs an agenda for each deadline, so a large ledger does less of it.
         let tries = LOOKAHEAD.min(1024 / cx.state.live_goals.range(..).take(1025).count().max(1));
-        let changed = |cx: &Cx<'_>| Ok(!cx.agenda(self.agent.as_ref())?.lists_the_same(&agenda));
-        let change = scene.first_change(cx.horizon(), latest, tries, changed)?;
+        let changed = |cx: &Cx<'_>| Ok(!agenda_for(cx, self.agent.as_ref())?.lists_the_same(&agenda));
+        let change = lookahead.first_change(cx.horizon(), latest, tries, changed)?;
         Ok(Agenda { wake_at: change.max(earliest), ..agenda })
     }
 }

@@ -1,6 +1,11 @@
 //! Choosing among a Goal's Todos and obligations.
 
-use crate::internal::*;
+use super::guards::{Applicant, Target, ensure_budgets_admit, ensure_goal_admits, ensure_target_admits};
+use crate::budgets::{self, Accounts};
+use crate::goals::{self, Goal, GoalKind, Status};
+use crate::kit::*;
+use crate::todos::{self, TodoStatus};
+use crate::turns::Binding;
 
 /// What an applicant should do on a Goal.
 pub(crate) enum Choice {
@@ -34,7 +39,7 @@ struct Search<'s, 'a> {
 impl Search<'_, '_> {
     /// Whether the target can run. If not, and it `explains`, its refusal may become the reason.
     fn accepts(&mut self, target: Target<'_>, explains: bool) -> Result<bool, Fault> {
-        let (refusal, by_budget) = match refusal_of(self.cx.ensure_target_admits(self.goal, target, self.who))? {
+        let (refusal, by_budget) = match refusal_of(ensure_target_admits(self.cx, self.goal, target, self.who))? {
             Some(refusal) => (refusal, false),
             None => match self.budget_refusal(target.binding().is_monitor())? {
                 Some(refusal) => (refusal, true),
@@ -51,7 +56,7 @@ impl Search<'_, '_> {
     fn budget_refusal(&mut self, for_monitor: bool) -> Result<Option<Refusal>, Fault> {
         let known = &mut self.budgets[usize::from(for_monitor)];
         if known.is_none() {
-            *known = Some(refusal_of(self.cx.ensure_budgets_admit(self.goal, self.accounts, self.who, for_monitor))?);
+            *known = Some(refusal_of(ensure_budgets_admit(self.cx, self.goal, self.accounts, self.who, for_monitor))?);
         }
         Ok(known.clone().flatten())
     }
@@ -59,7 +64,7 @@ impl Search<'_, '_> {
     fn run(mut self) -> Result<Choice, Fault> {
         let (cx, goal) = (self.cx, self.goal);
         let (mut unavailable, mut deferred) = (Vec::new(), None);
-        for todo in cx.backlog(goal) {
+        for todo in todos::backlog(cx, goal) {
             let todo = todo?;
             if todo.class.is_owners() {
                 continue;
@@ -81,7 +86,7 @@ impl Search<'_, '_> {
                 return Ok(Choice::Run(Binding::Obligation(id.clone())));
             }
         }
-        if cx.is_claimable(goal)? {
+        if is_claimable(cx, goal)? {
             return Ok(Choice::Claim);
         }
         if self.stuck.is_none() {
@@ -94,35 +99,31 @@ impl Search<'_, '_> {
     }
 }
 
-impl Cx<'_> {
-    /// What the applicant should do on a Goal that is not closed.
-    pub(crate) fn choose(&self, goal: &Goal, who: &Applicant<'_>) -> Result<Choice, Fault> {
-        match refusal_of(self.ensure_goal_admits(goal, who, false))? {
-            None => self.search(goal, &self.accounts(goal), who),
-            Some(_) if self.is_claimable(goal)? => Ok(Choice::Claim),
-            Some(reason) => Ok(Choice::Stuck(Box::new(Stuck { reason, todo: None, by_budget: None }))),
-        }
+/// What the applicant should do on a Goal that is not closed.
+pub(crate) fn choose(cx: &Cx<'_>, goal: &Goal, who: &Applicant<'_>) -> Result<Choice, Fault> {
+    match refusal_of(ensure_goal_admits(cx, goal, who, false))? {
+        None => search(cx, goal, &budgets::accounts_of(cx, goal), who),
+        Some(_) if is_claimable(cx, goal)? => Ok(Choice::Claim),
+        Some(reason) => Ok(Choice::Stuck(Box::new(Stuck { reason, todo: None, by_budget: None }))),
     }
+}
 
-    /// Every guard, for a Turn on whatever [`Cx::choose`] would choose.
-    pub(crate) fn pick(&self, goal: &Goal, accounts: &Accounts, who: &Applicant<'_>) -> Ruling<Binding> {
-        self.ensure_goal_admits(goal, who, false)?;
-        let refusal = match self.search(goal, accounts, who)? {
-            Choice::Run(binding) => return Ok(binding),
-            Choice::Claim => Refusal::NothingToRun { reason: None },
-            Choice::Stuck(stuck) => {
-                stuck.by_budget.unwrap_or(Refusal::NothingToRun { reason: Some(stuck.reason.code()) })
-            }
-        };
-        Err(refusal.into())
-    }
+/// Every guard, for a Turn on whatever [`choose`] would choose.
+pub(crate) fn pick(cx: &Cx<'_>, goal: &Goal, accounts: &Accounts, who: &Applicant<'_>) -> Ruling<Binding> {
+    ensure_goal_admits(cx, goal, who, false)?;
+    let refusal = match search(cx, goal, accounts, who)? {
+        Choice::Run(binding) => return Ok(binding),
+        Choice::Claim => Refusal::NothingToRun { reason: None },
+        Choice::Stuck(stuck) => stuck.by_budget.unwrap_or(Refusal::NothingToRun { reason: Some(stuck.reason.code()) }),
+    };
+    Err(refusal.into())
+}
 
-    fn search(&self, goal: &Goal, accounts: &Accounts, who: &Applicant<'_>) -> Result<Choice, Fault> {
-        Search { cx: self, goal, accounts, who, budgets: [None, None], stuck: None }.run()
-    }
+fn search(cx: &Cx<'_>, goal: &Goal, accounts: &Accounts, who: &Applicant<'_>) -> Result<Choice, Fault> {
+    Search { cx, goal, accounts, who, budgets: [None, None], stuck: None }.run()
+}
 
-    fn is_claimable(&self, goal: &Goal) -> Result<bool, Fault> {
-        let is_done = goal.kind != GoalKind::Loop && goal.work.unfinished == 0 && goal.work.has_news;
-        Ok(is_done && self.status(goal)? == Status::Active)
-    }
+fn is_claimable(cx: &Cx<'_>, goal: &Goal) -> Result<bool, Fault> {
+    let is_done = goal.kind != GoalKind::Loop && goal.work.unfinished == 0 && goal.work.has_news;
+    Ok(is_done && goals::status_of(cx, goal)? == Status::Active)
 }

@@ -1,6 +1,11 @@
 //! The guards of admission, in the order in which they refuse.
 
-use crate::internal::*;
+use crate::budgets::{self, Accounts, Budget};
+use crate::goals::{self, Goal};
+use crate::kit::*;
+use crate::todos::{self, Obligation, Todo};
+use crate::turns::{Binding, OpenTurn, Turn};
+use crate::{policy, runs, waits};
 
 /// Who asks for a Turn. A view may leave a part open, and then that part is no obstacle.
 pub(crate) struct Applicant<'a> {
@@ -45,105 +50,100 @@ impl Target<'_> {
     }
 }
 
-impl Cx<'_> {
-    /// Every guard, for a Turn on a target that the command names.
-    pub(crate) fn admits(
-        &self,
-        goal: &Goal,
-        accounts: &Accounts,
-        who: &Applicant<'_>,
-        target: Target<'_>,
-    ) -> Ruling<Binding> {
-        let binding = target.binding();
-        self.ensure_goal_admits(goal, who, binding.is_monitor())?;
-        self.ensure_target_admits(goal, target, who)?;
-        self.ensure_budgets_admit(goal, accounts, who, binding.is_monitor())?;
-        Ok(binding)
-    }
+/// Every guard, for a Turn on a target that the command names.
+pub(crate) fn admits(
+    cx: &Cx<'_>,
+    goal: &Goal,
+    accounts: &Accounts,
+    who: &Applicant<'_>,
+    target: Target<'_>,
+) -> Ruling<Binding> {
+    let binding = target.binding();
+    ensure_goal_admits(cx, goal, who, binding.is_monitor())?;
+    ensure_target_admits(cx, goal, target, who)?;
+    ensure_budgets_admit(cx, goal, accounts, who, binding.is_monitor())?;
+    Ok(binding)
+}
 
-    /// The guards on the Goal, the actor's other Turns and the Run.
-    pub(crate) fn ensure_goal_admits(&self, goal: &Goal, who: &Applicant<'_>, for_monitor: bool) -> Ruling {
-        self.ensure_not_queued(goal)?;
-        goal.holds.ensure_admission()?;
-        goal.audits.ensure_none_pending()?;
-        self.ensure_no_wait(goal)?;
-        let gate = goal.work.gates.iter().find(|(_, blocks)| blocks.is_none() || blocks.as_ref() == who.actor);
-        refuse_if!(let Some((todo, _)) = gate, Refusal::Gated { todo: todo.clone() });
-        let unsettled = who.actor.filter(|_| !for_monitor).and_then(|actor| self.turn_to_settle(goal, actor));
-        refuse_if!(let Some(open) = unsettled, Refusal::UnsettledTurn { turn: open.turn.clone() });
-        self.ensure_run_admits(goal)
-    }
+/// The guards on the Goal, the actor's other Turns and the Run.
+pub(crate) fn ensure_goal_admits(cx: &Cx<'_>, goal: &Goal, who: &Applicant<'_>, for_monitor: bool) -> Ruling {
+    goals::ensure_not_queued(cx, goal)?;
+    goal.holds.ensure_admission()?;
+    goal.audits.ensure_none_pending()?;
+    waits::ensure_no_wait(cx, goal)?;
+    let gate = goal.work.gates.iter().find(|(_, blocks)| blocks.is_none() || blocks.as_ref() == who.actor);
+    refuse_if!(let Some((todo, _)) = gate, Refusal::Gated { todo: todo.clone() });
+    let unsettled = who.actor.filter(|_| !for_monitor).and_then(|actor| turn_to_settle(cx, goal, actor));
+    refuse_if!(let Some(open) = unsettled, Refusal::UnsettledTurn { turn: open.turn.clone() });
+    runs::ensure_run_admits(cx, goal)
+}
 
-    /// An agent's oldest unsettled Turn, if it has its fill of them. Monitor Turns do not count.
-    pub(super) fn turn_to_settle<'g>(&self, goal: &'g Goal, actor: &'g Actor) -> Option<&'g OpenTurn> {
-        let mut open = goal.turns.of(actor).filter(|open| !open.is_monitor);
-        let allowed = *self.policy(goal).open_turns() as usize;
-        if !actor.is(Agent) || open.clone().take(allowed).count() < allowed {
-            return None;
-        }
-        open.clone().for_each(|open| self.watch(open.deadline));
-        open.next()
+/// An agent's oldest unsettled Turn, if it has its fill of them. Monitor Turns do not count.
+pub(super) fn turn_to_settle<'g>(cx: &Cx<'_>, goal: &'g Goal, actor: &'g Actor) -> Option<&'g OpenTurn> {
+    let mut open = goal.turns.of(actor).filter(|open| !open.is_monitor);
+    let allowed = *policy::for_goal(cx, goal).open_turns() as usize;
+    if !actor.is(Agent) || open.clone().take(allowed).count() < allowed {
+        return None;
     }
+    open.clone().for_each(|open| cx.watch(open.deadline));
+    open.next()
+}
 
-    pub(super) fn ensure_target_admits(&self, goal: &Goal, target: Target<'_>, who: &Applicant<'_>) -> Ruling {
-        match target {
-            Target::Nothing => goal.work.retries.ensure_none_pending(self, who.actor),
-            Target::Todo(todo) => self.ensure_todo_admits(goal, todo, who),
-            Target::Obligation(obligation) => {
-                obligation.ensure_open()?;
-                self.ensure_not_busy(goal, obligation.busy.as_ref())
-            }
+pub(super) fn ensure_target_admits(cx: &Cx<'_>, goal: &Goal, target: Target<'_>, who: &Applicant<'_>) -> Ruling {
+    match target {
+        Target::Nothing => goal.work.retries.ensure_none_pending(cx, who.actor),
+        Target::Todo(todo) => ensure_todo_admits(cx, goal, todo, who),
+        Target::Obligation(obligation) => {
+            obligation.ensure_open()?;
+            ensure_not_busy(cx, goal, obligation.busy.as_ref())
         }
     }
+}
 
-    pub(crate) fn ensure_todo_admits(&self, goal: &Goal, todo: &Todo, who: &Applicant<'_>) -> Ruling {
-        refuse_if!(todo.class.is_owners(), todo.wrong_class());
-        self.ensure_todo_open(todo, who.actor)?;
-        who.actor.iter().try_for_each(|actor| todo.ensure_assignee(actor))?;
-        match (who.actor, who.lease) {
-            (Some(actor), LeaseProof::Epoch(epoch)) => self.ensure_lease(todo, actor, epoch, goal.leases)?,
-            (actor, _) => self.ensure_not_leased(todo, actor)?,
-        }
-        refuse_if!(
-            let Some(need) = who.capabilities.and_then(|has| todo.terms.needs.iter().find(|need| !has.contains(need))),
-            Refusal::CapabilityMissing { todo: todo.id.clone(), capability: need.clone() }
-        );
-        self.ensure_not_busy(goal, todo.busy.as_ref())?;
-        self.ensure_not_waiting(todo)?;
-        refuse_if!(
-            let Some(monitor) = todo.monitor.as_ref().filter(|monitor| !self.reached(monitor.next_due_at)),
-            Refusal::MonitorNotDue { todo: todo.id.clone(), retry_at: monitor.next_due_at }
-        );
-        todo.retries.ensure_none_pending(self, who.actor)
+pub(crate) fn ensure_todo_admits(cx: &Cx<'_>, goal: &Goal, todo: &Todo, who: &Applicant<'_>) -> Ruling {
+    refuse_if!(todo.class.is_owners(), todo.wrong_class());
+    todos::ensure_todo_open(cx, todo, who.actor)?;
+    who.actor.iter().try_for_each(|actor| todo.ensure_assignee(actor))?;
+    match (who.actor, who.lease) {
+        (Some(actor), LeaseProof::Epoch(epoch)) => todos::ensure_lease(cx, todo, actor, epoch, goal.leases)?,
+        (actor, _) => todos::ensure_not_leased(cx, todo, actor)?,
     }
+    refuse_if!(
+        let Some(need) = who.capabilities.and_then(|has| todo.terms.needs.iter().find(|need| !has.contains(need))),
+        Refusal::CapabilityMissing { todo: todo.id.clone(), capability: need.clone() }
+    );
+    ensure_not_busy(cx, goal, todo.busy.as_ref())?;
+    todos::ensure_not_waiting(cx, todo)?;
+    refuse_if!(
+        let Some(monitor) = todo.monitor.as_ref().filter(|monitor| !cx.reached(monitor.next_due_at)),
+        Refusal::MonitorNotDue { todo: todo.id.clone(), retry_at: monitor.next_due_at }
+    );
+    todo.retries.ensure_none_pending(cx, who.actor)
+}
 
-    fn ensure_not_busy(&self, goal: &Goal, busy: Option<&TurnId>) -> Ruling {
-        let Some(turn) = busy else { return Ok(()) };
-        self.watch(self.existing::<Turn>(&(goal.id.clone(), turn.clone()))?.deadline);
-        Err(Refusal::TodoBusy { turn: turn.clone() }.into())
-    }
+fn ensure_not_busy(cx: &Cx<'_>, goal: &Goal, busy: Option<&TurnId>) -> Ruling {
+    let Some(turn) = busy else { return Ok(()) };
+    cx.watch(cx.existing::<Turn>(&(goal.id.clone(), turn.clone()))?.deadline);
+    Err(Refusal::TodoBusy { turn: turn.clone() }.into())
+}
 
-    pub(super) fn ensure_budgets_admit(
-        &self,
-        goal: &Goal,
-        accounts: &Accounts,
-        who: &Applicant<'_>,
-        for_monitor: bool,
-    ) -> Ruling {
-        if let Some(reserve) = who.reserve {
-            self.each_budget(&goal.id, accounts, |Budget { terms, .. }, _| {
-                let is_missing = terms.unit.is_metered() && reserve.get(&terms.unit).is_none();
-                refuse_if!(
-                    is_missing,
-                    Refusal::ReserveRequired { budget: terms.budget.clone(), unit: terms.unit.clone() }
-                );
-                Ok(())
-            })?;
-        }
-        self.ensure_room(&goal.id, accounts, |unit| match who.reserve.and_then(|reserve| reserve.get(unit)) {
-            _ if for_monitor && !unit.is_metered() => 0,
-            Some(amount) => *amount,
-            None => 1,
-        })
+pub(super) fn ensure_budgets_admit(
+    cx: &Cx<'_>,
+    goal: &Goal,
+    accounts: &Accounts,
+    who: &Applicant<'_>,
+    for_monitor: bool,
+) -> Ruling {
+    if let Some(reserve) = who.reserve {
+        budgets::each_budget(cx, &goal.id, accounts, |Budget { terms, .. }, _| {
+            let is_missing = terms.unit.is_metered() && reserve.get(&terms.unit).is_none();
+            refuse_if!(is_missing, Refusal::ReserveRequired { budget: terms.budget.clone(), unit: terms.unit.clone() });
+            Ok(())
+        })?;
     }
+    budgets::ensure_room(cx, &goal.id, accounts, |unit| match who.reserve.and_then(|reserve| reserve.get(unit)) {
+        _ if for_monitor && !unit.is_metered() => 0,
+        Some(amount) => *amount,
+        None => 1,
+    })
 }

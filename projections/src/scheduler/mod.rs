@@ -7,6 +7,6 @@ mod guards;
 mod next;
 
 pub use agenda::*;
-pub(crate) use choice::Choice;
-pub(crate) use guards::{Applicant, LeaseProof, Target};
+pub(crate) use choice::{Choice, choose, pick};
+pub(crate) use guards::{Applicant, LeaseProof, Target, admits, ensure_todo_admits};
 pub use next::*;

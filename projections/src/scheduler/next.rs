@@ -1,6 +1,13 @@
 //! The scheduler's question: what should this agent do on this Goal now?
 
-use crate::internal::*;
+use super::choice::{Choice, choose};
+use super::guards::{Applicant, turn_to_settle};
+use crate::audits;
+use crate::goals::Goal;
+use crate::kit::*;
+use crate::todos::{self, TodoClass, TodoStatus, WaitState};
+use crate::turns::Retry;
+use crate::{loops, policy};
 
 /// How many deadlines that change nothing a `wake_at` looks past.
 pub(super) const LOOKAHEAD: usize = 64;
@@ -82,58 +89,56 @@ impl Advice {
     }
 }
 
-impl Cx<'_> {
-    /// The action, and what it applies to.
-    pub(super) fn advise(&self, goal: &Goal, who: &Applicant<'_>) -> Result<Advice, Fault> {
-        self.watch_loop(goal);
-        let to_settle = who.actor.and_then(|actor| match goal.ending {
-            Some(_) => goal.turns.of(actor).next(),
-            None => self.turn_to_settle(goal, actor),
-        });
-        if let Some(open) = to_settle {
-            return Ok(Advice { turn: Some(open.turn.clone()), ..Advice::to(Action::Settle) });
-        }
-        if goal.ending.is_some() {
-            return Ok(Advice::to(Action::Done));
-        }
-        if let Some(claim) = self.claim_to_audit(goal) {
-            return Ok(Advice { claim: Some(claim.clone()), ..Advice::to(Action::Audit) });
-        }
-        if self.is_measurement_due(goal) {
-            return Ok(Advice::to(Action::Measure));
-        }
-        Ok(match self.choose(goal, who)? {
-            Choice::Run(binding) => {
-                let (todo, obligation) = (binding.todo().cloned(), binding.obligation().cloned());
-                Advice { todo, obligation, ..Advice::to(Action::Run) }
-            }
-            Choice::Claim => Advice::to(Action::Claim),
-            Choice::Stuck(stuck) => {
-                let (reason, message) = (Some(stuck.reason.code()), Some(stuck.reason.message()));
-                Advice { reason, message, ..Advice::to(Action::Wait) }
-            }
-        })
+/// The action, and what it applies to.
+pub(super) fn advise(cx: &Cx<'_>, goal: &Goal, who: &Applicant<'_>) -> Result<Advice, Fault> {
+    loops::watch_loop(cx, goal);
+    let to_settle = who.actor.and_then(|actor| match goal.ending {
+        Some(_) => goal.turns.of(actor).next(),
+        None => turn_to_settle(cx, goal, actor),
+    });
+    if let Some(open) = to_settle {
+        return Ok(Advice { turn: Some(open.turn.clone()), ..Advice::to(Action::Settle) });
     }
+    if goal.ending.is_some() {
+        return Ok(Advice::to(Action::Done));
+    }
+    if let Some(claim) = audits::claim_to_audit(cx, goal) {
+        return Ok(Advice { claim: Some(claim.clone()), ..Advice::to(Action::Audit) });
+    }
+    if loops::is_measurement_due(cx, goal) {
+        return Ok(Advice::to(Action::Measure));
+    }
+    Ok(match choose(cx, goal, who)? {
+        Choice::Run(binding) => {
+            let (todo, obligation) = (binding.todo().cloned(), binding.obligation().cloned());
+            Advice { todo, obligation, ..Advice::to(Action::Run) }
+        }
+        Choice::Claim => Advice::to(Action::Claim),
+        Choice::Stuck(stuck) => {
+            let (reason, message) = (Some(stuck.reason.code()), Some(stuck.reason.message()));
+            Advice { reason, message, ..Advice::to(Action::Wait) }
+        }
+    })
+}
 
-    /// The Todos and retries that someone should hear about. With an agent, only its own retries.
-    pub(crate) fn attention(&self, goal: &Goal, agent: Option<&Actor>) -> Result<Attention, Fault> {
-        let mut found = Attention::default();
-        found.retries.extend(goal.work.retries.pending(self, agent).cloned());
-        for todo in self.backlog(goal) {
-            let todo = todo?;
-            found.retries.extend(todo.retries.pending(self, agent).cloned());
-            let wait = todo.wait.as_ref().map(|wait| self.wait_state(&goal.id, wait)).transpose()?;
-            let list = match (todo.class, todo.status, wait) {
-                (TodoClass::UserAction, ..) => &mut found.notices,
-                (_, TodoStatus::Deferred, Some(WaitState::Satisfied)) => &mut found.reopenable,
-                (.., Some(WaitState::Broken)) => &mut found.broken_waits,
-                _ => continue,
-            };
-            list.push(todo.id.clone());
-        }
-        found.retries.sort_by_key(|retry| retry.due_at);
-        Ok(found)
+/// The Todos and retries that someone should hear about. With an agent, only its own retries.
+pub(crate) fn attention(cx: &Cx<'_>, goal: &Goal, agent: Option<&Actor>) -> Result<Attention, Fault> {
+    let mut found = Attention::default();
+    found.retries.extend(goal.work.retries.pending(cx, agent).cloned());
+    for todo in todos::backlog(cx, goal) {
+        let todo = todo?;
+        found.retries.extend(todo.retries.pending(cx, agent).cloned());
+        let wait = todo.wait.as_ref().map(|wait| todos::wait_state(cx, &goal.id, wait)).transpose()?;
+        let list = match (todo.class, todo.status, wait) {
+            (TodoClass::UserAction, ..) => &mut found.notices,
+            (_, TodoStatus::Deferred, Some(WaitState::Satisfied)) => &mut found.reopenable,
+            (.., Some(WaitState::Broken)) => &mut found.broken_waits,
+            _ => continue,
+        };
+        list.push(todo.id.clone());
     }
+    found.retries.sort_by_key(|retry| retry.due_at);
+    Ok(found)
 }
 
 #[derive(Default)]
@@ -146,24 +151,24 @@ pub(crate) struct Attention {
 }
 
 impl Projection for NextView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<Advice> {
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<Advice> {
         let capabilities = Some(self.capabilities.as_deref().unwrap_or_default());
         let who = Applicant { capabilities, reserve: self.reserve.as_ref(), ..Applicant::hopeful(Some(&self.agent)) };
-        let cx = scene.cx();
-        let goal = cx.goal(&self.goal)?;
-        let mut advice = cx.advise(&goal, &who)?;
+        let cx = &lookahead.cx();
+        let goal = Goal::named(cx, &self.goal)?;
+        let mut advice = advise(cx, &goal, &who)?;
         let horizon = cx.horizon();
-        let Attention { notices, reopenable, retries, .. } = cx.attention(&goal, Some(&self.agent))?;
+        let Attention { notices, reopenable, retries, .. } = attention(cx, &goal, Some(&self.agent))?;
         (advice.notices, advice.reopenable) = (notices, reopenable);
         if advice.action != Action::Wait {
             return Ok(advice);
         }
 
-        let policy = cx.policy(&goal);
+        let policy = policy::for_goal(cx, &goal);
         let (latest, earliest) = (cx.now + *policy.idle_recheck(), cx.now + *policy.cadence_floor());
         drop(goal);
-        let change = scene.first_change(horizon, latest, LOOKAHEAD, |cx| {
-            let later = cx.advise(&*cx.goal(&self.goal)?, &who)?;
+        let change = lookahead.first_change(horizon, latest, LOOKAHEAD, |cx| {
+            let later = advise(cx, &*Goal::named(cx, &self.goal)?, &who)?;
             Ok((later.action, later.reason) != (advice.action, advice.reason))
         })?;
         Ok(Advice { wake_at: Some(change.max(earliest)), pending_retry: retries.into_iter().next(), ..advice })

@@ -4,7 +4,11 @@ use std::any::type_name;
 use std::borrow::Borrow;
 
 use super::Stored;
-use crate::internal::*;
+use super::{BackingStore, State};
+use crate::event::Event;
+use crate::kit::*;
+use crate::record::{Outcome, Record, Submission};
+use crate::{goals, todos, turns};
 
 pub(crate) type Folded = Result<(), Fault>;
 
@@ -34,10 +38,6 @@ impl Fold<'_> {
     pub(crate) fn put<R: Stored>(&mut self, key: R::Key, row: R) {
         R::table_mut(self.state).put(key, row);
     }
-
-    pub(crate) fn goal(&mut self, goal: &GoalId) -> Result<&mut Goal, Fault> {
-        self.edit(goal.clone())
-    }
 }
 
 pub(crate) fn dangling<R>() -> Fault {
@@ -50,21 +50,21 @@ impl State {
         self.header.seq = record.seq;
         self.header.time = self.header.time.max(record.at);
         let mut fold = Fold { state: self, backing, seq: record.seq, at: record.at };
-        fold.expire_monitors()?;
+        todos::expire_monitors(&mut fold)?;
         let submission = record.submission.as_ref().map(Borrow::borrow);
         if let Some(submission) = submission {
             fold.note_key(submission)?;
             if let Outcome::Refused(refusal) = &record.outcome {
-                fold.note_refusal(&submission.command, refusal)?;
+                turns::note_refusal(&mut fold, &submission.command, refusal)?;
             }
         }
         record.events().iter().try_for_each(|event| event.apply(&mut fold))?;
 
         let named = submission.and_then(|submission| submission.command.goal());
         if let Some(goal) = named {
-            fold.note_record(goal, record.is_accepted())?;
+            goals::note_record(&mut fold, goal, record.is_accepted())?;
         }
         let mut others = record.events().iter().filter_map(Event::goal).filter(|goal| Some(*goal) != named);
-        others.try_for_each(|goal| fold.note_record(goal, false))
+        others.try_for_each(|goal| goals::note_record(&mut fold, goal, false))
     }
 }

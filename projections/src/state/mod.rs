@@ -15,8 +15,19 @@ use table::Container;
 pub use table::Evicted;
 pub(crate) use table::{Found, Index, Row, RowKey, Table};
 
+use crate::audits::{Claim, FailedAttempt};
+use crate::budgets::Budget;
 use crate::codec;
-use crate::internal::*;
+use crate::contracts::{JudgmentRow, Proposal};
+use crate::engine::{KeyUse, Timer, TimerKind};
+use crate::goals::{Goal, History};
+use crate::kit::*;
+use crate::policy::PolicySet;
+use crate::record::LedgerCreated;
+use crate::runs::{Act, Run, Workspace};
+use crate::todos::{Obligation, Signalled, Todo};
+use crate::turns::Turn;
+use crate::waits::{Heartbeat, Worker};
 
 /// Changes whenever the encoding of a row does, so that older snapshots and shelves are rebuilt.
 pub const STATE_VERSION: u32 = 4;
@@ -108,7 +119,7 @@ state! {
     }
     indexes {
         /// When the ledger owes a record of its own, in the order in which it writes them.
-        deadlines: (Time, OwedKind, Seq) => Owed,
+        timers: (Time, TimerKind, Seq) => Timer,
         /// The budgets that bind every Goal, by when they were created.
         common_budgets: Seq => BudgetId,
         /// Debits that a window or period will let go of, by their budget's `seq` and the time at which they leave.

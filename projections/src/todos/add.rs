@@ -1,6 +1,10 @@
 //! Adding a Todo.
 
-use crate::internal::*;
+use super::monitors::Monitor;
+use super::state::{Todo, TodoClass, TodoRevision, TodoStatus, TodoTerms};
+use crate::goals::{self, Goal};
+use crate::kit::*;
+use crate::turns::Retries;
 
 /// Adds a Todo to a Goal. Once only.
 #[input]
@@ -46,9 +50,9 @@ impl Rule for TodoAdd {
     }
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TodoRevision> {
-        let goal = cx.goal(&self.goal)?;
+        let goal = Goal::named(cx, &self.goal)?;
         cx.once(cx.find::<Todo>(&(self.goal.clone(), self.todo.clone()))?.map(|todo| todo.seq))?;
-        cx.ensure_open(&goal)?;
+        goals::ensure_open(cx, &goal)?;
         cx.emit(TodoAdded {
             goal: self.goal.clone(),
             todo: self.todo.clone(),
@@ -115,7 +119,7 @@ impl Apply for TodoAdded {
             retired: false,
         };
         let key = (self.goal.clone(), self.todo.clone());
-        let goal = fold.goal(&self.goal)?;
+        let goal = Goal::edit(fold, &self.goal)?;
         goal.work.unfinished += u64::from(todo.is_unfinished());
         if self.class == TodoClass::UserGate {
             goal.work.gates.push((self.todo.clone(), self.blocks.clone()));

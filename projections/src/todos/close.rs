@@ -1,7 +1,13 @@
 //! Completing and cancelling a Todo. Either releases its lease.
 
-use super::state::{Change, ChangeKind, change, ensure_role};
-use crate::internal::*;
+use super::state::{
+    Change, ChangeKind, Todo, TodoClass, TodoRevision, TodoStatus, begin_change, change, ensure_role, revise,
+};
+use crate::budgets;
+use crate::goals::Goal;
+use crate::holds::{self, HoldKind};
+use crate::kit::*;
+use crate::turns::Turn;
 
 /// Completes a Todo. For a gate, that approves it.
 #[input]
@@ -32,7 +38,7 @@ impl Rule for TodoComplete {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TodoRevision> {
-        let (goal, todo) = cx.begin_change(change!(self, Ordinary))?;
+        let (goal, todo) = begin_change(cx, change!(self, Ordinary))?;
         if todo.class == TodoClass::Work && cx.by.is(Agent) && has_quota(cx, &goal)? {
             refuse_if!(!is_paid_for(cx, &todo)?, Refusal::TurnRequired { todo: self.todo.clone() });
         }
@@ -47,7 +53,7 @@ impl Rule for TodoComplete {
 
 fn has_quota(cx: &Cx<'_>, goal: &Goal) -> Ruling<bool> {
     let mut found = false;
-    cx.each_budget(&goal.id, &cx.accounts(goal), |budget, _| {
+    budgets::each_budget(cx, &goal.id, &budgets::accounts_of(cx, goal), |budget, _| {
         found |= !budget.terms.unit.is_metered();
         Ok(())
     })?;
@@ -57,7 +63,7 @@ fn has_quota(cx: &Cx<'_>, goal: &Goal) -> Ruling<bool> {
 /// Otherwise an agent could close a Turn as blocked, and deliver the work free of its quota.
 fn is_paid_for(cx: &Decision<'_>, todo: &Todo) -> Ruling<bool> {
     let Some(turn) = todo.latest_turns.get(cx.by) else { return Ok(false) };
-    let turn = cx.turn(&todo.goal, turn)?;
+    let turn = Turn::named(cx, &todo.goal, turn)?;
     Ok(turn.charge.is_none() || turn.standing_debits().is_some_and(|debits| debits.of(&Unit::TURNS) > 0))
 }
 
@@ -78,13 +84,19 @@ impl Rule for TodoCancel {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TodoRevision> {
-        let (_, todo) = cx.begin_change(change!(self, Cancel))?;
+        let (_, todo) = begin_change(cx, change!(self, Cancel))?;
         let role = if todo.added_by_agent { Host } else { Owner };
         ensure_role(cx.by, role, todo.is_unfinished(), "unfinished work to cancelled")?;
         cx.emit(TodoCancelled { goal: self.goal.clone(), todo: self.todo.clone(), reason: self.reason.clone() });
         if todo.class == TodoClass::UserGate {
             let reason = format!("Gate {} was rejected: {}", self.todo, self.reason);
-            cx.place_hold(&self.goal, HoldKind::Decision, reason, "Decide how the work should go on without it.");
+            holds::place_hold(
+                cx,
+                &self.goal,
+                HoldKind::Decision,
+                reason,
+                "Decide how the work should go on without it.",
+            );
         }
         Ok(todo.revised(TodoStatus::Cancelled))
     }
@@ -110,12 +122,12 @@ pub struct TodoCancelled {
 
 impl Apply for TodoCompleted {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.revise(&self.goal, &self.todo, |todo| todo.status = TodoStatus::Done)
+        revise(fold, &self.goal, &self.todo, |todo| todo.status = TodoStatus::Done)
     }
 }
 
 impl Apply for TodoCancelled {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.revise(&self.goal, &self.todo, |todo| todo.status = TodoStatus::Cancelled)
+        revise(fold, &self.goal, &self.todo, |todo| todo.status = TodoStatus::Cancelled)
     }
 }

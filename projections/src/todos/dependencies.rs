@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::internal::*;
+use super::state::{Todo, TodoStatus, todo_status};
+use crate::kit::*;
 
 /// What a Todo waits for.
 #[frozen]
@@ -111,73 +112,70 @@ pub(crate) struct Dependency {
     pub(crate) set_by_owner: bool,
 }
 
-impl Cx<'_> {
-    pub(crate) fn wait_state(&self, goal: &GoalId, wait: &Dependency) -> Result<WaitState, Fault> {
-        let (satisfied, broken) = match &wait.resume_when {
-            ResumeWhen::TodoDone(todo) | ResumeWhen::MonitorChanged(todo) => {
-                let todo = self.existing::<Todo>(&(goal.clone(), todo.clone()))?;
-                let satisfied = match wait.baseline {
-                    Some(baseline) => todo.generation() > Some(baseline),
-                    None => todo.status == TodoStatus::Done,
-                };
-                (satisfied, self.todo_status(&todo).is_closed())
-            }
-            ResumeWhen::ResumeAt(time) => (self.reached(*time), false),
-            signal => (self.find::<Signalled>(&signal.to_string().into())?.is_some_and(|signal| signal.0), false),
-        };
-        Ok(match (satisfied, broken) {
-            (true, _) => WaitState::Satisfied,
-            (_, true) => WaitState::Broken,
-            _ => WaitState::Pending,
-        })
-    }
-
-    pub(crate) fn ensure_not_waiting(&self, todo: &Todo) -> Ruling {
-        let Some(wait) = &todo.wait else { return Ok(()) };
-        let state = self.wait_state(&todo.goal, wait)?;
-        if state == WaitState::Satisfied {
-            return Ok(());
+pub(crate) fn wait_state(cx: &Cx<'_>, goal: &GoalId, wait: &Dependency) -> Result<WaitState, Fault> {
+    let (satisfied, broken) = match &wait.resume_when {
+        ResumeWhen::TodoDone(todo) | ResumeWhen::MonitorChanged(todo) => {
+            let todo = cx.existing::<Todo>(&(goal.clone(), todo.clone()))?;
+            let satisfied = match wait.baseline {
+                Some(baseline) => todo.generation() > Some(baseline),
+                None => todo.status == TodoStatus::Done,
+            };
+            (satisfied, todo_status(cx, &todo).is_closed())
         }
-        let (todo, resume_when) = (todo.id.clone(), wait.resume_when.clone());
-        refuse_if!(state == WaitState::Broken, Refusal::WaitBroken { todo, resume_when });
-        let retry_at = if let ResumeWhen::ResumeAt(time) = resume_when { Some(time) } else { None };
-        Err(Refusal::TodoWaiting { todo, resume_when, retry_at }.into())
-    }
+        ResumeWhen::ResumeAt(time) => (cx.reached(*time), false),
+        signal => (cx.find::<Signalled>(&signal.to_string().into())?.is_some_and(|signal| signal.0), false),
+    };
+    Ok(match (satisfied, broken) {
+        (true, _) => WaitState::Satisfied,
+        (_, true) => WaitState::Broken,
+        _ => WaitState::Pending,
+    })
+}
 
-    /// Checks that `todo` could wait for `resume_when`, and gives the baseline if that is a monitor's change.
-    pub(super) fn baseline_for(&self, todo: &Todo, resume_when: &ResumeWhen) -> Ruling<Option<u64>> {
-        let Some(awaited) = resume_when.todo() else { return Ok(None) };
-        let invalid = |reason| Refusal::DependencyInvalid { todo: awaited.clone(), reason };
-        let target = self.find::<Todo>(&(todo.goal.clone(), awaited.clone()))?;
-        let target = target.ok_or_else(|| invalid(BadDependency::Missing))?;
-        refuse_if!(target.id == todo.id, invalid(BadDependency::Itself));
-        let baseline = match resume_when {
-            ResumeWhen::MonitorChanged(_) => {
-                let kept =
-                    todo.wait.as_ref().filter(|wait| wait.resume_when == *resume_when).and_then(|it| it.baseline);
-                Some(kept.or(target.generation()).ok_or_else(|| invalid(BadDependency::NotAMonitor))?)
-            }
-            _ => None,
-        };
-        let wait = Dependency { resume_when: resume_when.clone(), baseline, set_by_owner: false };
-        refuse_if!(self.wait_state(&todo.goal, &wait)? == WaitState::Broken, invalid(BadDependency::Broken));
-        refuse_if!(todo.awaited && self.leads_to(target, &todo.id)?, invalid(BadDependency::Cycle));
-        Ok(baseline)
+pub(crate) fn ensure_not_waiting(cx: &Cx<'_>, todo: &Todo) -> Ruling {
+    let Some(wait) = &todo.wait else { return Ok(()) };
+    let state = wait_state(cx, &todo.goal, wait)?;
+    if state == WaitState::Satisfied {
+        return Ok(());
     }
+    let (todo, resume_when) = (todo.id.clone(), wait.resume_when.clone());
+    refuse_if!(state == WaitState::Broken, Refusal::WaitBroken { todo, resume_when });
+    let retry_at = if let ResumeWhen::ResumeAt(time) = resume_when { Some(time) } else { None };
+    Err(Refusal::TodoWaiting { todo, resume_when, retry_at }.into())
+}
 
-    /// Follows a chain of waits. Each Todo has at most one, so this needs no stack.
-    fn leads_to<'t>(&'t self, mut from: Found<'t, Todo>, end: &TodoId) -> Result<bool, Fault> {
-        // A chain is no longer than the journal. That bounds the walk even if a forged journal holds a cycle.
-        for _ in 0..self.state.seq() {
-            let wait = from.wait.as_ref().filter(|_| !from.status.is_closed());
-            match wait.and_then(|wait| wait.resume_when.todo()) {
-                None => break,
-                Some(next) if next == end => return Ok(true),
-                Some(next) => from = self.existing(&(from.goal.clone(), next.clone()))?,
-            }
+/// Checks that `todo` could wait for `resume_when`, and gives the baseline if that is a monitor's change.
+pub(super) fn baseline_for(cx: &Cx<'_>, todo: &Todo, resume_when: &ResumeWhen) -> Ruling<Option<u64>> {
+    let Some(awaited) = resume_when.todo() else { return Ok(None) };
+    let invalid = |reason| Refusal::DependencyInvalid { todo: awaited.clone(), reason };
+    let target = cx.find::<Todo>(&(todo.goal.clone(), awaited.clone()))?;
+    let target = target.ok_or_else(|| invalid(BadDependency::Missing))?;
+    refuse_if!(target.id == todo.id, invalid(BadDependency::Itself));
+    let baseline = match resume_when {
+        ResumeWhen::MonitorChanged(_) => {
+            let kept = todo.wait.as_ref().filter(|wait| wait.resume_when == *resume_when).and_then(|it| it.baseline);
+            Some(kept.or(target.generation()).ok_or_else(|| invalid(BadDependency::NotAMonitor))?)
         }
-        Ok(false)
+        _ => None,
+    };
+    let wait = Dependency { resume_when: resume_when.clone(), baseline, set_by_owner: false };
+    refuse_if!(wait_state(cx, &todo.goal, &wait)? == WaitState::Broken, invalid(BadDependency::Broken));
+    refuse_if!(todo.awaited && leads_to(cx, target, &todo.id)?, invalid(BadDependency::Cycle));
+    Ok(baseline)
+}
+
+/// Follows a chain of waits. Each Todo has at most one, so this needs no stack.
+fn leads_to<'t>(cx: &'t Cx<'_>, mut from: Found<'t, Todo>, end: &TodoId) -> Result<bool, Fault> {
+    // A chain is no longer than the journal. That bounds the walk even if a forged journal holds a cycle.
+    for _ in 0..cx.state.seq() {
+        let wait = from.wait.as_ref().filter(|_| !from.status.is_closed());
+        match wait.and_then(|wait| wait.resume_when.todo()) {
+            None => break,
+            Some(next) if next == end => return Ok(true),
+            Some(next) => from = cx.existing(&(from.goal.clone(), next.clone()))?,
+        }
     }
+    Ok(false)
 }
 
 /// Tells the ledger of something outside it, which satisfies every wait for that name, now or later.

@@ -1,7 +1,9 @@
 //! Editing a Todo.
 
-use super::state::{Change, ChangeKind, change, ensure_role};
-use crate::internal::*;
+use super::state::{
+    Change, ChangeKind, TodoRevision, TodoStatus, TodoTerms, begin_change, change, ensure_role, revise,
+};
+use crate::kit::*;
 
 /// Changes a Todo's fields.
 #[input]
@@ -83,7 +85,7 @@ impl Rule for TodoEdit {
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TodoRevision> {
         use TodoField::{Assignee, Excluded, Needs, Note, Validator};
-        let (_, todo) = cx.begin_change(change!(self, Ordinary))?;
+        let (_, todo) = begin_change(cx, change!(self, Ordinary))?;
         let (routing, standard) = ([Assignee, Excluded, Needs], self.touches(Validator) || self.optional.is_some());
         ensure_role(cx.by, Host, routing.into_iter().any(|field| self.touches(field)), "who may work on a Todo")?;
         ensure_role(cx.by, Owner, standard, "a Todo's validator, or whether it is optional,")?;
@@ -114,6 +116,6 @@ pub struct TodoEdited {
 
 impl Apply for TodoEdited {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.revise(&self.goal, &self.todo, |todo| todo.terms.clone_from(&self.terms))
+        revise(fold, &self.goal, &self.todo, |todo| todo.terms.clone_from(&self.terms))
     }
 }

@@ -1,6 +1,8 @@
 //! Leases with fencing. Each new lease has a higher epoch, so a holder that slept through its own can write nothing.
 
-use crate::internal::*;
+use super::state::{Todo, ensure_todo_open, todo_status};
+use crate::goals::{self, Goal};
+use crate::kit::*;
 
 const LEASE_TTL: Span = Span::minutes(45);
 
@@ -22,71 +24,58 @@ impl Todo {
     }
 }
 
-impl Cx<'_> {
-    /// The holder and deadline of the Todo's lease, while it lasts.
-    pub(crate) fn live_lease<'t>(&self, todo: &'t Todo) -> Option<&'t (Actor, Time)> {
-        todo.lease.as_ref().filter(|(_, deadline)| !self.reached(*deadline) && !self.todo_status(todo).is_closed())
-    }
-
-    pub(crate) fn ensure_not_leased(&self, todo: &Todo, unless_by: Option<&Actor>) -> Ruling {
-        refuse_if!(
-            let Some((holder, until)) = self.live_lease(todo).filter(|(holder, _)| Some(holder) != unless_by),
-            Refusal::Leased { todo: todo.id.clone(), holder: holder.clone(), until: *until }
-        );
-        Ok(())
-    }
-
-    fn ensure_epoch(&self, todo: &Todo, epoch: u64) -> Ruling {
-        refuse_if!(
-            epoch != todo.epoch || self.live_lease(todo).is_none(),
-            Refusal::StaleLease { todo: todo.id.clone() }
-        );
-        Ok(())
-    }
-
-    /// Whether `actor`, showing `epoch`, may touch the Todo.
-    pub(crate) fn ensure_lease(&self, todo: &Todo, actor: &Actor, epoch: Option<u64>, mode: LeaseMode) -> Ruling {
-        epoch.iter().try_for_each(|epoch| self.ensure_epoch(todo, *epoch))?;
-        self.ensure_not_leased(todo, Some(actor))?;
-        let needs_one = self.live_lease(todo).is_some() || (mode == LeaseMode::Hard && actor.is(Agent));
-        refuse_if!(needs_one && epoch.is_none(), Refusal::LeaseRequired { todo: todo.id.clone() });
-        Ok(())
-    }
+/// The holder and deadline of the Todo's lease, while it lasts.
+pub(crate) fn live_lease<'t>(cx: &Cx<'_>, todo: &'t Todo) -> Option<&'t (Actor, Time)> {
+    todo.lease.as_ref().filter(|(_, deadline)| !cx.reached(*deadline) && !todo_status(cx, todo).is_closed())
 }
 
-impl<'a> Decision<'a> {
-    fn leased_todo(&self, goal: &GoalId, todo: &TodoId) -> Ruling<Found<'a, Todo>> {
-        let goal = self.goal(goal)?;
-        let todo = self.todo(&goal, todo)?;
-        self.ensure_open(&goal)?;
-        Ok(todo)
-    }
+pub(crate) fn ensure_not_leased(cx: &Cx<'_>, todo: &Todo, unless_by: Option<&Actor>) -> Ruling {
+    refuse_if!(
+        let Some((holder, until)) = live_lease(cx, todo).filter(|(holder, _)| Some(holder) != unless_by),
+        Refusal::Leased { todo: todo.id.clone(), holder: holder.clone(), until: *until }
+    );
+    Ok(())
+}
 
-    fn grant(&mut self, todo: &Todo, holder: &Actor, epoch: u64, deadline: Time) -> LeaseTerm {
-        self.emit(LeaseGranted {
-            goal: todo.goal.clone(),
-            todo: todo.id.clone(),
-            holder: holder.clone(),
-            epoch,
-            deadline,
-        });
-        LeaseTerm { todo: todo.id.clone(), epoch, deadline }
-    }
+fn ensure_epoch(cx: &Cx<'_>, todo: &Todo, epoch: u64) -> Ruling {
+    refuse_if!(epoch != todo.epoch || live_lease(cx, todo).is_none(), Refusal::StaleLease { todo: todo.id.clone() });
+    Ok(())
+}
 
-    /// The epoch under which a picked Turn works, with a new lease for an agent that lacks one.
-    pub(crate) fn lease_for_pick(
-        &mut self,
-        goal: &Goal,
-        todo: &TodoId,
-        actor: &Actor,
-        until: Time,
-    ) -> Ruling<Option<u64>> {
-        let todo = self.todo(goal, todo)?;
-        Ok(match self.live_lease(&todo) {
-            Some(_) => Some(todo.epoch),
-            None => actor.is(Agent).then(|| self.grant(&todo, actor, todo.epoch + 1, until).epoch),
-        })
-    }
+/// Whether `actor`, showing `epoch`, may touch the Todo.
+pub(crate) fn ensure_lease(cx: &Cx<'_>, todo: &Todo, actor: &Actor, epoch: Option<u64>, mode: LeaseMode) -> Ruling {
+    epoch.iter().try_for_each(|epoch| ensure_epoch(cx, todo, *epoch))?;
+    ensure_not_leased(cx, todo, Some(actor))?;
+    let needs_one = live_lease(cx, todo).is_some() || (mode == LeaseMode::Hard && actor.is(Agent));
+    refuse_if!(needs_one && epoch.is_none(), Refusal::LeaseRequired { todo: todo.id.clone() });
+    Ok(())
+}
+
+fn leased_todo<'a>(cx: &Decision<'a>, goal: &GoalId, todo: &TodoId) -> Ruling<Found<'a, Todo>> {
+    let goal = Goal::named(cx, goal)?;
+    let todo = Todo::named(cx, &goal, todo)?;
+    goals::ensure_open(cx, &goal)?;
+    Ok(todo)
+}
+
+fn grant(cx: &mut Decision<'_>, todo: &Todo, holder: &Actor, epoch: u64, deadline: Time) -> LeaseTerm {
+    cx.emit(LeaseGranted { goal: todo.goal.clone(), todo: todo.id.clone(), holder: holder.clone(), epoch, deadline });
+    LeaseTerm { todo: todo.id.clone(), epoch, deadline }
+}
+
+/// The epoch under which a picked Turn works, with a new lease for an agent that lacks one.
+pub(crate) fn lease_for_pick(
+    cx: &mut Decision<'_>,
+    goal: &Goal,
+    todo: &TodoId,
+    actor: &Actor,
+    until: Time,
+) -> Ruling<Option<u64>> {
+    let todo = Todo::named(cx, goal, todo)?;
+    Ok(match live_lease(cx, &todo) {
+        Some(_) => Some(todo.epoch),
+        None => actor.is(Agent).then(|| grant(cx, &todo, actor, todo.epoch + 1, until).epoch),
+    })
 }
 
 /// A lease that the sender holds.
@@ -113,12 +102,12 @@ impl Rule for LeaseAcquire {
     const ROLES: &[Role] = &[Agent];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<LeaseTerm> {
-        let todo = cx.leased_todo(&self.goal, &self.todo)?;
+        let todo = leased_todo(cx, &self.goal, &self.todo)?;
         refuse_if!(todo.class.is_owners(), todo.wrong_class());
-        cx.ensure_todo_open(&todo, Some(cx.by))?;
+        ensure_todo_open(cx, &todo, Some(cx.by))?;
         todo.ensure_assignee(cx.by)?;
-        cx.ensure_not_leased(&todo, None)?;
-        Ok(cx.grant(&todo, cx.by, todo.epoch + 1, cx.now + self.ttl.unwrap_or(LEASE_TTL)))
+        ensure_not_leased(cx, &todo, None)?;
+        Ok(grant(cx, &todo, cx.by, todo.epoch + 1, cx.now + self.ttl.unwrap_or(LEASE_TTL)))
     }
 }
 
@@ -138,10 +127,10 @@ impl Rule for LeaseRenew {
     const ROLES: &[Role] = &[Agent];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<LeaseTerm> {
-        let todo = cx.leased_todo(&self.goal, &self.todo)?;
+        let todo = leased_todo(cx, &self.goal, &self.todo)?;
         todo.ensure_assignee(cx.by)?;
-        cx.ensure_lease(&todo, cx.by, Some(self.epoch), LeaseMode::Soft)?;
-        Ok(cx.grant(&todo, cx.by, self.epoch, cx.now + self.ttl.unwrap_or(LEASE_TTL)))
+        ensure_lease(cx, &todo, cx.by, Some(self.epoch), LeaseMode::Soft)?;
+        Ok(grant(cx, &todo, cx.by, self.epoch, cx.now + self.ttl.unwrap_or(LEASE_TTL)))
     }
 }
 
@@ -158,10 +147,10 @@ impl Rule for LeaseRelease {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Done> {
-        let todo = cx.leased_todo(&self.goal, &self.todo)?;
-        cx.ensure_epoch(&todo, self.epoch.unwrap_or(todo.epoch))?;
+        let todo = leased_todo(cx, &self.goal, &self.todo)?;
+        ensure_epoch(cx, &todo, self.epoch.unwrap_or(todo.epoch))?;
         if cx.by.is(Agent) {
-            cx.ensure_lease(&todo, cx.by, self.epoch, LeaseMode::Soft)?;
+            ensure_lease(cx, &todo, cx.by, self.epoch, LeaseMode::Soft)?;
         }
         cx.emit(LeaseReleased { goal: self.goal.clone(), todo: self.todo.clone() });
         Ok(Done {})
@@ -183,7 +172,7 @@ pub struct LeaseGranted {
 
 impl Apply for LeaseGranted {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        let todo = fold.todo(&self.goal, &self.todo)?;
+        let todo = Todo::edit(fold, &self.goal, &self.todo)?;
         (todo.epoch, todo.lease) = (self.epoch, Some((self.holder.clone(), self.deadline)));
         Ok(())
     }
@@ -198,7 +187,7 @@ pub struct LeaseReleased {
 
 impl Apply for LeaseReleased {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.todo(&self.goal, &self.todo)?.lease = None;
+        Todo::edit(fold, &self.goal, &self.todo)?.lease = None;
         Ok(())
     }
 }

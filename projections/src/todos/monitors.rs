@@ -1,6 +1,9 @@
 //! Monitors: Todos that are polled on a cadence, and whose generation rises only on a material change.
 
-use crate::internal::*;
+use super::state::{Todo, TodoStatus, todo_status};
+use crate::goals::{self, Goal};
+use crate::kit::*;
+use crate::turns::{self, Binding, Settlement, Turn, TurnReport};
 
 #[row]
 pub(crate) struct Monitor {
@@ -50,30 +53,26 @@ impl Todo {
     }
 }
 
-impl Fold<'_> {
-    /// Takes monitors whose time is up out of the backlog. They already read as expired; this lets them leave memory.
-    pub(crate) fn expire_monitors(&mut self) -> Folded {
-        while let Some((expiry, (goal, todo))) = self.state.expiries.first().filter(|((time, _), _)| *time <= self.at) {
-            let (expiry, goal, todo) = (*expiry, goal.clone(), todo.clone());
-            self.state.expiries.remove(&expiry);
-            let goal_seq = self.goal(&goal)?.seq;
-            let todo = self.todo(&goal, &todo)?;
-            todo.status = TodoStatus::Expired;
-            let place = todo.place(goal_seq);
-            self.state.backlog.remove(&place);
-        }
-        Ok(())
+/// Takes monitors whose time is up out of the backlog. They already read as expired; this lets them leave memory.
+pub(crate) fn expire_monitors(fold: &mut Fold<'_>) -> Folded {
+    while let Some((expiry, (goal, todo))) = fold.state.expiries.first().filter(|((time, _), _)| *time <= fold.at) {
+        let (expiry, goal, todo) = (*expiry, goal.clone(), todo.clone());
+        fold.state.expiries.remove(&expiry);
+        let goal_seq = Goal::edit(fold, &goal)?.seq;
+        let todo = Todo::edit(fold, &goal, &todo)?;
+        todo.status = TodoStatus::Expired;
+        let place = todo.place(goal_seq);
+        fold.state.backlog.remove(&place);
     }
+    Ok(())
 }
 
-impl<'a> Decision<'a> {
-    /// The guards of a command on a monitor's Turn.
-    fn monitor_of(&self, turn: &Turn) -> Ruling<Found<'a, Todo>> {
-        turn.ensure_sender(self.by)?;
-        turn.ensure_settleable()?;
-        let Binding::Monitor(todo) = &turn.binding else { return Err(turn.bound_elsewhere("a monitor")) };
-        Ok(self.existing(&(turn.goal.clone(), todo.clone()))?)
-    }
+/// The guards of a command on a monitor's Turn.
+fn monitor_of<'a>(cx: &Decision<'a>, turn: &Turn) -> Ruling<Found<'a, Todo>> {
+    turn.ensure_sender(cx.by)?;
+    turn.ensure_settleable()?;
+    let Binding::Monitor(todo) = &turn.binding else { return Err(turn.bound_elsewhere("a monitor")) };
+    Ok(cx.existing(&(turn.goal.clone(), todo.clone()))?)
 }
 
 /// Says that a provider call may take effect. Until it is polled or cancelled, the Turn cannot claim that none did.
@@ -87,9 +86,9 @@ impl Rule for MonitorBegin {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Done> {
-        let turn = cx.turn(&self.goal, &self.turn)?;
-        cx.open_goal(&self.goal)?;
-        cx.monitor_of(&turn)?;
+        let turn = Turn::named(cx, &self.goal, &self.turn)?;
+        goals::require_open(cx, &self.goal)?;
+        monitor_of(cx, &turn)?;
         cx.emit(MonitorBegun { goal: self.goal.clone(), turn: self.turn.clone() });
         Ok(Done {})
     }
@@ -109,7 +108,7 @@ impl Rule for MonitorCancel {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Done> {
-        cx.monitor_of(&*cx.turn(&self.goal, &self.turn)?)?;
+        monitor_of(cx, &*Turn::named(cx, &self.goal, &self.turn)?)?;
         cx.emit(MonitorCancelled { goal: self.goal.clone(), turn: self.turn.clone(), evidence: self.evidence.clone() });
         Ok(Done {})
     }
@@ -132,15 +131,15 @@ impl Rule for MonitorPoll {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TurnReport> {
-        let turn = cx.turn(&self.goal, &self.turn)?;
+        let turn = Turn::named(cx, &self.goal, &self.turn)?;
         cx.once(turn.settled_as(Settlement::Polled))?;
-        let todo = cx.monitor_of(&turn)?;
+        let todo = monitor_of(cx, &turn)?;
         let settled = turn.settle(Settlement::Polled, self.usage.as_ref())?;
 
         // A closed monitor stays as it closed, so that a wait which it broke stays broken.
         let mut generation = todo.generation();
         let current = todo.monitor.as_ref().filter(|monitor| monitor.latest_poll < turn.seq);
-        if let Some(monitor) = current.filter(|_| cx.todo_status(&todo) == TodoStatus::Open) {
+        if let Some(monitor) = current.filter(|_| todo_status(cx, &todo) == TodoStatus::Open) {
             let changed = self.material && monitor.material_hash.as_ref() != Some(&self.hash);
             cx.emit(MonitorPolled {
                 goal: self.goal.clone(),
@@ -151,7 +150,7 @@ impl Rule for MonitorPoll {
                 generation: *generation.insert(monitor.generation + u64::from(changed)),
             });
         }
-        Ok(TurnReport { generation, ..cx.report(settled) })
+        Ok(TurnReport { generation, ..turns::settle_and_report(cx, settled) })
     }
 }
 
@@ -187,20 +186,20 @@ pub struct MonitorPolled {
 
 impl Apply for MonitorBegun {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.turn(&self.goal, &self.turn).map(|turn| turn.poll_pending = true)
+        Turn::edit(fold, &self.goal, &self.turn).map(|turn| turn.poll_pending = true)
     }
 }
 
 impl Apply for MonitorCancelled {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.turn(&self.goal, &self.turn).map(|turn| turn.poll_pending = false)
+        Turn::edit(fold, &self.goal, &self.turn).map(|turn| turn.poll_pending = false)
     }
 }
 
 impl Apply for MonitorPolled {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        let (at, admitted) = (fold.at, fold.turn(&self.goal, &self.turn)?.seq);
-        let monitor = fold.todo(&self.goal, &self.todo)?.monitor.as_mut().ok_or_else(dangling::<Monitor>)?;
+        let (at, admitted) = (fold.at, Turn::edit(fold, &self.goal, &self.turn)?.seq);
+        let monitor = Todo::edit(fold, &self.goal, &self.todo)?.monitor.as_mut().ok_or_else(dangling::<Monitor>)?;
         monitor.latest_poll = admitted;
         monitor.generation = self.generation;
         monitor.hash = Some(self.hash.clone());

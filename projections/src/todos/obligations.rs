@@ -1,6 +1,8 @@
 //! Obligations to replan. One blocks no other work, and only the host that reviews the plan closes it.
 
-use crate::internal::*;
+use crate::goals::{self, Goal};
+use crate::kit::*;
+use crate::turns::{Binding, Turn};
 
 #[row]
 pub(crate) struct Obligation {
@@ -17,6 +19,14 @@ impl Row for Obligation {
 }
 
 impl Obligation {
+    pub(crate) fn named<'a>(cx: &Cx<'a>, goal: &Goal, id: &ObligationId) -> Ruling<Found<'a, Self>> {
+        cx.named(&(goal.id.clone(), id.clone()), Noun::Obligation, id)
+    }
+
+    pub(crate) fn edit<'f>(fold: &'f mut Fold<'_>, goal: &GoalId, id: &ObligationId) -> Result<&'f mut Self, Fault> {
+        fold.edit((goal.clone(), id.clone()))
+    }
+
     pub(crate) fn ensure_open(&self) -> Ruling {
         refuse_if!(self.resolved, Refusal::ObligationResolved { obligation: self.id.clone() });
         Ok(())
@@ -25,18 +35,6 @@ impl Obligation {
     pub(crate) fn take_turn(&mut self, turn: &TurnId) -> Binding {
         self.busy = Some(turn.clone());
         Binding::Obligation(self.id.clone())
-    }
-}
-
-impl<'a> Cx<'a> {
-    pub(crate) fn obligation(&self, goal: &Goal, id: &ObligationId) -> Ruling<Found<'a, Obligation>> {
-        self.named(&(goal.id.clone(), id.clone()), Noun::Obligation, id)
-    }
-}
-
-impl Fold<'_> {
-    pub(crate) fn obligation(&mut self, goal: &GoalId, id: &ObligationId) -> Result<&mut Obligation, Fault> {
-        self.edit((goal.clone(), id.clone()))
     }
 }
 
@@ -55,7 +53,7 @@ impl Rule for ReplanRequire {
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Done> {
         cx.once(cx.find::<Obligation>(&(self.goal.clone(), self.obligation.clone()))?.map(|known| known.seq))?;
-        cx.open_goal(&self.goal)?;
+        goals::require_open(cx, &self.goal)?;
         let Self { goal, obligation, reason } = self.clone();
         cx.emit(ReplanRequired { goal, obligation, reason });
         Ok(Done {})
@@ -79,8 +77,8 @@ impl Rule for ReplanReview {
     const ROLES: &[Role] = &[Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Done> {
-        let turn = cx.turn(&self.goal, &self.turn)?;
-        cx.open_goal(&self.goal)?;
+        let turn = Turn::named(cx, &self.goal, &self.turn)?;
+        goals::require_open(cx, &self.goal)?;
         turn.ensure_unsettled()?;
         turn.binding.obligation().ok_or_else(|| turn.bound_elsewhere("an obligation"))?;
         let Self { goal, turn, fingerprint, accepted, checkpoint } = self.clone();
@@ -100,9 +98,9 @@ impl Rule for ReplanResolve {
     const ROLES: &[Role] = &[Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Done> {
-        let goal = cx.goal(&self.goal)?;
-        let obligation = cx.obligation(&goal, &self.obligation)?;
-        cx.ensure_open(&goal)?;
+        let goal = Goal::named(cx, &self.goal)?;
+        let obligation = Obligation::named(cx, &goal, &self.obligation)?;
+        goals::ensure_open(cx, &goal)?;
         obligation.ensure_open()?;
         cx.emit(ReplanResolved { goal: self.goal.clone(), obligation: self.obligation.clone() });
         Ok(Done {})
@@ -141,7 +139,7 @@ pub struct ReplanResolved {
 impl Apply for ReplanRequired {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let Self { goal, obligation: id, reason } = self.clone();
-        fold.goal(&goal)?.work.obligations.push(id.clone());
+        Goal::edit(fold, &goal)?.work.obligations.push(id.clone());
         fold.put((goal, id.clone()), Obligation { id, seq: fold.seq, reason, resolved: false, busy: None });
         Ok(())
     }
@@ -149,13 +147,13 @@ impl Apply for ReplanRequired {
 
 impl Apply for ReplanReviewed {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.turn(&self.goal, &self.turn).map(|turn| turn.review = Some(Box::new(self.clone())))
+        Turn::edit(fold, &self.goal, &self.turn).map(|turn| turn.review = Some(Box::new(self.clone())))
     }
 }
 
 impl Apply for ReplanResolved {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.obligation(&self.goal, &self.obligation)?.resolved = true;
-        fold.goal(&self.goal).map(|goal| goal.work.obligations.retain(|open| *open != self.obligation))
+        Obligation::edit(fold, &self.goal, &self.obligation)?.resolved = true;
+        Goal::edit(fold, &self.goal).map(|goal| goal.work.obligations.retain(|open| *open != self.obligation))
     }
 }

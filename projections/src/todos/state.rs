@@ -1,6 +1,12 @@
 //! A Todo's row, and the guards that every change to it shares.
 
-use crate::internal::*;
+use super::dependencies::Dependency;
+use super::leases::{LeaseMode, ensure_lease};
+use super::monitors::Monitor;
+use super::wait::ensure_may_clear_wait;
+use crate::goals::{self, Goal};
+use crate::kit::*;
+use crate::turns::{Binding, Retries};
 
 /// What kind of piece a Todo is.
 #[stored]
@@ -50,7 +56,7 @@ pub(crate) struct Todo {
     pub(crate) seq: Seq,
     pub(crate) added_by_agent: bool,
     pub(crate) class: TodoClass,
-    /// As last written. Read it through [`Cx::todo_status`], as a monitor expires with no write.
+    /// As last written. Read it through [`todo_status`], as a monitor expires with no write.
     pub(crate) status: TodoStatus,
     pub(crate) revision: u64,
     pub(crate) terms: TodoTerms,
@@ -114,6 +120,14 @@ pub(crate) struct WorkTally {
 }
 
 impl Todo {
+    pub(crate) fn named<'a>(cx: &Cx<'a>, goal: &Goal, todo: &TodoId) -> Ruling<Found<'a, Self>> {
+        cx.named(&(goal.id.clone(), todo.clone()), Noun::Todo, todo)
+    }
+
+    pub(crate) fn edit<'f>(fold: &'f mut Fold<'_>, goal: &GoalId, todo: &TodoId) -> Result<&'f mut Self, Fault> {
+        fold.edit((goal.clone(), todo.clone()))
+    }
+
     pub(crate) fn is_unfinished(&self) -> bool {
         let counts = self.class == TodoClass::UserGate || (self.class == TodoClass::Work && !self.terms.optional);
         counts && !self.status.is_closed()
@@ -178,55 +192,50 @@ macro_rules! change {
 }
 pub(super) use change;
 
-impl<'a> Cx<'a> {
-    pub(crate) fn todo(&self, goal: &Goal, todo: &TodoId) -> Ruling<Found<'a, Todo>> {
-        self.named(&(goal.id.clone(), todo.clone()), Noun::Todo, todo)
-    }
-
-    pub(crate) fn todo_status(&self, todo: &Todo) -> TodoStatus {
-        let expires_at = todo.monitor.as_ref().and_then(|monitor| monitor.expires_at);
-        let expired = todo.status == TodoStatus::Open && expires_at.is_some_and(|time| self.reached(time));
-        if expired { TodoStatus::Expired } else { todo.status }
-    }
-
-    /// A Goal's open and deferred Todos, by priority and then by age.
-    pub(crate) fn backlog<'c>(&'c self, goal: &'c Goal) -> impl Iterator<Item = Result<Found<'a, Todo>, Fault>> + 'c {
-        let ids = self.state.backlog.range((goal.seq, 0, 0)..=(goal.seq, u32::MAX, Seq::MAX));
-        let todos = ids.map(|(_, todo)| self.existing::<Todo>(&(goal.id.clone(), todo.clone())));
-        todos.filter(|todo| !todo.as_ref().is_ok_and(|todo| self.todo_status(todo).is_closed()))
-    }
-
-    /// The refusal for a deferred Todo points to `todo.reopen` only if `sender` could use it.
-    pub(crate) fn ensure_todo_open(&self, todo: &Todo, sender: Option<&Actor>) -> Ruling {
-        let status = self.todo_status(todo);
-        if status == TodoStatus::Open {
-            return Ok(());
-        }
-        if let Some(sender) = sender.filter(|_| status == TodoStatus::Deferred) {
-            let reopening = todo.ensure_assignee(sender).and_then(|()| self.ensure_may_clear_wait(todo, sender));
-            refuse_if!(refusal_of(reopening)?.is_none(), Refusal::TodoDeferred { todo: todo.id.clone() });
-        }
-        Err(Refusal::TodoNotOpen { todo: todo.id.clone(), status }.into())
-    }
+pub(crate) fn todo_status(cx: &Cx<'_>, todo: &Todo) -> TodoStatus {
+    let expires_at = todo.monitor.as_ref().and_then(|monitor| monitor.expires_at);
+    let expired = todo.status == TodoStatus::Open && expires_at.is_some_and(|time| cx.reached(time));
+    if expired { TodoStatus::Expired } else { todo.status }
 }
 
-impl<'a> Decision<'a> {
-    /// The guards of every change to a Todo, in their order.
-    pub(super) fn begin_change(&self, change: Change<'_>) -> Ruling<(Found<'a, Goal>, Found<'a, Todo>)> {
-        let goal = self.goal(change.goal)?;
-        let todo = self.todo(&goal, change.todo)?;
-        self.ensure_open(&goal)?;
-        if change.kind == ChangeKind::Ordinary || todo.status != TodoStatus::Deferred {
-            self.ensure_todo_open(&todo, Some(self.by))?;
-        }
-        let leases = if change.kind == ChangeKind::Reopen { LeaseMode::Soft } else { goal.leases };
-        todo.ensure_assignee(self.by)?;
-        self.ensure_lease(&todo, self.by, change.epoch, leases)?;
-        let is_stale = change.expect_revision.is_some_and(|revision| revision != todo.revision);
-        refuse_if!(is_stale, Refusal::StaleRevision { todo: todo.id.clone(), revision: todo.revision });
-        ensure_role(self.by, Owner, todo.class.is_owners(), "an owner's Todo")?;
-        Ok((goal, todo))
+/// A Goal's open and deferred Todos, by priority and then by age.
+pub(crate) fn backlog<'a, 'c>(
+    cx: &'c Cx<'a>,
+    goal: &'c Goal,
+) -> impl Iterator<Item = Result<Found<'a, Todo>, Fault>> + 'c {
+    let ids = cx.state.backlog.range((goal.seq, 0, 0)..=(goal.seq, u32::MAX, Seq::MAX));
+    let todos = ids.map(|(_, todo)| cx.existing::<Todo>(&(goal.id.clone(), todo.clone())));
+    todos.filter(|todo| !todo.as_ref().is_ok_and(|todo| todo_status(cx, todo).is_closed()))
+}
+
+/// The refusal for a deferred Todo points to `todo.reopen` only if `sender` could use it.
+pub(crate) fn ensure_todo_open(cx: &Cx<'_>, todo: &Todo, sender: Option<&Actor>) -> Ruling {
+    let status = todo_status(cx, todo);
+    if status == TodoStatus::Open {
+        return Ok(());
     }
+    if let Some(sender) = sender.filter(|_| status == TodoStatus::Deferred) {
+        let reopening = todo.ensure_assignee(sender).and_then(|()| ensure_may_clear_wait(cx, todo, sender));
+        refuse_if!(refusal_of(reopening)?.is_none(), Refusal::TodoDeferred { todo: todo.id.clone() });
+    }
+    Err(Refusal::TodoNotOpen { todo: todo.id.clone(), status }.into())
+}
+
+/// The guards of every change to a Todo, in their order.
+pub(super) fn begin_change<'a>(cx: &Decision<'a>, change: Change<'_>) -> Ruling<(Found<'a, Goal>, Found<'a, Todo>)> {
+    let goal = Goal::named(cx, change.goal)?;
+    let todo = Todo::named(cx, &goal, change.todo)?;
+    goals::ensure_open(cx, &goal)?;
+    if change.kind == ChangeKind::Ordinary || todo.status != TodoStatus::Deferred {
+        ensure_todo_open(cx, &todo, Some(cx.by))?;
+    }
+    let leases = if change.kind == ChangeKind::Reopen { LeaseMode::Soft } else { goal.leases };
+    todo.ensure_assignee(cx.by)?;
+    ensure_lease(cx, &todo, cx.by, change.epoch, leases)?;
+    let is_stale = change.expect_revision.is_some_and(|revision| revision != todo.revision);
+    refuse_if!(is_stale, Refusal::StaleRevision { todo: todo.id.clone(), revision: todo.revision });
+    ensure_role(cx.by, Owner, todo.class.is_owners(), "an owner's Todo")?;
+    Ok((goal, todo))
 }
 
 /// Refuses anyone but that role or an owner, where the rule `applies`.
@@ -241,45 +250,39 @@ impl Todo {
     }
 }
 
-impl Fold<'_> {
-    pub(crate) fn todo(&mut self, goal: &GoalId, todo: &TodoId) -> Result<&mut Todo, Fault> {
-        self.edit((goal.clone(), todo.clone()))
+/// Changes a Todo and raises its revision, keeping its Goal's tally and the backlog in step.
+pub(super) fn revise(fold: &mut Fold<'_>, goal: &GoalId, id: &TodoId, change: impl FnOnce(&mut Todo)) -> Folded {
+    let goal_seq = Goal::edit(fold, goal)?.seq;
+    let todo = Todo::edit(fold, goal, id)?;
+    let (old_place, was_unfinished) = (todo.place(goal_seq), todo.is_unfinished());
+    change(todo);
+    todo.revision += 1;
+    if todo.status != TodoStatus::Open {
+        todo.lease = None;
     }
+    let (place, is_unfinished, is_closed) = (todo.place(goal_seq), todo.is_unfinished(), todo.status.is_closed());
+    let (expiry, class, status) = (todo.expiry(), todo.class, todo.status);
 
-    /// Changes a Todo and raises its revision, keeping its Goal's tally and the backlog in step.
-    pub(super) fn revise(&mut self, goal: &GoalId, id: &TodoId, change: impl FnOnce(&mut Todo)) -> Folded {
-        let goal_seq = self.goal(goal)?.seq;
-        let todo = self.todo(goal, id)?;
-        let (old_place, was_unfinished) = (todo.place(goal_seq), todo.is_unfinished());
-        change(todo);
-        todo.revision += 1;
-        if todo.status != TodoStatus::Open {
-            todo.lease = None;
-        }
-        let (place, is_unfinished, is_closed) = (todo.place(goal_seq), todo.is_unfinished(), todo.status.is_closed());
-        let (expiry, class, status) = (todo.expiry(), todo.class, todo.status);
-
-        self.state.backlog.remove(&old_place);
-        match is_closed {
-            true => expiry.iter().for_each(|expiry| self.state.expiries.remove(expiry)),
-            false => self.state.backlog.insert(place, id.clone()),
-        }
-        let work = &mut self.goal(goal)?.work;
-        work.unfinished = (work.unfinished + u64::from(is_unfinished)).saturating_sub(was_unfinished.into());
-        work.has_news |= class == TodoClass::Work && status == TodoStatus::Done;
-        if class == TodoClass::UserGate && is_closed {
-            work.gates.retain(|(gate, _)| gate != id);
-        }
-        Ok(())
+    fold.state.backlog.remove(&old_place);
+    match is_closed {
+        true => expiry.iter().for_each(|expiry| fold.state.expiries.remove(expiry)),
+        false => fold.state.backlog.insert(place, id.clone()),
     }
-
-    /// Lets the Todos of a Goal that has ended for good leave memory. They keep their status.
-    pub(crate) fn retire_todos(&mut self, goal: &GoalId, goal_seq: Seq) -> Folded {
-        let backlog = self.state.backlog.range((goal_seq, 0, 0)..=(goal_seq, u32::MAX, Seq::MAX));
-        for (place, todo) in backlog.map(|(place, todo)| (*place, todo.clone())).collect::<Vec<_>>() {
-            self.state.backlog.remove(&place);
-            self.todo(goal, &todo)?.retired = true;
-        }
-        Ok(())
+    let work = &mut Goal::edit(fold, goal)?.work;
+    work.unfinished = (work.unfinished + u64::from(is_unfinished)).saturating_sub(was_unfinished.into());
+    work.has_news |= class == TodoClass::Work && status == TodoStatus::Done;
+    if class == TodoClass::UserGate && is_closed {
+        work.gates.retain(|(gate, _)| gate != id);
     }
+    Ok(())
+}
+
+/// Lets the Todos of a Goal that has ended for good leave memory. They keep their status.
+pub(crate) fn retire_todos(fold: &mut Fold<'_>, goal: &GoalId, goal_seq: Seq) -> Folded {
+    let backlog = fold.state.backlog.range((goal_seq, 0, 0)..=(goal_seq, u32::MAX, Seq::MAX));
+    for (place, todo) in backlog.map(|(place, todo)| (*place, todo.clone())).collect::<Vec<_>>() {
+        fold.state.backlog.remove(&place);
+        Todo::edit(fold, goal, &todo)?.retired = true;
+    }
+    Ok(())
 }

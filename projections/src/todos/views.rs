@@ -1,6 +1,12 @@
 //! How Todos stand, and what keeps each from running.
 
-use crate::internal::*;
+use super::dependencies::{ResumeWhen, WaitState, wait_state};
+use super::leases::live_lease;
+use super::state::{Todo, TodoClass, TodoStatus, TodoTerms, backlog, todo_status};
+use crate::goals::{Goal, Page, page_size};
+use crate::kit::*;
+use crate::scheduler::{self, Applicant};
+use crate::turns::{Retry, Turn};
 
 /// One Todo.
 #[input]
@@ -81,56 +87,54 @@ pub struct Obstacle {
     pub until: Option<Time>,
 }
 
-impl Cx<'_> {
-    pub(crate) fn todo_detail(&self, goal: &Goal, todo: &Todo, agent: Option<&Actor>) -> Result<TodoDetail, Fault> {
-        let TodoTerms { text, priority, optional, validator, assignee, excluded, needs, note } = todo.terms.clone();
-        let (status, monitor) = (self.todo_status(todo), todo.monitor.as_deref());
-        let lease = self.live_lease(todo).cloned();
-        let can_run = !status.is_closed() && !todo.class.is_owners();
-        Ok(TodoDetail {
-            todo: todo.id.clone(),
-            class: todo.class,
-            status,
-            revision: todo.revision,
-            text,
-            priority,
-            optional,
-            validator,
-            assignee,
-            excluded,
-            needs,
-            note,
-            resume_when: todo.wait.as_ref().map(|wait| wait.resume_when.clone()),
-            wait: todo.wait.as_ref().map(|wait| self.wait_state(&todo.goal, wait)).transpose()?,
-            lease: lease.map(|(holder, deadline)| LeaseDetail { holder, epoch: todo.epoch, deadline }),
-            turn: todo.busy.clone(),
-            generation: todo.generation(),
-            hash: monitor.and_then(|monitor| monitor.hash.clone()),
-            last_checked_at: monitor.and_then(|monitor| monitor.last_checked_at),
-            next_due_at: monitor.map(|monitor| monitor.next_due_at),
-            retry: todo.retries.pending(self, agent).min_by_key(|retry| retry.due_at).cloned(),
-            obstacle: if can_run { self.obstacle(goal, todo, agent)? } else { None },
-        })
-    }
+pub(crate) fn todo_detail(cx: &Cx<'_>, goal: &Goal, todo: &Todo, agent: Option<&Actor>) -> Result<TodoDetail, Fault> {
+    let TodoTerms { text, priority, optional, validator, assignee, excluded, needs, note } = todo.terms.clone();
+    let (status, monitor) = (todo_status(cx, todo), todo.monitor.as_deref());
+    let lease = live_lease(cx, todo).cloned();
+    let can_run = !status.is_closed() && !todo.class.is_owners();
+    Ok(TodoDetail {
+        todo: todo.id.clone(),
+        class: todo.class,
+        status,
+        revision: todo.revision,
+        text,
+        priority,
+        optional,
+        validator,
+        assignee,
+        excluded,
+        needs,
+        note,
+        resume_when: todo.wait.as_ref().map(|wait| wait.resume_when.clone()),
+        wait: todo.wait.as_ref().map(|wait| wait_state(cx, &todo.goal, wait)).transpose()?,
+        lease: lease.map(|(holder, deadline)| LeaseDetail { holder, epoch: todo.epoch, deadline }),
+        turn: todo.busy.clone(),
+        generation: todo.generation(),
+        hash: monitor.and_then(|monitor| monitor.hash.clone()),
+        last_checked_at: monitor.and_then(|monitor| monitor.last_checked_at),
+        next_due_at: monitor.map(|monitor| monitor.next_due_at),
+        retry: todo.retries.pending(cx, agent).min_by_key(|retry| retry.due_at).cloned(),
+        obstacle: if can_run { obstacle_to(cx, goal, todo, agent)? } else { None },
+    })
+}
 
-    fn obstacle(&self, goal: &Goal, todo: &Todo, agent: Option<&Actor>) -> Result<Option<Obstacle>, Fault> {
-        let Some(refusal) = refusal_of(self.ensure_todo_admits(goal, todo, &Applicant::hopeful(agent)))? else {
-            return Ok(None);
-        };
-        let until = match &refusal {
-            Refusal::Leased { until, .. } => Some(*until),
-            Refusal::TodoBusy { turn } => Some(self.existing::<Turn>(&(goal.id.clone(), turn.clone()))?.deadline),
-            other => other.retry_at(),
-        };
-        Ok(Some(Obstacle { code: refusal.code(), message: refusal.message(), until }))
-    }
+fn obstacle_to(cx: &Cx<'_>, goal: &Goal, todo: &Todo, agent: Option<&Actor>) -> Result<Option<Obstacle>, Fault> {
+    let Some(refusal) = refusal_of(scheduler::ensure_todo_admits(cx, goal, todo, &Applicant::hopeful(agent)))? else {
+        return Ok(None);
+    };
+    let until = match &refusal {
+        Refusal::Leased { until, .. } => Some(*until),
+        Refusal::TodoBusy { turn } => Some(cx.existing::<Turn>(&(goal.id.clone(), turn.clone()))?.deadline),
+        other => other.retry_at(),
+    };
+    Ok(Some(Obstacle { code: refusal.code(), message: refusal.message(), until }))
 }
 
 impl Projection for TodoView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<TodoDetail> {
-        let cx = scene.cx();
-        let goal = cx.goal(&self.goal)?;
-        Ok(cx.todo_detail(&goal, &*cx.todo(&goal, &self.todo)?, self.agent.as_ref())?)
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<TodoDetail> {
+        let cx = &lookahead.cx();
+        let goal = Goal::named(cx, &self.goal)?;
+        Ok(todo_detail(cx, &goal, &*Todo::named(cx, &goal, &self.todo)?, self.agent.as_ref())?)
     }
 }
 
@@ -157,22 +161,22 @@ pub struct TodoList {
 }
 
 impl Projection for TodosView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<TodoList> {
-        let cx = scene.cx();
-        let goal = cx.goal(&self.goal)?;
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<TodoList> {
+        let cx = &lookahead.cx();
+        let goal = Goal::named(cx, &self.goal)?;
         let (mut page, closed) = (Page::new(self.after, self.limit), self.closed == Some(true));
         let mut offer = |todo: &Todo| {
-            if closed || !cx.todo_status(todo).is_closed() {
+            if closed || !todo_status(cx, todo).is_closed() {
                 page.offer(todo.seq, || todo.clone());
             }
         };
         if closed || goal.ending.is_some() {
             cx.scan(&self.goal, offer)?;
         } else {
-            cx.backlog(&goal).try_for_each(|todo| todo.map(|todo| offer(&todo)))?;
+            backlog(cx, &goal).try_for_each(|todo| todo.map(|todo| offer(&todo)))?;
         }
         let (todos, next_after) = page.finish();
-        let todos = todos.iter().map(|todo| cx.todo_detail(&goal, todo, None)).collect::<Result<_, _>>()?;
+        let todos = todos.iter().map(|todo| todo_detail(cx, &goal, todo, None)).collect::<Result<_, _>>()?;
         Ok(TodoList { todos, next_after })
     }
 }

@@ -1,7 +1,11 @@
 //! Making a Todo wait, deferring it, and reopening it.
 
-use super::state::{Change, ChangeKind, change, ensure_role};
-use crate::internal::*;
+use super::dependencies::{Dependency, ResumeWhen, WaitState, baseline_for, wait_state};
+use super::state::{
+    Change, ChangeKind, Todo, TodoClass, TodoRevision, TodoStatus, begin_change, change, ensure_role, revise,
+};
+use crate::goals::Goal;
+use crate::kit::*;
 
 /// Makes a work Todo wait. It stays open, and is admitted again as soon as the wait is satisfied.
 #[input]
@@ -22,10 +26,10 @@ impl Rule for TodoWait {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TodoRevision> {
-        let goal = cx.goal(&self.goal)?;
-        let successor = self.successor.as_ref().map(|successor| cx.todo(&goal, successor)).transpose()?;
-        let (_, todo) = cx.begin_change(change!(self, Ordinary))?;
-        let waiting = cx.set_wait(&todo, &self.resume_when)?;
+        let goal = Goal::named(cx, &self.goal)?;
+        let successor = self.successor.as_ref().map(|successor| Todo::named(cx, &goal, successor)).transpose()?;
+        let (_, todo) = begin_change(cx, change!(self, Ordinary))?;
+        let waiting = set_wait(cx, &todo, &self.resume_when)?;
         if let Some(successor) = successor {
             let runnable = successor.id != todo.id && can_succeed(cx, &successor)?;
             refuse_if!(!runnable, Refusal::SuccessorNotRunnable { todo: successor.id.clone() });
@@ -37,7 +41,7 @@ impl Rule for TodoWait {
 
 fn can_succeed(cx: &Cx<'_>, todo: &Todo) -> Result<bool, Fault> {
     let unblocked = match &todo.wait {
-        Some(wait) => wait.resume_when.todo().is_some() && cx.wait_state(&todo.goal, wait)? == WaitState::Satisfied,
+        Some(wait) => wait.resume_when.todo().is_some() && wait_state(cx, &todo.goal, wait)? == WaitState::Satisfied,
         None => true,
     };
     Ok(todo.class == TodoClass::Work && todo.status == TodoStatus::Open && unblocked)
@@ -71,8 +75,8 @@ impl Rule for TodoDefer {
     }
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TodoRevision> {
-        let (_, todo) = cx.begin_change(change!(self, Ordinary))?;
-        let waiting = cx.set_wait(&todo, &self.resume_when)?;
+        let (_, todo) = begin_change(cx, change!(self, Ordinary))?;
+        let waiting = set_wait(cx, &todo, &self.resume_when)?;
         cx.emit(TodoWaiting { deferred_because: Some(self.reason.clone()), ..waiting });
         Ok(todo.revised(TodoStatus::Deferred))
     }
@@ -93,34 +97,30 @@ impl Rule for TodoReopen {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TodoRevision> {
-        let (_, todo) = cx.begin_change(change!(self, Reopen))?;
-        cx.ensure_may_clear_wait(&todo, cx.by)?;
+        let (_, todo) = begin_change(cx, change!(self, Reopen))?;
+        ensure_may_clear_wait(cx, &todo, cx.by)?;
         cx.emit(TodoReopened { goal: self.goal.clone(), todo: self.todo.clone() });
         Ok(todo.revised(TodoStatus::Open))
     }
 }
 
-impl Cx<'_> {
-    pub(super) fn ensure_may_clear_wait(&self, todo: &Todo, by: &Actor) -> Ruling {
-        let Some(wait) = todo.wait.as_ref().filter(|wait| wait.set_by_owner) else { return Ok(()) };
-        ensure_role(by, Owner, self.wait_state(&todo.goal, wait)? != WaitState::Satisfied, "a wait that an owner set")
-    }
+pub(super) fn ensure_may_clear_wait(cx: &Cx<'_>, todo: &Todo, by: &Actor) -> Ruling {
+    let Some(wait) = todo.wait.as_ref().filter(|wait| wait.set_by_owner) else { return Ok(()) };
+    ensure_role(by, Owner, wait_state(cx, &todo.goal, wait)? != WaitState::Satisfied, "a wait that an owner set")
 }
 
-impl Decision<'_> {
-    fn set_wait(&self, todo: &Todo, resume_when: &ResumeWhen) -> Ruling<TodoWaiting> {
-        self.ensure_may_clear_wait(todo, self.by)?;
-        refuse_if!(todo.class != TodoClass::Work, todo.wrong_class());
-        Ok(TodoWaiting {
-            goal: todo.goal.clone(),
-            todo: todo.id.clone(),
-            by: self.by.clone(),
-            resume_when: resume_when.clone(),
-            baseline: self.baseline_for(todo, resume_when)?,
-            successor: None,
-            deferred_because: None,
-        })
-    }
+fn set_wait(cx: &Decision<'_>, todo: &Todo, resume_when: &ResumeWhen) -> Ruling<TodoWaiting> {
+    ensure_may_clear_wait(cx, todo, cx.by)?;
+    refuse_if!(todo.class != TodoClass::Work, todo.wrong_class());
+    Ok(TodoWaiting {
+        goal: todo.goal.clone(),
+        todo: todo.id.clone(),
+        by: cx.by.clone(),
+        resume_when: resume_when.clone(),
+        baseline: baseline_for(cx, todo, resume_when)?,
+        successor: None,
+        deferred_because: None,
+    })
 }
 
 /// A Todo began to wait.
@@ -143,10 +143,10 @@ pub struct TodoWaiting {
 impl Apply for TodoWaiting {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         if let Some(awaited) = self.resume_when.todo() {
-            fold.todo(&self.goal, awaited)?.awaited = true;
+            Todo::edit(fold, &self.goal, awaited)?.awaited = true;
         }
         let (resume_when, set_by_owner) = (self.resume_when.clone(), self.by.is(Owner));
-        fold.revise(&self.goal, &self.todo, |todo| {
+        revise(fold, &self.goal, &self.todo, |todo| {
             todo.wait = Some(Box::new(Dependency { resume_when, baseline: self.baseline, set_by_owner }));
             todo.status = if self.deferred_because.is_some() { TodoStatus::Deferred } else { TodoStatus::Open };
         })
@@ -162,6 +162,6 @@ pub struct TodoReopened {
 
 impl Apply for TodoReopened {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.revise(&self.goal, &self.todo, |todo| (todo.status, todo.wait) = (TodoStatus::Open, None))
+        revise(fold, &self.goal, &self.todo, |todo| (todo.status, todo.wait) = (TodoStatus::Open, None))
     }
 }

@@ -1,6 +1,15 @@
 //! Admission: the one permission to work. Its guards are in [`crate::scheduler`], where views ask them too.
 
-use crate::internal::*;
+use super::state::{Binding, OpenTurn, Turn};
+use crate::budgets::{self, Accounts, Posting};
+use crate::command::Command;
+use crate::engine::Timer;
+use crate::goals::{self, Goal};
+use crate::kit::*;
+use crate::runs::Run;
+use crate::scheduler::{self, Applicant, LeaseProof, Target};
+use crate::todos::{self, LeaseMode, Obligation, Todo};
+use crate::{policy, recovery};
 
 /// Asks leave for one Turn, and reserves on every budget that binds it or on none. Once only.
 #[input]
@@ -66,13 +75,13 @@ impl Rule for TurnAdmit {
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Admission> {
         let actor = self.agent.as_ref().unwrap_or(cx.by);
         refuse_if!(cx.by.is(Agent) && actor != cx.by, Refusal::AnotherAgent { agent: actor.clone() });
-        let goal = cx.goal(&self.goal)?;
+        let goal = Goal::named(cx, &self.goal)?;
         if let Some(turn) = &self.turn {
             cx.once(cx.find::<Turn>(&(self.goal.clone(), turn.clone()))?.map(|turn| turn.seq))?;
         }
-        let todo = self.todo.as_ref().map(|todo| cx.todo(&goal, todo)).transpose()?;
-        let obligation = self.obligation.as_ref().map(|id| cx.obligation(&goal, id)).transpose()?;
-        cx.ensure_open(&goal)?;
+        let todo = self.todo.as_ref().map(|todo| Todo::named(cx, &goal, todo)).transpose()?;
+        let obligation = self.obligation.as_ref().map(|id| Obligation::named(cx, &goal, id)).transpose()?;
+        goals::ensure_open(cx, &goal)?;
 
         let (picks, nothing) = (self.pick == Some(true), Amounts::new());
         let applicant = Applicant {
@@ -81,21 +90,25 @@ impl Rule for TurnAdmit {
             reserve: Some(self.reserve.as_ref().unwrap_or(&nothing)),
             lease: if picks { LeaseProof::Obtainable } else { LeaseProof::Epoch(self.epoch) },
         };
-        let accounts = cx.accounts(&goal);
+        let accounts = budgets::accounts_of(cx, &goal);
         let binding = match (picks, &todo, &obligation) {
-            (true, ..) => cx.pick(&goal, &accounts, &applicant)?,
-            (_, Some(todo), _) => cx.admits(&goal, &accounts, &applicant, Target::Todo(todo))?,
-            (_, _, Some(obligation)) => cx.admits(&goal, &accounts, &applicant, Target::Obligation(obligation))?,
-            _ => cx.admits(&goal, &accounts, &applicant, Target::Nothing)?,
+            (true, ..) => scheduler::pick(cx, &goal, &accounts, &applicant)?,
+            (_, Some(todo), _) => scheduler::admits(cx, &goal, &accounts, &applicant, Target::Todo(todo))?,
+            (_, _, Some(obligation)) => {
+                scheduler::admits(cx, &goal, &accounts, &applicant, Target::Obligation(obligation))?
+            }
+            _ => scheduler::admits(cx, &goal, &accounts, &applicant, Target::Nothing)?,
         };
 
         let turn = self.turn.clone().unwrap_or_else(|| format!("_{}", cx.seq()).into());
-        let deadline = cx.now + self.ttl.unwrap_or(*cx.policy(&goal).turn_ttl());
+        let deadline = cx.now + self.ttl.unwrap_or(*policy::for_goal(cx, &goal).turn_ttl());
         let epoch = match binding.todo() {
-            Some(todo) if picks && goal.leases == LeaseMode::Hard => cx.lease_for_pick(&goal, todo, actor, deadline)?,
+            Some(todo) if picks && goal.leases == LeaseMode::Hard => {
+                todos::lease_for_pick(cx, &goal, todo, actor, deadline)?
+            }
             _ => None,
         };
-        let model = cx.model_for_turn(&goal);
+        let model = recovery::model_for_turn(cx, &goal);
         let (todo, obligation) = (binding.todo().cloned(), binding.obligation().cloned());
         let run = accounts.run;
         cx.emit(TurnAdmitted {
@@ -123,26 +136,24 @@ pub(super) fn reservation(asked: Option<&Amounts>, default_turns: u64, binding: 
     reserve
 }
 
-impl Fold<'_> {
-    /// Notes an admission that a budget had no room for, so that the card can say why work stopped.
-    pub(crate) fn note_refusal(&mut self, command: &Command, refusal: &Refusal) -> Folded {
-        if let Command::TurnAdmit(TurnAdmit { goal, .. }) = command
-            && let Refusal::BudgetExhausted { unit, wanted, .. } | Refusal::RunBudgetExhausted { unit, wanted, .. } =
-                refusal
-            && let Some(goal) = self.find::<Goal>(goal.clone())?
-        {
-            goal.turns.lacked = Some((unit.clone(), *wanted));
-        }
-        Ok(())
+/// Notes an admission that a budget had no room for, so that the card can say why work stopped.
+pub(crate) fn note_refusal(fold: &mut Fold<'_>, command: &Command, refusal: &Refusal) -> Folded {
+    if let Command::TurnAdmit(TurnAdmit { goal, .. }) = command
+        && let Refusal::BudgetExhausted { unit, wanted, .. } | Refusal::RunBudgetExhausted { unit, wanted, .. } =
+            refusal
+        && let Some(goal) = fold.find::<Goal>(goal.clone())?
+    {
+        goal.turns.lacked = Some((unit.clone(), *wanted));
     }
+    Ok(())
 }
 
-impl Cx<'_> {
-    /// The refusal that the Goal's latest admission would get again, if a budget refused it and still has no room.
-    pub(crate) fn shortfall(&self, goal: &Goal) -> Result<Option<Refusal>, Fault> {
-        let Some((lacked, wanted)) = &goal.turns.lacked else { return Ok(None) };
-        refusal_of(self.ensure_room(&goal.id, &self.accounts(goal), |unit| if unit == lacked { *wanted } else { 0 }))
-    }
+/// The refusal that the Goal's latest admission would get again, if a budget refused it and still has no room.
+pub(crate) fn shortfall(cx: &Cx<'_>, goal: &Goal) -> Result<Option<Refusal>, Fault> {
+    let Some((lacked, wanted)) = &goal.turns.lacked else { return Ok(None) };
+    refusal_of(budgets::ensure_room(cx, &goal.id, &budgets::accounts_of(cx, goal), |unit| {
+        if unit == lacked { *wanted } else { 0 }
+    }))
 }
 
 /// A Turn was admitted.
@@ -170,11 +181,11 @@ impl Apply for TurnAdmitted {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let (seq, at) = (fold.seq, fold.at);
         let binding = match (&self.todo, &self.obligation) {
-            (Some(todo), _) => fold.todo(&self.goal, todo)?.take_turn(&self.turn, seq, &self.actor),
-            (_, Some(obligation)) => fold.obligation(&self.goal, obligation)?.take_turn(&self.turn),
+            (Some(todo), _) => Todo::edit(fold, &self.goal, todo)?.take_turn(&self.turn, seq, &self.actor),
+            (_, Some(obligation)) => Obligation::edit(fold, &self.goal, obligation)?.take_turn(&self.turn),
             _ => Binding::Nothing,
         };
-        let goal = fold.goal(&self.goal)?;
+        let goal = Goal::edit(fold, &self.goal)?;
         let (actor, turn, deadline) = (self.actor.clone(), self.turn.clone(), self.deadline);
         let open = OpenTurn { actor, seq, turn, is_monitor: binding.is_monitor(), deadline, active_at: at };
         let place = goal.turns.place(&self.actor, seq).unwrap_or_else(|place| place);
@@ -185,11 +196,11 @@ impl Apply for TurnAdmitted {
         goal.wait = None;
         goal.holds.note_admission(seq);
         if let Some(run) = &self.run {
-            fold.run(&self.goal, run)?.steps_used += 1;
+            Run::edit(fold, &self.goal, run)?.steps_used += 1;
         }
 
         let accounts = Accounts { budgets: self.budgets.iter().cloned().collect(), run: self.run.clone() };
-        fold.post(&Posting { reserve: &self.reserve, ..Posting::to(&self.goal, &accounts, at) })?;
+        budgets::post(fold, &Posting { reserve: &self.reserve, ..Posting::to(&self.goal, &accounts, at) })?;
         let turn = Turn {
             goal: self.goal.clone(),
             id: self.turn.clone(),
@@ -210,7 +221,7 @@ impl Apply for TurnAdmitted {
             aborted: None,
         };
         fold.state.header.turns += 1;
-        fold.state.deadlines.insert(turn.expiry(), Owed::TurnExpiry(turn.key()));
+        fold.state.timers.insert(turn.expiry(), Timer::TurnExpiry(turn.key()));
         fold.put(turn.key(), turn);
         Ok(())
     }

@@ -1,6 +1,11 @@
 //! What an orchestrator still has to send when a Turn's work is over, however far the agent got by itself.
 
-use crate::internal::*;
+use super::proofs::{Proof, ProofKind};
+use super::settle::{Settlement, TurnSpend};
+use super::state::TurnDetail;
+use super::writeback::{TurnOutcome, TurnWriteback};
+use crate::command::Command;
+use crate::kit::*;
 
 impl TurnDetail {
     /// The command that settles the Turn with what `writeback` reports, unless it is settled for good.

@@ -1,6 +1,9 @@
 //! Mending a charge. A correction is a new record, and the receipt that it corrects stays as it was.
 
-use crate::internal::*;
+use super::settle::repost;
+use super::state::{Charge, Turn};
+use crate::budgets::Posting;
+use crate::kit::*;
 
 /// Replaces a settled Turn's metered debits, as when the invoice comes.
 #[input]
@@ -45,7 +48,7 @@ impl Rule for DebitCorrect {
     const ROLES: &[Role] = &[Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Correction> {
-        let turn = cx.turn(&self.goal, &self.turn)?;
+        let turn = Turn::named(cx, &self.goal, &self.turn)?;
         let replaced = turn.correctable_debits()?.clone();
         let debits = turn.debits_for(Some(&self.usage), replaced.of(&Unit::TURNS))?;
         let ((goal, turn), estimated) = (turn.key(), self.usage == Usage::Unknown);
@@ -59,7 +62,7 @@ impl Rule for DebitVoid {
     const ROLES: &[Role] = &[];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Correction> {
-        let turn = cx.turn(&self.goal, &self.turn)?;
+        let turn = Turn::named(cx, &self.goal, &self.turn)?;
         cx.once(turn.charge.as_ref().and_then(|charge| charge.voided))?;
         let replaced = turn.correctable_debits()?.clone();
         cx.emit(DebitVoided { goal: self.goal.clone(), turn: self.turn.clone(), reason: self.reason.clone() });
@@ -91,7 +94,7 @@ pub struct DebitVoided {
 
 impl Apply for DebitCorrected {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.amend_charge(&self.goal, &self.turn, |charge| {
+        amend_charge(fold, &self.goal, &self.turn, |charge| {
             (charge.debits, charge.estimated, charge.corrected) = (self.debits.clone(), self.estimated, true);
         })
     }
@@ -100,17 +103,15 @@ impl Apply for DebitCorrected {
 impl Apply for DebitVoided {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let seq = fold.seq;
-        fold.amend_charge(&self.goal, &self.turn, |charge| charge.voided = Some(seq))
+        amend_charge(fold, &self.goal, &self.turn, |charge| charge.voided = Some(seq))
     }
 }
 
-impl Fold<'_> {
-    fn amend_charge(&mut self, goal: &GoalId, turn: &TurnId, amend: impl FnOnce(&mut Charge)) -> Folded {
-        let turn = self.turn(goal, turn)?;
-        let refund = &turn.standing_debits().cloned().unwrap_or_default();
-        amend(turn.charge.as_mut().ok_or_else(dangling::<Charge>)?);
-        let debit = &turn.standing_debits().cloned().unwrap_or_default();
-        let (accounts, admitted_at) = (turn.accounts.clone(), turn.admitted_at);
-        self.repost(&Posting { debit, refund, ..Posting::to(goal, &accounts, admitted_at) })
-    }
+fn amend_charge(fold: &mut Fold<'_>, goal: &GoalId, turn: &TurnId, amend: impl FnOnce(&mut Charge)) -> Folded {
+    let turn = Turn::edit(fold, goal, turn)?;
+    let refund = &turn.standing_debits().cloned().unwrap_or_default();
+    amend(turn.charge.as_mut().ok_or_else(dangling::<Charge>)?);
+    let debit = &turn.standing_debits().cloned().unwrap_or_default();
+    let (accounts, admitted_at) = (turn.accounts.clone(), turn.admitted_at);
+    repost(fold, &Posting { debit, refund, ..Posting::to(goal, &accounts, admitted_at) })
 }

@@ -1,7 +1,12 @@
 //! Keeping a Turn alive.
 
 use super::admit::reservation;
-use crate::internal::*;
+use super::state::Turn;
+use crate::budgets::{self, Posting};
+use crate::engine::Timer;
+use crate::goals::{self, Goal};
+use crate::kit::*;
+use crate::policy;
 
 /// Gives a sign of life: moves a Turn's deadline, and may add to its reservation.
 #[input]
@@ -30,13 +35,13 @@ impl Rule for TurnExtend {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Extension> {
-        let (goal, turn) = (cx.goal(&self.goal)?, cx.turn(&self.goal, &self.turn)?);
-        cx.ensure_open(&goal)?;
+        let (goal, turn) = (Goal::named(cx, &self.goal)?, Turn::named(cx, &self.goal, &self.turn)?);
+        goals::ensure_open(cx, &goal)?;
         turn.ensure_sender(cx.by)?;
         turn.ensure_unsettled()?;
         goal.holds.ensure_work_may_go_on()?;
         let added = reservation(self.reserve.as_ref(), 0, &turn.binding);
-        cx.ensure_room(&self.goal, &turn.accounts, |unit| added.of(unit))?;
+        budgets::ensure_room(cx, &self.goal, &turn.accounts, |unit| added.of(unit))?;
         let mut reserve = turn.reserve.clone();
         for (unit, amount) in added.iter() {
             let total = reserve.entry(unit);
@@ -44,7 +49,7 @@ impl Rule for TurnExtend {
             refuse_if!(*total > MAX_AMOUNT, Refusal::ReservationTooLarge { unit: unit.clone() });
         }
 
-        let deadline = cx.now + self.ttl.unwrap_or(*cx.policy(&goal).turn_ttl());
+        let deadline = cx.now + self.ttl.unwrap_or(*policy::for_goal(cx, &goal).turn_ttl());
         cx.emit(TurnExtended { goal: self.goal.clone(), turn: self.turn.clone(), deadline, added });
         Ok(Extension { turn: self.turn.clone(), deadline, reserve })
     }
@@ -63,7 +68,7 @@ pub struct TurnExtended {
 
 impl Apply for TurnExtended {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        let turn = fold.turn(&self.goal, &self.turn)?;
+        let turn = Turn::edit(fold, &self.goal, &self.turn)?;
         let before = turn.expiry();
         turn.deadline = self.deadline;
         for (unit, amount) in self.added.iter() {
@@ -71,11 +76,14 @@ impl Apply for TurnExtended {
             *total = total.saturating_add(*amount);
         }
         let turn = turn.clone();
-        fold.state.deadlines.remove(&before);
-        fold.state.deadlines.insert(turn.expiry(), Owed::TurnExpiry(turn.key()));
-        fold.post(&Posting { reserve: &self.added, ..Posting::to(&self.goal, &turn.accounts, turn.admitted_at) })?;
+        fold.state.timers.remove(&before);
+        fold.state.timers.insert(turn.expiry(), Timer::TurnExpiry(turn.key()));
+        budgets::post(
+            fold,
+            &Posting { reserve: &self.added, ..Posting::to(&self.goal, &turn.accounts, turn.admitted_at) },
+        )?;
         let at = fold.at;
-        let turns = &mut fold.goal(&self.goal)?.turns;
+        let turns = &mut Goal::edit(fold, &self.goal)?.turns;
         if let Ok(place) = turns.place(&turn.actor, turn.seq) {
             let open = &mut turns.unsettled[place];
             (open.deadline, open.active_at) = (self.deadline, at);

@@ -1,6 +1,8 @@
 //! Blocked Turns. A Turn goes free of `turns` only on a proof that the ledger checks itself, and then freezes.
 
-use crate::internal::*;
+use super::state::{Binding, Turn};
+use crate::kit::*;
+use crate::todos::{self, Dependency, ResumeWhen, Todo, TodoStatus, WaitState};
 
 /// Why a Turn should count as blocked.
 #[input]
@@ -110,7 +112,7 @@ impl Proof {
                 (frozen.resume_when, frozen.generation) = (Some(wait.resume_when.clone()), wait.baseline);
             }
             (ProofKind::MonitorUnavailable, Some(todo)) => {
-                cx.ensure_todo_open(&todo, None)?;
+                todos::ensure_todo_open(cx, &todo, None)?;
                 turn.ensure_no_poll_pending()?;
                 frozen.observation_available = Some(false);
             }
@@ -128,7 +130,7 @@ fn pending_dependency<'t>(cx: &Cx<'_>, todo: &'t Todo) -> Ruling<&'t Dependency>
     let reason = match todo.wait.as_deref().filter(|_| !todo.status.is_closed()) {
         None => Unproven::NoWait,
         Some(wait) if wait.resume_when.todo().is_none() => Unproven::Unsupported,
-        Some(wait) => match cx.wait_state(&todo.goal, wait)? {
+        Some(wait) => match todos::wait_state(cx, &todo.goal, wait)? {
             WaitState::Pending => return Ok(wait),
             WaitState::Satisfied => Unproven::Satisfied,
             WaitState::Broken => Unproven::Broken,

@@ -2,7 +2,15 @@
 
 use std::borrow::Cow;
 
-use crate::internal::*;
+use super::proofs::FrozenProof;
+use super::state::{Binding, Charge, Turn, TurnKey, TurnState};
+use crate::budgets::{self, Posting};
+use crate::engine::Stop;
+use crate::event::Event;
+use crate::goals::Goal;
+use crate::kit::*;
+use crate::record::Record;
+use crate::todos::{Obligation, Todo};
 
 /// How a Turn was settled.
 #[stored]
@@ -75,29 +83,27 @@ impl Turn {
     }
 }
 
-impl Decision<'_> {
-    /// Emits a settlement, and gives the result that tells of it.
-    pub(crate) fn report(&mut self, settled: TurnSettled) -> TurnReport {
-        let report = TurnReport {
-            turn: settled.turn.clone(),
-            state: TurnState::Settled,
-            settlement: Some(settled.settlement),
-            debits: settled.debits.clone(),
-            estimated: settled.estimated,
-            late: settled.late,
-            proof: None,
-            generation: None,
-        };
-        self.emit(settled);
-        report
-    }
+/// Emits a settlement, and gives the result that tells of it.
+pub(crate) fn settle_and_report(cx: &mut Decision<'_>, settled: TurnSettled) -> TurnReport {
+    let report = TurnReport {
+        turn: settled.turn.clone(),
+        state: TurnState::Settled,
+        settlement: Some(settled.settlement),
+        debits: settled.debits.clone(),
+        estimated: settled.estimated,
+        late: settled.late,
+        proof: None,
+        generation: None,
+    };
+    cx.emit(settled);
+    report
+}
 
-    /// Charging the whole reservation means that a crash never strands or hides money.
-    pub(crate) fn expire_turn(&mut self, key: &TurnKey) -> Folded {
-        let turn = self.existing::<Turn>(key)?;
-        self.emit(turn.settled(Settlement::Expired, turn.reserve.clone(), true));
-        Ok(())
-    }
+/// Charging the whole reservation means that a crash never strands or hides money.
+pub(crate) fn expire_turn(cx: &mut Decision<'_>, key: &TurnKey) -> Folded {
+    let turn = cx.existing::<Turn>(key)?;
+    cx.emit(turn.settled(Settlement::Expired, turn.reserve.clone(), true));
+    Ok(())
 }
 
 /// Pays for a Turn that is written back. On a settled Turn it returns the receipt that settled it.
@@ -118,7 +124,7 @@ impl Rule for TurnSpend {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TurnReport> {
-        let turn = cx.turn(&self.goal, &self.turn)?;
+        let turn = Turn::named(cx, &self.goal, &self.turn)?;
         turn.ensure_sender(cx.by)?;
         if let Some(charge) = turn.charge.as_ref().filter(|charge| charge.settlement != Settlement::Expired) {
             let differs = charge.settlement == Settlement::Paid && self.differs_from(&cx.record(charge.seq)?);
@@ -128,7 +134,7 @@ impl Rule for TurnSpend {
         turn.ensure_settleable()?;
         refuse_if!(turn.writeback.is_none(), Refusal::WritebackRequired { turn: self.turn.clone() });
         let settled = turn.settle(Settlement::Paid, self.usage.as_ref())?;
-        Ok(cx.report(TurnSettled { labels: self.labels.clone(), r#ref: self.r#ref.clone(), ..settled }))
+        Ok(settle_and_report(cx, TurnSettled { labels: self.labels.clone(), r#ref: self.r#ref.clone(), ..settled }))
     }
 }
 
@@ -158,13 +164,13 @@ impl Rule for TurnAbandon {
     const ROLES: &[Role] = &[Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TurnReport> {
-        let turn = cx.turn(&self.goal, &self.turn)?;
+        let turn = Turn::named(cx, &self.goal, &self.turn)?;
         cx.once(turn.settled_as(Settlement::Abandoned))?;
         turn.ensure_settleable()?;
         refuse_if!(turn.writeback.is_some(), Refusal::SpendRequired { turn: self.turn.clone() });
         let settled = turn.settle(Settlement::Abandoned, self.usage.as_ref())?;
         turn.ensure_no_poll_pending()?;
-        Ok(cx.report(settled))
+        Ok(settle_and_report(cx, settled))
     }
 }
 
@@ -192,53 +198,51 @@ impl Apply for TurnSettled {
         let Self { settlement, estimated, late, .. } = *self;
         let debits = self.debits.clone();
         let charge = Charge { seq: fold.seq, settlement, debits, estimated, late, corrected: false, voided: None };
-        let turn = fold.turn(&self.goal, &self.turn)?;
+        let turn = Turn::edit(fold, &self.goal, &self.turn)?;
         turn.annotate(self.labels.as_ref(), self.r#ref.as_ref());
         turn.poll_pending &= settlement != Settlement::Polled;
         let replaced = turn.charge.replace(charge);
         let (accounts, admitted_at) = (turn.accounts.clone(), turn.admitted_at);
         let posting = Posting { debit: &self.debits, ..Posting::to(&self.goal, &accounts, admitted_at) };
         if let Some(estimate) = replaced {
-            return fold.repost(&Posting { refund: &estimate.debits, ..posting });
+            return repost(fold, &Posting { refund: &estimate.debits, ..posting });
         }
         let (reserve, expiry, actor, binding) =
             (turn.reserve.clone(), turn.expiry(), turn.actor.clone(), turn.binding.clone());
-        fold.repost(&Posting { release: &reserve, ..posting })?;
-        fold.state.deadlines.remove(&expiry);
-        fold.free_binding(&self.goal, &binding)?;
-        fold.note_settled(&self.goal, &actor, expiry.2)
+        repost(fold, &Posting { release: &reserve, ..posting })?;
+        fold.state.timers.remove(&expiry);
+        free_binding(fold, &self.goal, &binding)?;
+        note_settled(fold, &self.goal, &actor, expiry.2)
     }
 }
 
-impl Fold<'_> {
-    /// Posts to the budgets, and to the Goal's own totals.
-    pub(super) fn repost(&mut self, posting: &Posting<'_>) -> Folded {
-        let totals = &mut self.goal(posting.goal)?.turns.totals;
-        totals.add(posting.debit.iter());
-        totals.subtract(posting.refund);
-        self.post(posting)
-    }
+/// Posts to the budgets, and to the Goal's own totals.
+pub(super) fn repost(fold: &mut Fold<'_>, posting: &Posting<'_>) -> Folded {
+    let totals = &mut Goal::edit(fold, posting.goal)?.turns.totals;
+    totals.add(posting.debit.iter());
+    totals.subtract(posting.refund);
+    budgets::post(fold, posting)
+}
 
-    fn free_binding(&mut self, goal: &GoalId, binding: &Binding) -> Folded {
-        match binding {
-            Binding::Nothing => {}
-            Binding::Work(todo) | Binding::Monitor(todo) => self.todo(goal, todo)?.busy = None,
-            Binding::Obligation(obligation) => self.obligation(goal, obligation)?.busy = None,
-        }
-        Ok(())
+fn free_binding(fold: &mut Fold<'_>, goal: &GoalId, binding: &Binding) -> Folded {
+    match binding {
+        Binding::Nothing => {}
+        Binding::Work(todo) | Binding::Monitor(todo) => Todo::edit(fold, goal, todo)?.busy = None,
+        Binding::Obligation(obligation) => Obligation::edit(fold, goal, obligation)?.busy = None,
     }
+    Ok(())
+}
 
-    fn note_settled(&mut self, goal: &GoalId, actor: &Actor, admitted: Seq) -> Folded {
-        let goal = self.goal(goal)?;
-        if let Ok(place) = goal.turns.place(actor, admitted) {
-            goal.turns.unsettled.remove(place);
-        }
-        goal.holds.note_settlement(admitted);
-        goal.compaction.note_settlement();
-        if !goal.is_live() {
-            let seq = goal.seq;
-            self.state.live_goals.remove(&seq);
-        }
-        Ok(())
+fn note_settled(fold: &mut Fold<'_>, goal: &GoalId, actor: &Actor, admitted: Seq) -> Folded {
+    let goal = Goal::edit(fold, goal)?;
+    if let Ok(place) = goal.turns.place(actor, admitted) {
+        goal.turns.unsettled.remove(place);
     }
+    goal.holds.note_settlement(admitted);
+    goal.compaction.note_settlement();
+    if !goal.is_live() {
+        let seq = goal.seq;
+        fold.state.live_goals.remove(&seq);
+    }
+    Ok(())
 }

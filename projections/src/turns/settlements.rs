@@ -4,8 +4,13 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use crate::internal::*;
-use crate::state::Stored;
+use super::settle::Settlement;
+use super::state::{Turn, TurnDetail};
+use crate::budgets::Budget;
+use crate::goals::{Goal, Page, page_size};
+use crate::kit::*;
+use crate::state::{BackingStore, State, Stored};
+use crate::view::View;
 
 /// Totals over settled Turns, as corrected and net of voids, with a page of those Turns.
 #[input]
@@ -61,10 +66,11 @@ pub struct Settlements {
 }
 
 impl Projection for SettlementsView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<Settlements> {
-        let cx = scene.cx();
-        self.goal.iter().try_for_each(|goal| cx.goal(goal).map(drop))?;
-        let only_unit = self.budget.as_ref().map(|id| cx.budget(id).map(|it| it.terms.unit.clone())).transpose()?;
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<Settlements> {
+        let cx = &lookahead.cx();
+        self.goal.iter().try_for_each(|goal| Goal::named(cx, goal).map(drop))?;
+        let only_unit =
+            self.budget.as_ref().map(|id| Budget::named(cx, id).map(|it| it.terms.unit.clone())).transpose()?;
         let (mut totals, mut estimated, mut count) = (Totals::new(), Totals::new(), 0);
         let mut groups = BTreeMap::<String, Totals>::new();
         let mut page = Page::new(self.after, self.limit);

@@ -1,6 +1,13 @@
 //! A Turn's row, the guards on it, and the view of it.
 
-use crate::internal::*;
+use super::proofs::FrozenProof;
+use super::settle::Settlement;
+use super::writeback::TurnOutcome;
+use crate::budgets::Accounts;
+use crate::engine::{Stop, TimerKind};
+use crate::goals::Goal;
+use crate::kit::*;
+use crate::todos::ReplanReviewed;
 
 pub(crate) type TurnKey = (GoalId, TurnId);
 
@@ -115,6 +122,17 @@ impl TurnTally {
 }
 
 impl Turn {
+    pub(crate) fn named<'a>(cx: &Cx<'a>, goal: &GoalId, turn: &TurnId) -> Ruling<Found<'a, Self>> {
+        match cx.find(&(goal.clone(), turn.clone()))? {
+            Some(turn) => Ok(turn),
+            None => Goal::named(cx, goal).and_then(|_| Err(unknown(Noun::Turn, turn))),
+        }
+    }
+
+    pub(crate) fn edit<'f>(fold: &'f mut Fold<'_>, goal: &GoalId, turn: &TurnId) -> Result<&'f mut Self, Fault> {
+        fold.edit((goal.clone(), turn.clone()))
+    }
+
     pub(crate) fn key(&self) -> TurnKey {
         (self.goal.clone(), self.id.clone())
     }
@@ -166,8 +184,8 @@ impl Turn {
         Refusal::BoundElsewhere { turn: self.id.clone(), needs: needs.into() }.into()
     }
 
-    pub(super) fn expiry(&self) -> (Time, OwedKind, Seq) {
-        (self.deadline, OwedKind::TurnExpiry, self.seq)
+    pub(super) fn expiry(&self) -> (Time, TimerKind, Seq) {
+        (self.deadline, TimerKind::TurnExpiry, self.seq)
     }
 
     /// Takes in what a writeback or a spend adds.
@@ -182,25 +200,10 @@ impl Turn {
     }
 }
 
-impl<'a> Cx<'a> {
-    pub(crate) fn turn(&self, goal: &GoalId, turn: &TurnId) -> Ruling<Found<'a, Turn>> {
-        match self.find(&(goal.clone(), turn.clone()))? {
-            Some(turn) => Ok(turn),
-            None => self.goal(goal).and_then(|_| Err(unknown(Noun::Turn, turn))),
-        }
-    }
-
-    /// Whether a Turn's admission still permits work.
-    pub(crate) fn is_live(&self, key: &TurnKey) -> Result<bool, Fault> {
-        let (goal, turn) = (self.existing::<Goal>(&key.0)?, self.existing::<Turn>(key)?);
-        Ok(turn.state() == TurnState::Admitted && goal.ending.is_none() && goal.holds.stopping_work().is_none())
-    }
-}
-
-impl Fold<'_> {
-    pub(crate) fn turn(&mut self, goal: &GoalId, turn: &TurnId) -> Result<&mut Turn, Fault> {
-        self.edit((goal.clone(), turn.clone()))
-    }
+/// Whether a Turn's admission still permits work.
+pub(crate) fn is_live(cx: &Cx<'_>, key: &TurnKey) -> Result<bool, Fault> {
+    let (goal, turn) = (cx.existing::<Goal>(&key.0)?, cx.existing::<Turn>(key)?);
+    Ok(turn.state() == TurnState::Admitted && goal.ending.is_none() && goal.holds.stopping_work().is_none())
 }
 
 /// How far a Turn has come.
@@ -299,7 +302,7 @@ impl From<&Turn> for TurnDetail {
 }
 
 impl Projection for TurnView {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<TurnDetail> {
-        Ok(TurnDetail::from(&*scene.cx().turn(&self.goal, &self.turn)?))
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<TurnDetail> {
+        Ok(TurnDetail::from(&*Turn::named(&lookahead.cx(), &self.goal, &self.turn)?))
     }
 }

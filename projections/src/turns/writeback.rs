@@ -1,6 +1,11 @@
 //! Reporting what a Turn did.
 
-use crate::internal::*;
+use super::proofs::{FrozenProof, Proof, Retry};
+use super::settle::{Settlement, TurnReport, settle_and_report};
+use super::state::{Binding, Turn};
+use crate::goals::Goal;
+use crate::kit::*;
+use crate::todos::Todo;
 
 /// Reports a Turn's outcome. With `usage`, or if it was blocked, this settles it too. Once only.
 #[input]
@@ -51,7 +56,7 @@ impl Rule for TurnWriteback {
     }
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TurnReport> {
-        let turn = cx.turn(&self.goal, &self.turn)?;
+        let turn = Turn::named(cx, &self.goal, &self.turn)?;
         cx.once(turn.writeback.map(|(seq, _)| seq))?;
         turn.ensure_sender(cx.by)?;
         turn.ensure_settleable()?;
@@ -76,7 +81,7 @@ impl Rule for TurnWriteback {
             proof: proof.clone(),
         });
         Ok(match settled {
-            Some(settled) => TurnReport { proof, ..cx.report(settled) },
+            Some(settled) => TurnReport { proof, ..settle_and_report(cx, settled) },
             None => TurnReport::unsettled(&turn),
         })
     }
@@ -105,13 +110,13 @@ pub struct TurnWrittenBack {
 impl Apply for TurnWrittenBack {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let (seq, at) = (fold.seq, fold.at);
-        let turn = fold.turn(&self.goal, &self.turn)?;
+        let turn = Turn::edit(fold, &self.goal, &self.turn)?;
         turn.writeback = Some((seq, self.outcome));
         turn.proof.clone_from(&self.proof);
         turn.annotate(self.labels.as_ref(), self.r#ref.as_ref());
         let (actor, admitted, binding) = (turn.actor.clone(), turn.seq, turn.binding.clone());
 
-        let goal = fold.goal(&self.goal)?;
+        let goal = Goal::edit(fold, &self.goal)?;
         goal.turns.delivered += u64::from(self.outcome == TurnOutcome::Progress);
         goal.hosting.aborts = 0;
         if let Ok(place) = goal.turns.place(&actor, admitted) {
@@ -119,9 +124,9 @@ impl Apply for TurnWrittenBack {
         }
         let retries = match &binding {
             Binding::Nothing => &mut goal.work.retries,
-            Binding::Work(todo) => &mut fold.todo(&self.goal, todo)?.retries,
+            Binding::Work(todo) => &mut Todo::edit(fold, &self.goal, todo)?.retries,
             Binding::Monitor(todo) => {
-                fold.todo(&self.goal, todo)?.note_unavailable(admitted);
+                Todo::edit(fold, &self.goal, todo)?.note_unavailable(admitted);
                 return Ok(());
             }
             Binding::Obligation(_) => return Ok(()),

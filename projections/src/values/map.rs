@@ -12,7 +12,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Few, Field, Invalid};
+use super::{Field, Invalid, SmallList};
 
 const MAX_NAMES: usize = 1000;
 
@@ -27,12 +27,12 @@ const MAX_NAMES: usize = 1000;
 ///
 /// Up to `INLINE` names need no allocation.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Map<K, V, const INLINE: usize = 0>(Few<(K, V), INLINE>);
+pub struct Map<K, V, const INLINE: usize = 0>(SmallList<(K, V), INLINE>);
 
 impl<K, V, const INLINE: usize> Map<K, V, INLINE> {
     /// A map with nothing in it.
     pub const fn new() -> Self {
-        Self(Few::new())
+        Self(SmallList::new())
     }
 
     /// How many names it has.
@@ -167,7 +167,7 @@ impl<K: Encode, V: Encode, const INLINE: usize> Encode for Map<K, V, INLINE> {
 
 impl<C, K: Decode<C> + Ord, V: Decode<C>, const INLINE: usize> Decode<C> for Map<K, V, INLINE> {
     fn decode<D: Decoder<Context = C>>(decoder: &mut D) -> Result<Self, DecodeError> {
-        let entries = Few::<(K, V), INLINE>::decode(decoder)?;
+        let entries = SmallList::<(K, V), INLINE>::decode(decoder)?;
         let ordered = entries.is_sorted_by(|(a, _), (b, _)| a < b);
         if ordered { Ok(Self(entries)) } else { Err(DecodeError::Other("a map's names are out of order")) }
     }

@@ -5,22 +5,22 @@
 
 mod actor;
 mod amounts;
-mod few;
 mod field;
 mod ids;
 mod map;
 mod secrets;
+mod small_list;
 mod string;
 mod text;
 mod time;
 
 pub use actor::{Actor, Role};
 pub use amounts::{Amounts, ByUnit, MAX_AMOUNT, Totals, Usage};
-pub(crate) use few::Few;
 pub use field::Invalid;
 pub(crate) use field::{Field, NamesGoal, amount, at_least_one, distinct, not_empty, one_of, only_if, required};
 pub use ids::*;
 pub use map::Map;
+pub(crate) use small_list::SmallList;
 pub(crate) use string::{json_as_text, string_type};
 pub(crate) use text::not_blank;
 pub use text::{Diagnostic, LabelValue, Labels, Printed, Text};

@@ -1,6 +1,11 @@
 //! Hosts: the orchestrator that drives a Goal. A saved deadline wakes nobody unless its host is alive.
 
-use crate::internal::*;
+use super::state::{Until, Wait, pending_wait};
+use crate::goals::{self, Goal, GoalStanding};
+use crate::holds::{self, HoldKind};
+use crate::kit::*;
+use crate::policy;
+use crate::turns::Turn;
 
 /// A Goal's part in its host.
 #[row]
@@ -19,19 +24,15 @@ impl Row for Heartbeat {
     type Key = Actor;
 }
 
-impl Cx<'_> {
-    pub(crate) fn has_live_host(&self, goal: &Goal) -> Result<bool, Fault> {
-        let Some(host) = &goal.hosting.host else { return Ok(false) };
-        Ok(self.find::<Heartbeat>(host)?.is_some_and(|seen| !self.reached(seen.0 + *self.policy(goal).host_fresh())))
-    }
+pub(crate) fn has_live_host(cx: &Cx<'_>, goal: &Goal) -> Result<bool, Fault> {
+    let Some(host) = &goal.hosting.host else { return Ok(false) };
+    Ok(cx.find::<Heartbeat>(host)?.is_some_and(|seen| !cx.reached(seen.0 + *policy::for_goal(cx, goal).host_fresh())))
 }
 
-impl Decision<'_> {
-    pub(crate) fn ensure_not_stale_host(&self, goal: &Goal) -> Ruling {
-        let other = goal.hosting.host.as_ref().filter(|host| *host != self.by && self.by.is(Host));
-        refuse_if!(let Some(host) = other, Refusal::StaleHost { host: host.clone() });
-        Ok(())
-    }
+pub(crate) fn ensure_not_stale_host(cx: &Decision<'_>, goal: &Goal) -> Ruling {
+    let other = goal.hosting.host.as_ref().filter(|host| *host != cx.by && cx.by.is(Host));
+    refuse_if!(let Some(host) = other, Refusal::StaleHost { host: host.clone() });
+    Ok(())
 }
 
 /// Makes the sender the Goal's host. From then on other hosts are refused.
@@ -46,12 +47,12 @@ impl Rule for HostAttach {
     const ROLES: &[Role] = &[Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<GoalStanding> {
-        let goal = cx.goal(&self.goal)?;
+        let goal = Goal::named(cx, &self.goal)?;
         goal.ensure_not_closed()?;
         cx.emit(HostAttached { goal: self.goal.clone(), host: cx.by.clone() });
-        if self.cold && !cx.policy(&goal).auto_resume() {
+        if self.cold && !policy::for_goal(cx, &goal).auto_resume() {
             let reason = format!("{} started cold.", cx.by);
-            cx.place_hold(&self.goal, HoldKind::Load, reason, "Check that this work should go on.");
+            holds::place_hold(cx, &self.goal, HoldKind::Load, reason, "Check that this work should go on.");
         }
         Ok(GoalStanding::of(&self.goal))
     }
@@ -105,18 +106,18 @@ impl Rule for HostAbort {
     const ROLES: &[Role] = &[Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Abort> {
-        cx.once(cx.turn(&self.goal, &self.turn)?.aborted)?;
-        let goal = cx.open_goal(&self.goal)?;
+        cx.once(Turn::named(cx, &self.goal, &self.turn)?.aborted)?;
+        let goal = goals::require_open(cx, &self.goal)?;
         let names_turn =
             |wait: &Wait| matches!(&wait.until, Until::Time { turn: Some(turn), .. } if *turn == self.turn);
-        let (r#while, cause) = match (goal.holds.iter().next(), cx.pending_wait(&goal)?) {
+        let (r#while, cause) = match (goal.holds.iter().next(), pending_wait(cx, &goal)?) {
             (Some(hold), _) => (AbortedWhile::Held, Some((hold.kind.word().into(), hold.reason().into()))),
             (_, Some(wait)) => (AbortedWhile::Waiting, Some((wait.kind.word().into(), wait.reason))),
             _ => (AbortedWhile::Active, None),
         };
 
         let aborts = goal.hosting.aborts + u32::from(r#while == AbortedWhile::Active);
-        let at_cap = r#while == AbortedWhile::Active && aborts >= *cx.policy(&goal).abort_cap();
+        let at_cap = r#while == AbortedWhile::Active && aborts >= *policy::for_goal(cx, &goal).abort_cap();
         cx.emit(HostAborted {
             goal: self.goal.clone(),
             turn: self.turn.clone(),
@@ -124,7 +125,7 @@ impl Rule for HostAbort {
         });
         if at_cap {
             let reason = format!("Turns aborted in a row with no writeback: {aborts}.");
-            cx.place_hold(&self.goal, HoldKind::User, reason, "Find out what keeps aborting them.");
+            holds::place_hold(cx, &self.goal, HoldKind::User, reason, "Find out what keeps aborting them.");
         }
         let (kind, reason) = cause.unzip();
         Ok(Abort { expected: goal.wait.as_deref().is_some_and(names_turn), r#while, kind, reason })
@@ -157,7 +158,7 @@ pub struct HostAborted {
 
 impl Apply for HostAttached {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.goal(&self.goal)?.hosting.host = Some(self.host.clone());
+        Goal::edit(fold, &self.goal)?.hosting.host = Some(self.host.clone());
         HostSeen { host: self.host.clone() }.apply(fold)
     }
 }
@@ -172,7 +173,7 @@ impl Apply for HostSeen {
 impl Apply for HostAborted {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let seq = fold.seq;
-        fold.turn(&self.goal, &self.turn)?.aborted = Some(seq);
-        fold.goal(&self.goal).map(|goal| goal.hosting.aborts = self.aborts)
+        Turn::edit(fold, &self.goal, &self.turn)?.aborted = Some(seq);
+        Goal::edit(fold, &self.goal).map(|goal| goal.hosting.aborts = self.aborts)
     }
 }

@@ -1,6 +1,11 @@
 //! Setting a scheduled or background wait. Each replaces the other.
 
-use crate::internal::*;
+use super::hosts::has_live_host;
+use super::state::{Until, Wait, is_pending, standing_wait};
+use super::workers::{Worker, workers_due_at};
+use crate::goals::{self, Goal};
+use crate::kit::*;
+use crate::turns::Turn;
 
 /// Has a Goal admit nothing until a time. The first Turn after it is an assessment.
 #[input]
@@ -32,28 +37,26 @@ pub struct WaitDue {
     pub due_at: Time,
 }
 
-impl Decision<'_> {
-    fn ensure_may_replace_wait(&self, goal: &Goal) -> Ruling {
-        let Some(wait) = goal.wait.as_ref().filter(|wait| wait.by.is(Owner) && !self.by.is(Owner)) else {
-            return Ok(());
-        };
-        let is_pending = self.is_pending(&self.standing(goal, wait)?);
-        refuse_if!(is_pending, Refusal::Reserved { what: "a wait that an owner set".into(), role: Owner });
-        Ok(())
-    }
+fn ensure_may_replace_wait(cx: &Decision<'_>, goal: &Goal) -> Ruling {
+    let Some(wait) = goal.wait.as_ref().filter(|wait| wait.by.is(Owner) && !cx.by.is(Owner)) else {
+        return Ok(());
+    };
+    let is_pending = is_pending(cx, &standing_wait(cx, goal, wait)?);
+    refuse_if!(is_pending, Refusal::Reserved { what: "a wait that an owner set".into(), role: Owner });
+    Ok(())
 }
 
 impl Rule for WaitSchedule {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<WaitDue> {
-        self.turn.iter().try_for_each(|turn| cx.turn(&self.goal, turn).map(drop))?;
-        let goal = cx.open_goal(&self.goal)?;
-        cx.ensure_may_replace_wait(&goal)?;
+        self.turn.iter().try_for_each(|turn| Turn::named(cx, &self.goal, turn).map(drop))?;
+        let goal = goals::require_open(cx, &self.goal)?;
+        ensure_may_replace_wait(cx, &goal)?;
         let Self { goal: id, until, reason, turn } = self.clone();
         refuse_if!(cx.reached(until), Refusal::DeadlinePast { until });
         refuse_if!(cx.by.is(Agent) && until > cx.now + Span::hours(24), Refusal::DeadlineTooFar { until });
-        refuse_if!(!cx.has_live_host(&goal)?, Refusal::NoLiveHost {});
+        refuse_if!(!has_live_host(cx, &goal)?, Refusal::NoLiveHost {});
         cx.emit(WaitScheduled { goal: id, by: cx.by.clone(), until, reason, turn });
         Ok(WaitDue { due_at: until })
     }
@@ -63,15 +66,15 @@ impl Rule for WaitBackground {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<WaitDue> {
-        let goal = cx.open_goal(&self.goal)?;
-        cx.ensure_may_replace_wait(&goal)?;
+        let goal = goals::require_open(cx, &self.goal)?;
+        ensure_may_replace_wait(cx, &goal)?;
         for worker in &self.workers {
             let known = cx.find::<Worker>(&(self.goal.clone(), worker.clone()))?;
             refuse_if!(known.is_none(), Refusal::UnknownWorker { worker: worker.clone() });
         }
         let Self { goal: id, workers, reason } = self.clone();
         cx.emit(WaitBackgrounded { goal: id, by: cx.by.clone(), workers, reason });
-        Ok(WaitDue { due_at: cx.workers_due_at(&goal, &self.workers, cx.now)? })
+        Ok(WaitDue { due_at: workers_due_at(cx, &goal, &self.workers, cx.now)? })
     }
 }
 
@@ -103,19 +106,17 @@ pub struct WaitBackgrounded {
 
 impl Apply for WaitScheduled {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.set_wait(&self.goal, &self.by, &self.reason, Until::Time { due_at: self.until, turn: self.turn.clone() })
+        set_wait(fold, &self.goal, &self.by, &self.reason, Until::Time { due_at: self.until, turn: self.turn.clone() })
     }
 }
 
 impl Apply for WaitBackgrounded {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.set_wait(&self.goal, &self.by, &self.reason, Until::Workers(self.workers.clone()))
+        set_wait(fold, &self.goal, &self.by, &self.reason, Until::Workers(self.workers.clone()))
     }
 }
 
-impl Fold<'_> {
-    fn set_wait(&mut self, goal: &GoalId, by: &Actor, reason: &Text, until: Until) -> Folded {
-        let wait = Wait { seq: self.seq, since: self.at, by: by.clone(), reason: reason.clone(), until };
-        self.goal(goal).map(|goal| goal.wait = Some(Box::new(wait)))
-    }
+fn set_wait(fold: &mut Fold<'_>, goal: &GoalId, by: &Actor, reason: &Text, until: Until) -> Folded {
+    let wait = Wait { seq: fold.seq, since: fold.at, by: by.clone(), reason: reason.clone(), until };
+    Goal::edit(fold, goal).map(|goal| goal.wait = Some(Box::new(wait)))
 }

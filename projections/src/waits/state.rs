@@ -1,6 +1,9 @@
 //! The waits that stand on a Goal, and when each is due.
 
-use crate::internal::*;
+use super::workers::workers_due_at;
+use crate::goals::Goal;
+use crate::kit::*;
+use crate::recovery;
 
 /// What a Goal waits for.
 #[stored]
@@ -38,33 +41,31 @@ pub(crate) struct StandingWait {
     pub(crate) reason: Text,
 }
 
-impl Cx<'_> {
-    pub(crate) fn waits(&self, goal: &Goal) -> Result<impl Iterator<Item = StandingWait> + use<>, Fault> {
-        let own = goal.wait.as_ref().map(|wait| self.standing(goal, wait)).transpose()?;
-        Ok([own, self.recovery_wait(goal), goal.measurement_wait()].into_iter().flatten())
-    }
+pub(crate) fn standing_waits(cx: &Cx<'_>, goal: &Goal) -> Result<impl Iterator<Item = StandingWait> + use<>, Fault> {
+    let own = goal.wait.as_ref().map(|wait| standing_wait(cx, goal, wait)).transpose()?;
+    Ok([own, recovery::recovery_wait(cx, goal), goal.measurement_wait()].into_iter().flatten())
+}
 
-    pub(super) fn standing(&self, goal: &Goal, wait: &Wait) -> Result<StandingWait, Fault> {
-        let (kind, due_at) = match &wait.until {
-            Until::Time { due_at, .. } => (WaitKind::Scheduled, *due_at),
-            Until::Workers(workers) => (WaitKind::Background, self.workers_due_at(goal, workers, wait.since)?),
-        };
-        Ok(StandingWait { kind, due_at, reason: wait.reason.clone() })
-    }
+pub(super) fn standing_wait(cx: &Cx<'_>, goal: &Goal, wait: &Wait) -> Result<StandingWait, Fault> {
+    let (kind, due_at) = match &wait.until {
+        Until::Time { due_at, .. } => (WaitKind::Scheduled, *due_at),
+        Until::Workers(workers) => (WaitKind::Background, workers_due_at(cx, goal, workers, wait.since)?),
+    };
+    Ok(StandingWait { kind, due_at, reason: wait.reason.clone() })
+}
 
-    pub(crate) fn is_pending(&self, wait: &StandingWait) -> bool {
-        !self.reached(wait.due_at) || wait.kind == WaitKind::Measurement
-    }
+pub(crate) fn is_pending(cx: &Cx<'_>, wait: &StandingWait) -> bool {
+    !cx.reached(wait.due_at) || wait.kind == WaitKind::Measurement
+}
 
-    /// Of the waits that stop admission, the one due last.
-    pub(crate) fn pending_wait(&self, goal: &Goal) -> Result<Option<StandingWait>, Fault> {
-        Ok(self.waits(goal)?.filter(|wait| self.is_pending(wait)).max_by_key(|wait| wait.due_at))
-    }
+/// Of the waits that stop admission, the one due last.
+pub(crate) fn pending_wait(cx: &Cx<'_>, goal: &Goal) -> Result<Option<StandingWait>, Fault> {
+    Ok(standing_waits(cx, goal)?.filter(|wait| is_pending(cx, wait)).max_by_key(|wait| wait.due_at))
+}
 
-    pub(crate) fn ensure_no_wait(&self, goal: &Goal) -> Ruling {
-        let Some(wait) = self.pending_wait(goal)? else { return Ok(()) };
-        Err(Refusal::Waiting { wait: wait.kind, retry_at: Some(wait.due_at).filter(|time| *time > self.now) }.into())
-    }
+pub(crate) fn ensure_no_wait(cx: &Cx<'_>, goal: &Goal) -> Ruling {
+    let Some(wait) = pending_wait(cx, goal)? else { return Ok(()) };
+    Err(Refusal::Waiting { wait: wait.kind, retry_at: Some(wait.due_at).filter(|time| *time > cx.now) }.into())
 }
 
 /// A wait was made due now. A measurement wait was ended.
@@ -78,7 +79,7 @@ pub struct WaitHastened {
 impl Apply for WaitHastened {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let now = fold.at;
-        let goal = fold.goal(&self.goal)?;
+        let goal = Goal::edit(fold, &self.goal)?;
         match (self.kind, goal.wait.as_deref_mut()) {
             (WaitKind::Scheduled, Some(Wait { until: Until::Time { due_at, .. }, .. })) => *due_at = now,
             (WaitKind::Recovery, _) => goal.provider.hasten(now),

@@ -1,6 +1,8 @@
 //! Background workers, known only by what is reported of them.
 
-use crate::internal::*;
+use crate::goals::{self, Goal};
+use crate::kit::*;
+use crate::policy;
 
 #[row]
 pub(crate) struct Worker {
@@ -14,27 +16,27 @@ impl Row for Worker {
     type Key = (GoalId, WorkerId);
 }
 
-impl<'a> Cx<'a> {
-    pub(crate) fn worker(&self, goal: &Goal, worker: &WorkerId) -> Ruling<Found<'a, Worker>> {
-        self.named(&(goal.id.clone(), worker.clone()), Noun::Worker, worker)
+impl Worker {
+    pub(crate) fn named<'a>(cx: &Cx<'a>, goal: &Goal, worker: &WorkerId) -> Ruling<Found<'a, Self>> {
+        cx.named(&(goal.id.clone(), worker.clone()), Noun::Worker, worker)
     }
+}
 
-    /// When all have finished, or the first unfinished one runs out of time or falls silent.
-    pub(super) fn workers_due_at(&self, goal: &Goal, workers: &[WorkerId], since: Time) -> Result<Time, Fault> {
-        let policy = self.policy(goal);
-        let (mut all_finished_at, mut first_lapse) = (since, None::<Time>);
-        for worker in workers {
-            let worker = self.existing::<Worker>(&(goal.id.clone(), worker.clone()))?;
-            if let Some((_, at)) = worker.finished {
-                all_finished_at = all_finished_at.max(at);
-                continue;
-            }
-            let deadline = worker.deadline.unwrap_or(since + *policy.background_cap());
-            let lapse = deadline.min(worker.active_at + *policy.activity_fresh());
-            first_lapse = Some(first_lapse.map_or(lapse, |first| first.min(lapse)));
+/// When all have finished, or the first unfinished one runs out of time or falls silent.
+pub(super) fn workers_due_at(cx: &Cx<'_>, goal: &Goal, workers: &[WorkerId], since: Time) -> Result<Time, Fault> {
+    let policy = policy::for_goal(cx, goal);
+    let (mut all_finished_at, mut first_lapse) = (since, None::<Time>);
+    for worker in workers {
+        let worker = cx.existing::<Worker>(&(goal.id.clone(), worker.clone()))?;
+        if let Some((_, at)) = worker.finished {
+            all_finished_at = all_finished_at.max(at);
+            continue;
         }
-        Ok(first_lapse.unwrap_or(all_finished_at))
+        let deadline = worker.deadline.unwrap_or(since + *policy.background_cap());
+        let lapse = deadline.min(worker.active_at + *policy.activity_fresh());
+        first_lapse = Some(first_lapse.map_or(lapse, |first| first.min(lapse)));
     }
+    Ok(first_lapse.unwrap_or(all_finished_at))
 }
 
 /// Registers a background worker. Once only.
@@ -52,7 +54,7 @@ impl Rule for WorkerStart {
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Done> {
         cx.once(cx.find::<Worker>(&(self.goal.clone(), self.worker.clone()))?.map(|worker| worker.seq))?;
-        cx.open_goal(&self.goal)?;
+        goals::require_open(cx, &self.goal)?;
         cx.emit(WorkerStarted { goal: self.goal.clone(), worker: self.worker.clone(), deadline: self.deadline });
         Ok(Done {})
     }
@@ -69,9 +71,9 @@ impl Rule for WorkerActivity {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Done> {
-        let goal = cx.goal(&self.goal)?;
-        cx.worker(&goal, &self.worker)?;
-        cx.ensure_open(&goal)?;
+        let goal = Goal::named(cx, &self.goal)?;
+        Worker::named(cx, &goal, &self.worker)?;
+        goals::ensure_open(cx, &goal)?;
         cx.emit(WorkerActive { goal: self.goal.clone(), worker: self.worker.clone() });
         Ok(Done {})
     }
@@ -103,9 +105,9 @@ impl Rule for WorkerFinish {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Done> {
-        let goal = cx.goal(&self.goal)?;
-        cx.once(cx.worker(&goal, &self.worker)?.finished.map(|(seq, _)| seq))?;
-        cx.ensure_open(&goal)?;
+        let goal = Goal::named(cx, &self.goal)?;
+        cx.once(Worker::named(cx, &goal, &self.worker)?.finished.map(|(seq, _)| seq))?;
+        goals::ensure_open(cx, &goal)?;
         cx.emit(WorkerFinished { goal: self.goal.clone(), worker: self.worker.clone(), outcome: self.outcome });
         Ok(Done {})
     }

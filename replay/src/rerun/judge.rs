@@ -85,7 +85,7 @@ impl<'a> Judge<'a> {
     }
 
     fn differs(&mut self, record: &Record, difference: &Difference) -> Option<Finding> {
-        let lasts = matches!(difference, Difference::TimeWentBack | Difference::OwedRecordMissing(_));
+        let lasts = matches!(difference, Difference::TimeWentBack | Difference::DueRecordMissing(_));
         let before = std::mem::replace(&mut self.lasting, lasts.then(|| discriminant(difference)));
         if lasts && before == self.lasting {
             return None;
@@ -117,8 +117,8 @@ fn describe(record: &Record, difference: &Difference) -> String {
     match difference {
         Difference::Invalid(invalid) => format!("its command is invalid: {invalid}"),
         Difference::TimeWentBack => "it is dated before an earlier record".into(),
-        Difference::OwedRecordMissing(at) => format!("the record that the ledger owed at {at} does not come first"),
-        Difference::NotOwed => "it has no command, and the ledger owed no record then".into(),
+        Difference::DueRecordMissing(at) => format!("the record that the ledger owed at {at} does not come first"),
+        Difference::NotDue => "it has no command, and the ledger owed no record then".into(),
         Difference::Repeats(seq) => format!("it repeats record {seq}, and should have written nothing"),
         Difference::Outcome(expected) => contrast(&record.outcome, expected),
     }

@@ -1,14 +1,16 @@
 //! What a view is given: the state, and the means to look ahead.
 
-use crate::internal::*;
+use crate::kit::*;
+use crate::state::{BackingStore, State};
+use crate::view::Question;
 
 /// How a view is answered.
 pub(crate) trait Projection: Question {
-    fn answer(&self, scene: &mut Scene<'_>) -> Ruling<Self::Answer>;
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<Self::Answer>;
 }
 
 /// The state as it will stand if no command comes. Whatever it folds on the way is taken back afterwards.
-pub(crate) struct Scene<'a> {
+pub(crate) struct Lookahead<'a> {
     state: &'a mut State,
     backing: &'a dyn BackingStore,
     /// The latest record that was really written.
@@ -16,11 +18,11 @@ pub(crate) struct Scene<'a> {
     now: Time,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Lookahead<'a> {
     pub(super) fn at(state: &'a mut State, backing: &'a dyn BackingStore, now: Time) -> Result<Self, Fault> {
-        let mut scene = Self { seq: state.seq(), now: state.time(), state, backing };
-        scene.advance(now)?;
-        Ok(scene)
+        let mut lookahead = Self { seq: state.seq(), now: state.time(), state, backing };
+        lookahead.advance(now)?;
+        Ok(lookahead)
     }
 
     pub(crate) fn cx(&self) -> Cx<'_> {
@@ -53,6 +55,6 @@ impl<'a> Scene<'a> {
 
     fn advance(&mut self, to: Time) -> Folded {
         self.now = self.now.max(to);
-        self.state.write_owed(self.backing, self.now, drop)
+        self.state.fold_due_records(self.backing, self.now, drop)
     }
 }

@@ -10,15 +10,15 @@ use smallvec::SmallVec;
 
 /// Holds up to `INLINE` items in place. Its encoding is that of a `Vec`.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Few<T, const INLINE: usize>(SmallVec<[T; INLINE]>);
+pub(crate) struct SmallList<T, const INLINE: usize>(SmallVec<[T; INLINE]>);
 
-impl<T, const INLINE: usize> Few<T, INLINE> {
+impl<T, const INLINE: usize> SmallList<T, INLINE> {
     pub(crate) const fn new() -> Self {
         Self(SmallVec::new_const())
     }
 }
 
-impl<T, const INLINE: usize> Deref for Few<T, INLINE> {
+impl<T, const INLINE: usize> Deref for SmallList<T, INLINE> {
     type Target = SmallVec<[T; INLINE]>;
 
     fn deref(&self) -> &Self::Target {
@@ -26,25 +26,25 @@ impl<T, const INLINE: usize> Deref for Few<T, INLINE> {
     }
 }
 
-impl<T, const INLINE: usize> DerefMut for Few<T, INLINE> {
+impl<T, const INLINE: usize> DerefMut for SmallList<T, INLINE> {
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut self.0
     }
 }
 
-impl<T, const INLINE: usize> FromIterator<T> for Few<T, INLINE> {
+impl<T, const INLINE: usize> FromIterator<T> for SmallList<T, INLINE> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         Self(items.into_iter().collect())
     }
 }
 
-impl<T: Encode, const INLINE: usize> Encode for Few<T, INLINE> {
+impl<T: Encode, const INLINE: usize> Encode for SmallList<T, INLINE> {
     fn encode<E: Encoder>(&self, encoder: &mut E) -> Result<(), EncodeError> {
         self.as_slice().encode(encoder)
     }
 }
 
-impl<C, T: Decode<C>, const INLINE: usize> Decode<C> for Few<T, INLINE> {
+impl<C, T: Decode<C>, const INLINE: usize> Decode<C> for SmallList<T, INLINE> {
     fn decode<D: Decoder<Context = C>>(decoder: &mut D) -> Result<Self, DecodeError> {
         let mut items = Self::new();
         for _ in 0..u64::decode(decoder)? {
@@ -54,7 +54,7 @@ impl<C, T: Decode<C>, const INLINE: usize> Decode<C> for Few<T, INLINE> {
     }
 }
 
-impl<'de, C, T: Decode<C>, const INLINE: usize> BorrowDecode<'de, C> for Few<T, INLINE> {
+impl<'de, C, T: Decode<C>, const INLINE: usize> BorrowDecode<'de, C> for SmallList<T, INLINE> {
     fn borrow_decode<D: BorrowDecoder<'de, Context = C>>(decoder: &mut D) -> Result<Self, DecodeError> {
         Self::decode(decoder)
     }

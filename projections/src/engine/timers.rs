@@ -1,0 +1,72 @@
+//! The records that the ledger writes itself, dated at their deadlines, before it decides any later command.
+
+use crate::audits;
+use crate::goals::StopReason;
+use crate::kit::*;
+use crate::loops;
+use crate::record::Record;
+use crate::state::{BackingStore, State};
+use crate::turns::{self, TurnKey};
+
+/// The order of records that fall due together.
+#[row]
+#[derive(Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum TimerKind {
+    TurnExpiry,
+    AuditFailure,
+    LoopStop,
+}
+
+/// What a deadline concerns.
+#[row]
+pub(crate) enum Timer {
+    TurnExpiry(TurnKey),
+    AuditFailure(GoalId),
+    LoopStop(GoalId),
+}
+
+impl Cx<'_> {
+    /// Notes that the answer may change with the next record that the ledger will owe.
+    pub(crate) fn watch_next_timer(&self) {
+        self.state.timers.first().into_iter().for_each(|((deadline, ..), _)| self.watch(*deadline));
+    }
+}
+
+impl State {
+    /// The first record that is owed by `until`.
+    pub(super) fn next_due_record(&self, backing: &dyn BackingStore, until: Time) -> Result<Option<Record>, Fault> {
+        let Some(((deadline, ..), owed)) = self.timers.first().filter(|((deadline, ..), _)| *deadline <= until) else {
+            return Ok(None);
+        };
+        let at = self.time().max(*deadline);
+        let mut cx = Decision::new(Cx::new(self, backing, at), None);
+        match owed {
+            Timer::TurnExpiry(turn) => turns::expire_turn(&mut cx, turn)?,
+            Timer::AuditFailure(goal) => audits::fail_silent_audit(&mut cx, goal)?,
+            Timer::LoopStop(goal) => {
+                let goal = cx.existing(goal)?;
+                loops::stop_loop(&mut cx, &goal, StopReason::Bound)?;
+            }
+        }
+        Ok(Some(Record::own(self.seq() + 1, at, cx.into_events())))
+    }
+
+    /// Folds every record that is owed by `until`, under a mark, as what asked for them may yet write nothing.
+    pub(super) fn fold_due_records(
+        &mut self,
+        backing: &dyn BackingStore,
+        until: Time,
+        mut written: impl FnMut(Record),
+    ) -> Folded {
+        while let Some(record) = self.next_due_record(backing, until)? {
+            let due = self.timers.first().map(|(due, _)| *due);
+            self.mark();
+            self.fold(backing, &record)?;
+            if self.timers.first().map(|(due, _)| *due) == due {
+                return Err(dangling::<Timer>());
+            }
+            written(record);
+        }
+        Ok(())
+    }
+}
