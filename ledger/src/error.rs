@@ -1,7 +1,8 @@
 //! What can go wrong. A refusal of a command is not among these: it is a value, in the command's receipt.
 
-use std::fmt::Display;
-use std::path::PathBuf;
+use std::fmt::{self, Display};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
 
 use turnledger_projections::Fault;
 use turnledger_projections::prelude::*;
@@ -56,7 +57,7 @@ pub enum Error {
     },
     /// Reading or writing failed. A command that was being written may or may not be in the journal.
     #[error("storage failed: {0}")]
-    Storage(String),
+    Storage(StorageError),
     /// The database cut this process off each time that it tried a commit, which is therefore not stored.
     #[error("the database cut off every try to commit: {0}")]
     CutOff(String),
@@ -106,9 +107,109 @@ impl Error {
     }
 }
 
-impl From<std::io::Error> for Error {
-    fn from(error: std::io::Error) -> Self {
-        Self::Storage(error.to_string())
+/// A failure of a disk or a database.
+#[derive(Debug, Clone, PartialEq, bincode::Encode, bincode::Decode)]
+pub struct StorageError {
+    /// A place in [`KINDS`], since an [`ErrorKind`] cannot be sent to another process.
+    kind: usize,
+    /// As text, since a path that is not UTF-8 cannot be sent either.
+    path: Option<String>,
+    message: String,
+}
+
+/// The kinds that a file system or a connection gives. Any other is `Other`.
+const KINDS: &[ErrorKind] = &[
+    ErrorKind::Other,
+    ErrorKind::AlreadyExists,
+    ErrorKind::BrokenPipe,
+    ErrorKind::ConnectionAborted,
+    ErrorKind::ConnectionRefused,
+    ErrorKind::ConnectionReset,
+    ErrorKind::CrossesDevices,
+    ErrorKind::DirectoryNotEmpty,
+    ErrorKind::FileTooLarge,
+    ErrorKind::Interrupted,
+    ErrorKind::InvalidData,
+    ErrorKind::InvalidFilename,
+    ErrorKind::InvalidInput,
+    ErrorKind::IsADirectory,
+    ErrorKind::NotADirectory,
+    ErrorKind::NotFound,
+    ErrorKind::OutOfMemory,
+    ErrorKind::PermissionDenied,
+    ErrorKind::QuotaExceeded,
+    ErrorKind::ReadOnlyFilesystem,
+    ErrorKind::ResourceBusy,
+    ErrorKind::StaleNetworkFileHandle,
+    ErrorKind::StorageFull,
+    ErrorKind::TimedOut,
+    ErrorKind::UnexpectedEof,
+    ErrorKind::Unsupported,
+    ErrorKind::WouldBlock,
+    ErrorKind::WriteZero,
+];
+
+impl StorageError {
+    /// What the system said, such as [`ErrorKind::StorageFull`].
+    pub fn kind(&self) -> ErrorKind {
+        KINDS.get(self.kind).copied().unwrap_or(ErrorKind::Other)
+    }
+
+    /// The file or folder, if the failure was of one.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref().map(Path::new)
+    }
+}
+
+impl Display for StorageError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.path {
+            Some(path) => write!(f, "{path}: {}", self.message),
+            None => f.write_str(&self.message),
+        }
+    }
+}
+
+impl std::error::Error for StorageError {}
+
+impl From<io::Error> for StorageError {
+    fn from(error: io::Error) -> Self {
+        let kind = KINDS.iter().position(|kind| *kind == error.kind()).unwrap_or(0);
+        Self { kind, path: None, message: error.to_string() }
+    }
+}
+
+impl From<String> for StorageError {
+    fn from(message: String) -> Self {
+        Self { kind: 0, path: None, message }
+    }
+}
+
+impl From<&str> for StorageError {
+    fn from(message: &str) -> Self {
+        message.to_owned().into()
+    }
+}
+
+/// Names the path in the error of a call on the file system: `fs::read(&path).at(&path)?`.
+pub trait AtPath<T> {
+    /// The same result, whose error keeps its kind and names `path`.
+    fn at(self, path: impl AsRef<Path>) -> Result<T>;
+}
+
+impl<T, E: Into<io::Error>> AtPath<T> for Result<T, E> {
+    fn at(self, path: impl AsRef<Path>) -> Result<T> {
+        self.map_err(|error| {
+            let path = Some(path.as_ref().to_string_lossy().into_owned());
+            Error::Storage(StorageError { path, ..error.into().into() })
+        })
+    }
+}
+
+/// For a stream that the caller gave, whose path is not known here.
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::Storage(error.into())
     }
 }
 
@@ -127,15 +228,18 @@ impl From<Refusal> for Error {
 /// Why an earlier record could not be had, for the rules that asked for it.
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
-        if let Error::Storage(problem) = error { Self::Storage(problem) } else { Self::Journal(error.to_string()) }
+        match error {
+            Error::Storage(problem) => Self::Storage(problem.to_string()),
+            other => Self::Journal(other.to_string()),
+        }
     }
 }
 
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
         match fault {
-            Fault::Cache(_) => Self::Storage(fault.to_string()),
-            Fault::Storage(problem) => Self::Storage(problem),
+            Fault::Cache(_) => Self::Storage(fault.to_string().into()),
+            Fault::Storage(problem) => Self::Storage(problem.into()),
             Fault::Journal(problem) => Self::damaged(None, problem),
             Fault::Dangling(_) => Self::damaged(None, fault),
         }

@@ -19,7 +19,7 @@ use turnledger_projections::prelude::LedgerCreated;
 
 use crate::fork::Withheld;
 use crate::store::{DiskStore, Store};
-use crate::{Error, Result};
+use crate::{AtPath, Error, Result};
 
 pub(crate) const CACHE: &str = "cache";
 const MARKER: &str = "turnledger";
@@ -72,7 +72,7 @@ impl Folder {
                 // Another process may have finished it meanwhile.
                 fs::read(path.join(MARKER)).map_err(|_| Error::NotALedger(path.into()))?
             }
-            other => other.map_err(|error| Error::Storage(format!("{}: {error}", path.display())))?,
+            other => other.at(path)?,
         };
         let format = str::from_utf8(&marker).ok().and_then(|text| text.trim().strip_prefix(MARKER_TEXT)?.parse().ok());
         match format {

@@ -49,7 +49,9 @@ mod url;
 mod whole_file;
 
 pub use chain::Head;
-pub use error::{Error, Result};
+#[doc(hidden)]
+pub use error::AtPath;
+pub use error::{Error, Result, StorageError};
 pub use ledger::Ledger;
 pub use subscription::Subscription;
 #[doc(hidden)]

@@ -67,7 +67,7 @@ impl Work {
         let input = std::thread::spawn(|| io::copy(&mut io::stdin(), &mut io::sink()));
         match self.sessions(|| input.is_finished()).map_err(anyhow::Error::downcast) {
             Ok(()) => Ok(()),
-            Err(Ok(Error::Storage(problem))) => Report::StorageFailed(problem).tell(),
+            Err(Ok(Error::Storage(problem))) => Report::StorageFailed(problem.to_string()).tell(),
             Err(Ok(error)) => Err(error.into()),
             Err(Err(error)) => Err(error),
         }

@@ -116,7 +116,7 @@ fn read_piece(ledger: &Ledger, mut after: Seq, goal: Option<&GoalId>) -> Result<
         after = entry.record.seq;
         if goal.is_none_or(|goal| concerns(&entry.record, goal)) {
             // JSON has no raw line break, so no text can end the event or start another.
-            let json = serde_json::to_string(&entry).map_err(|error| Error::Storage(error.to_string()))?;
+            let json = serde_json::to_string(&entry).map_err(|error| Error::Storage(error.to_string().into()))?;
             events += &format!("id: {after}\ndata: {json}\n\n");
         }
         if events.len() >= PIECE.1 {

@@ -73,6 +73,6 @@ impl Pool {
     }
 
     pub(super) fn error(&self, failure: &Failure) -> Error {
-        Error::Storage(format!("{}: {}", self.settings.place.display(), failure.message))
+        Error::Storage(format!("{}: {}", self.settings.place.display(), failure.message).into())
     }
 }
