@@ -3,14 +3,14 @@
 
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 use turnledger::prelude::*;
-use turnledger_benches::{Contender, Ours, Step};
+use turnledger_benches::{Contender, Operation, Ours};
 
 fn commits(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("commit");
     for batch in [1, 64, 1024] {
         let folder = tempfile::tempdir().unwrap();
         let (ours, mut numbers) = (Ours::create(folder.path()).unwrap(), 0..);
-        let mut steps = || numbers.by_ref().take(batch).map(|number| Step::new(0, number)).collect();
+        let mut steps = || numbers.by_ref().take(batch).map(|number| Operation::new(0, number)).collect();
         group.throughput(Throughput::Elements(batch as u64)).bench_function(batch.to_string(), |bencher| {
             bencher.iter_batched(&mut steps, |steps| ours.commit(steps).unwrap(), BatchSize::PerIteration);
         });
@@ -20,7 +20,8 @@ fn commits(criterion: &mut Criterion) {
 fn views(criterion: &mut Criterion) {
     let folder = tempfile::tempdir().unwrap();
     let ours = Ours::create(folder.path()).unwrap();
-    (0..100).for_each(|batch| ours.commit((0..1000).map(|step| Step::new(0, batch * 1000 + step)).collect()).unwrap());
+    (0..100)
+        .for_each(|batch| ours.commit((0..1000).map(|step| Operation::new(0, batch * 1000 + step)).collect()).unwrap());
     let (ledger, mut group) = (&ours.0, criterion.benchmark_group("view of 100,000 records"));
     let card = CardView::new("goal-7");
     group.bench_function("card", |bencher| bencher.iter(|| ledger.view(card.clone()).unwrap()));

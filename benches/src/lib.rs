@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::Result;
 pub use ours::Ours;
 pub use peers::{Floor, Sqlite, UmaDb};
-pub use work::{GOALS, LIMIT, RESERVED, Step, USED};
+pub use work::{GOALS, LIMIT, Operation, RESERVED, USED};
 
 /// A durable ledger that can do the work.
 pub trait Contender: Sync {
@@ -19,7 +19,7 @@ pub trait Contender: Sync {
         Self: Sized;
 
     /// Returns once all the steps are durable. A refusal is an error.
-    fn commit(&self, steps: Vec<Step>) -> Result<()>;
+    fn commit(&self, steps: Vec<Operation>) -> Result<()>;
 
     /// The tokens debited over all budgets, by which to check that the work was done.
     fn spent(&self) -> Result<u128>;

@@ -6,13 +6,13 @@ use anyhow::Result;
 use turnledger::prelude::*;
 
 use crate::work::{Action, TEXT, goals};
-use crate::{Contender, LIMIT, RESERVED, Step, USED};
+use crate::{Contender, LIMIT, Operation, RESERVED, USED};
 
 /// Turnledger.
 #[derive(Debug)]
 pub struct Ours(pub Ledger);
 
-impl Step {
+impl Operation {
     /// The step as a command.
     #[inline]
     pub fn command(self) -> Addressed {
@@ -43,8 +43,8 @@ impl Contender for Ours {
         Ok(Self(ledger))
     }
 
-    fn commit(&self, steps: Vec<Step>) -> Result<()> {
-        let receipts = self.0.batch(steps.into_iter().map(Step::command))?;
+    fn commit(&self, steps: Vec<Operation>) -> Result<()> {
+        let receipts = self.0.batch(steps.into_iter().map(Operation::command))?;
         Ok(receipts.into_iter().try_for_each(|receipt| receipt.accepted().map(drop))?)
     }
 

@@ -28,7 +28,7 @@ pub(crate) enum Action {
 
 /// One command of the work.
 #[derive(Debug, Clone, bincode::Encode)]
-pub struct Step {
+pub struct Operation {
     pub(crate) action: Action,
     pub(crate) by: String,
     pub(crate) goal: String,
@@ -38,8 +38,8 @@ pub struct Step {
     pub(crate) key: Option<String>,
 }
 
-impl Step {
-    /// That step of a caller's share of the first mix. Step `2n` admits a Turn, and step `2n + 1` settles it.
+impl Operation {
+    /// That step of a caller's share of the first mix. Operation `2n` admits a Turn, and step `2n + 1` settles it.
     pub fn new(caller: u64, number: u64) -> Self {
         let id = scattered(caller, number / 2);
         let action = if number.is_multiple_of(2) { Action::Admit } else { Action::Settle };

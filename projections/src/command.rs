@@ -1,6 +1,6 @@
 //! The list of commands. Each is defined in its subject's folder, and every interface derives from this list.
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 
 use serde::Serialize;
 
@@ -13,7 +13,7 @@ use crate::catalog::{Definition, Described, downcast};
 use crate::contracts::{
     Amendment, ContractConfirm, ContractDecline, ContractPropose, ContractRevision, JudgmentNoted, JudgmentRecord,
 };
-use crate::goals::{self, Goal, GoalBudgets, GoalBudgetsChanged, GoalOpen, GoalStanding, GoalStop};
+use crate::goals::{GoalBudgets, GoalBudgetsChanged, GoalOpen, GoalStanding, GoalStop};
 use crate::holds::{GoalResume, HoldPlace, HoldRelease, Resumed};
 use crate::json::Fields;
 use crate::kit::*;
@@ -158,7 +158,7 @@ macro_rules! commands {
 
         impl Output {
             pub(crate) fn conclude(&mut self, after: &Cx<'_>) -> Result<(), Fault> {
-                match self { $(Self::$command(result) => conclude(result, after),)* }
+                match self { $(Self::$command(result) => result.conclude(after),)* }
             }
 
             /// The result with its own type, if that is `T`.
@@ -242,14 +242,36 @@ commands! {
     "act.record" ActRecord -> ActNoted,
 }
 
-/// Fills in a Goal's `status`, which is the one part of a result that is read from the state after its events.
-#[inline]
-fn conclude(result: &mut dyn Any, after: &Cx<'_>) -> Result<(), Fault> {
-    let status_of = |goal: &GoalId| goals::status_of(after, &*after.existing::<Goal>(goal)?);
-    if let Some(standing) = result.downcast_mut::<GoalStanding>() {
-        standing.status = status_of(&standing.goal)?;
-    } else if let Some(resumed) = result.downcast_mut::<Resumed>() {
-        resumed.status = status_of(&resumed.goal)?;
-    }
-    Ok(())
+macro_rules! complete_when_decided {
+    ($($result:ty,)*) => { $(impl Conclude for $result {})* };
+}
+
+// The results that a rule gives whole. Any other implements `Conclude` beside its definition.
+complete_when_decided! {
+    Done,
+    BudgetBalance,
+    GoalBudgetsChanged,
+    Admission,
+    TurnReport,
+    Extension,
+    Correction,
+    TodoRevision,
+    LeaseTerm,
+    Abort,
+    WaitDue,
+    Amendment,
+    ContractRevision,
+    JudgmentNoted,
+    ClaimScope,
+    AuditAttempt,
+    AuditResult,
+    AuditRetry,
+    RequirementChange,
+    LoopProgress,
+    ProviderReport,
+    ModelChoice,
+    CompactionAdvice,
+    RunOpening,
+    RunEnding,
+    ActNoted,
 }

@@ -6,7 +6,7 @@ pub(crate) use turnledger_macros::{frozen, input, row, shown, stored};
 
 pub(crate) use crate::command::Done;
 pub(crate) use crate::engine::{
-    Cx, Decision, Lookahead, Projection, Rule, Ruling, refusal_of, refuse_if, split, unknown,
+    Conclude, Cx, Decision, Lookahead, Projection, Rule, Ruling, refusal_of, refuse_if, split, unknown,
 };
 pub(crate) use crate::refusal::{Code, Noun, Refusal};
 pub(crate) use crate::state::{Apply, Fault, Fold, Folded, Found, Row, dangling};

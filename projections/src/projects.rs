@@ -126,7 +126,8 @@ impl Rule for RequirementBlock {
     const ROLES: &[Role] = &[Agent];
 
     fn coherent(&self) -> Result<(), Invalid> {
-        let (external, when) = (self.kind == BlockerKind::External, "for an external blocker");
+        let external = self.kind == BlockerKind::External;
+        let when = "for an external blocker";
         required("summary", &self.summary, external, when)?;
         required("owner", &self.owner, external, when)?;
         required("expected_result", &self.expected_result, external, when)?;

@@ -115,7 +115,9 @@ impl<T: Serialize> Serialize for Receipt<T> {
         map.serialize_entry("hash", &self.hash)?;
         map.serialize_entry("at", &self.at)?;
         map.serialize_entry("replayed", &self.replayed)?;
-        self.live.iter().try_for_each(|live| map.serialize_entry("live", live))?;
+        if let Some(live) = &self.live {
+            map.serialize_entry("live", live)?;
+        }
         if self.result.is_ok() {
             map.serialize_entry("events", &self.events)?;
         }
@@ -173,7 +175,10 @@ pub(crate) fn serialize_outcome<M: SerializeMap>(map: &mut M, outcome: &Outcome)
     match outcome {
         Outcome::Accepted { events, result } => {
             map.serialize_entry("events", events)?;
-            result.iter().try_for_each(|result| map.serialize_entry("result", result))
+            if let Some(result) = result {
+                map.serialize_entry("result", result)?;
+            }
+            Ok(())
         }
         Outcome::Refused(refusal) => map.serialize_entry("refusal", refusal),
     }

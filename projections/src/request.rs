@@ -65,10 +65,13 @@ impl Request {
         let mut fields = Fields::parse(json)?;
         let by: Option<Actor> = fields.take("by")?;
         if let Some(name) = fields.take::<Text>("view")? {
-            let (as_of, now) = (fields.take("as_of")?, fields.take("now")?);
+            let as_of = fields.take("as_of")?;
+            let now = fields.take("now")?;
             return Ok(Self::View(Query { view: View::from_fields(&name, fields)?, as_of, now }));
         }
-        let (key, at, preview) = (fields.take("key")?, fields.take("at")?, fields.take("preview")?.unwrap_or(false));
+        let key = fields.take("key")?;
+        let at = fields.take("at")?;
+        let preview = fields.take("preview")?.unwrap_or(false);
         let command = Command::from_fields(fields)?;
         Addressed { command, by, key, at, preview }.into_request(default_actor)
     }

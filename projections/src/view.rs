@@ -1,4 +1,4 @@
-//! The list of views. A view never writes, and answers as if the records that the ledger owes by then were written.
+//! The list of views. A view never writes, and answers as if the records that fall due by then were written.
 
 use serde::Serialize;
 

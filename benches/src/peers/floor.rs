@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::grouped::{Grouped, Writer};
-use crate::{Contender, Step};
+use crate::{Contender, Operation};
 
 /// A plain file.
 pub struct Floor(Grouped<Log>);
@@ -18,9 +18,9 @@ struct Log {
 }
 
 impl Writer for Log {
-    fn write(&mut self, steps: &[Step]) -> Result<()> {
+    fn write(&mut self, steps: &[Operation]) -> Result<()> {
         self.file.write_all(&bincode::encode_to_vec(steps, bincode::config::standard())?)?;
-        self.spent += u128::from(steps.iter().map(Step::debit).sum::<u64>());
+        self.spent += u128::from(steps.iter().map(Operation::debit).sum::<u64>());
         Ok(self.file.sync_data()?)
     }
 }
@@ -30,7 +30,7 @@ impl Contender for Floor {
         Ok(Self(Grouped::new(Log { file: File::create(folder.join("log"))?, spent: 0 })))
     }
 
-    fn commit(&self, steps: Vec<Step>) -> Result<()> {
+    fn commit(&self, steps: Vec<Operation>) -> Result<()> {
         self.0.commit(steps)
     }
 

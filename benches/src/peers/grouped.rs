@@ -8,15 +8,15 @@ use anyhow::{Result, anyhow};
 use crossbeam_channel::Sender;
 use parking_lot::Mutex;
 
-use crate::Step;
+use crate::Operation;
 
-type Job = (Vec<Step>, oneshot::Sender<Answer>);
+type Job = (Vec<Operation>, oneshot::Sender<Answer>);
 
 /// How the commit went, and the other callers whom this one is to wake.
 struct Answer(Result<(), String>, Vec<oneshot::Sender<Answer>>);
 
 pub(crate) trait Writer: Send + 'static {
-    fn write(&mut self, steps: &[Step]) -> Result<()>;
+    fn write(&mut self, steps: &[Operation]) -> Result<()>;
 }
 
 pub(crate) struct Grouped<W> {
@@ -45,7 +45,7 @@ impl<W: Writer> Grouped<W> {
         Self { writer, waiting: AtomicUsize::new(0), committer: Some((jobs, committer)) }
     }
 
-    pub(crate) fn commit(&self, steps: Vec<Step>) -> Result<()> {
+    pub(crate) fn commit(&self, steps: Vec<Operation>) -> Result<()> {
         if let Some(mut writer) = (self.waiting.load(Relaxed) == 0).then(|| self.writer.try_lock()).flatten() {
             return writer.write(&steps);
         }

@@ -10,7 +10,7 @@ pub use floor::Floor;
 pub use sqlite::Sqlite;
 pub use umadb::UmaDb;
 
-use crate::Step;
+use crate::Operation;
 
 /// The hash chain that the peers keep.
 #[derive(Default)]
@@ -21,7 +21,7 @@ struct Chain {
 
 impl Chain {
     /// Chains the next record, and returns its bytes.
-    fn push(&mut self, step: &Step) -> Result<Vec<u8>> {
+    fn push(&mut self, step: &Operation) -> Result<Vec<u8>> {
         self.seq += 1;
         let record = (self.seq, std::time::SystemTime::now(), step, step.debit());
         let body = bincode::encode_to_vec(record, bincode::config::standard())?;

@@ -9,7 +9,7 @@ use rusqlite::{Connection, Params, params};
 use super::Chain;
 use super::grouped::{Grouped, Writer};
 use crate::work::{Action, TEXT, goals};
-use crate::{Contender, LIMIT, RESERVED, Step, USED};
+use crate::{Contender, LIMIT, Operation, RESERVED, USED};
 
 const SCHEMA: &str = "
     PRAGMA journal_mode = WAL;
@@ -34,7 +34,7 @@ struct Database {
 }
 
 impl Writer for Database {
-    fn write(&mut self, steps: &[Step]) -> Result<()> {
+    fn write(&mut self, steps: &[Operation]) -> Result<()> {
         self.connection.prepare_cached("BEGIN")?.execute([])?;
         for step in steps {
             let body = self.chain.push(step)?;
@@ -50,8 +50,8 @@ impl Writer for Database {
 }
 
 impl Database {
-    fn decide(&self, step: &Step) -> Result<()> {
-        let Step { goal, item, .. } = step;
+    fn decide(&self, step: &Operation) -> Result<()> {
+        let Operation { goal, item, .. } = step;
         let move_goal =
             |from, to| self.change("UPDATE goals SET status = ? WHERE goal = ? AND status = ?", [to, &**goal, from]);
         match step.action {
@@ -80,14 +80,14 @@ impl Database {
         }
     }
 
-    fn admit(&self, Step { goal, item, by, budget, .. }: &Step) -> Result<()> {
+    fn admit(&self, Operation { goal, item, by, budget, .. }: &Operation) -> Result<()> {
         let open = "INSERT OR IGNORE INTO turns VALUES (?, ?, ?, ?, NULL, ?, NULL)";
         self.change(open, params![goal, item, by, RESERVED, self.chain.seq])?;
         let reserve = "UPDATE budgets SET reserved = reserved + ?1 WHERE budget = ?2 AND spent + reserved + ?1 <= cap";
         self.change(reserve, params![RESERVED, budget])
     }
 
-    fn settle(&self, Step { goal, item, by, budget, .. }: &Step) -> Result<()> {
+    fn settle(&self, Operation { goal, item, by, budget, .. }: &Operation) -> Result<()> {
         let close =
             "UPDATE turns SET debit = ?, settled = ? WHERE goal = ? AND turn = ? AND agent = ? AND settled IS NULL";
         self.change(close, params![USED, self.chain.seq, goal, item, by])?;
@@ -115,7 +115,7 @@ impl Contender for Sqlite {
         Ok(Self(Grouped::new(Database { connection, chain: Chain::default() })))
     }
 
-    fn commit(&self, steps: Vec<Step>) -> Result<()> {
+    fn commit(&self, steps: Vec<Operation>) -> Result<()> {
         self.0.commit(steps)
     }
 

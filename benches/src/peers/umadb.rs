@@ -14,7 +14,7 @@ use umadb_dcb::{DcbAppendCondition, DcbEvent, DcbQuery, DcbQueryItem};
 use super::Chain;
 use super::grouped::{Grouped, Writer};
 use crate::work::{Action, goals};
-use crate::{Contender, LIMIT, RESERVED, Step, USED};
+use crate::{Contender, LIMIT, Operation, RESERVED, USED};
 
 /// A minimal ledger on UmaDB.
 pub struct UmaDb(Grouped<Events>);
@@ -32,7 +32,7 @@ struct Budget {
 }
 
 impl Writer for Events {
-    fn write(&mut self, steps: &[Step]) -> Result<()> {
+    fn write(&mut self, steps: &[Operation]) -> Result<()> {
         let mut writer = self.store.writer()?;
         for step in steps {
             let budget = self.budgets.get_mut(&step.budget).expect("every step names a budget");
@@ -72,7 +72,7 @@ impl Contender for UmaDb {
         Ok(Self(Grouped::new(Events { store, chain: Chain::default(), budgets })))
     }
 
-    fn commit(&self, steps: Vec<Step>) -> Result<()> {
+    fn commit(&self, steps: Vec<Operation>) -> Result<()> {
         self.0.commit(steps)
     }
 

@@ -22,7 +22,8 @@ fn fail_audit(
 ) -> AuditRetry {
     let failures = audit.failures + 1;
     let retry_at = cx.now + infrastructure_delay(failures);
-    let (by, attempt) = (cx.sender().cloned(), audit.live.as_ref().map(|_| audit.attempts));
+    let by = cx.sender().cloned();
+    let attempt = audit.live.as_ref().map(|_| audit.attempts);
     cx.emit(AuditFailed { goal: goal.clone(), claim: audit.claim.clone(), attempt, by, class, cause, retry_at });
     AuditRetry { failures, retry_at }
 }
@@ -75,7 +76,8 @@ impl Rule for AuditStart {
         let audit = audit_of(cx, &goal, &*Claim::named(cx, &goal, &self.claim)?)?;
         goal.holds.ensure_none()?;
         refuse_if!(let Some(retry_at) = audit.retry_at.filter(|time| !cx.reached(*time)), Refusal::AuditNotDue { retry_at });
-        let (attempt, deadline) = (audit.attempts + 1, cx.now + *policy::for_goal(cx, &goal).activity_fresh());
+        let attempt = audit.attempts + 1;
+        let deadline = cx.now + *policy::for_goal(cx, &goal).activity_fresh();
         cx.emit(AuditStarted {
             goal: self.goal.clone(),
             claim: self.claim.clone(),
@@ -235,7 +237,9 @@ impl Apply for AuditStarted {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let live = Attempt { auditor: self.auditor.clone(), tool: None, deadline: self.deadline, times_out: false };
         change_audit(fold, &self.goal, |audit| {
-            (audit.attempts, audit.live, audit.retry_at) = (self.attempt, Some(live), None)
+            audit.attempts = self.attempt;
+            audit.live = Some(live);
+            audit.retry_at = None;
         })
     }
 }
@@ -244,7 +248,9 @@ impl Apply for AuditProgressed {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         change_audit(fold, &self.goal, |audit| {
             if let Some(live) = &mut audit.live {
-                (live.tool, live.deadline, live.times_out) = (self.tool.clone(), self.deadline, self.timeout.is_some());
+                live.tool = self.tool.clone();
+                live.deadline = self.deadline;
+                live.times_out = self.timeout.is_some();
             }
         })
     }
@@ -259,7 +265,9 @@ impl Apply for AuditFailed {
         let failure = Some((fold.seq, self.class, self.cause.clone()));
         change_audit(fold, &self.goal, |audit| {
             audit.failures += 1;
-            (audit.live, audit.failure, audit.retry_at) = (None, failure, Some(self.retry_at));
+            audit.live = None;
+            audit.failure = failure;
+            audit.retry_at = Some(self.retry_at);
         })
     }
 }

@@ -64,13 +64,15 @@ impl Rule for CompletionClaim {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn coherent(&self) -> Result<(), Invalid> {
-        self.outcomes.iter().flatten().try_for_each(|ClaimedOutcome { required, kind, .. }| match required {
-            Observed::JournalMarker | Observed::Installed => {
-                Err(Invalid::at("outcomes.required", "must be loaded or executed"))
+        for ClaimedOutcome { required, kind, .. } in self.outcomes.iter().flatten() {
+            if matches!(required, Observed::JournalMarker | Observed::Installed) {
+                return Err(Invalid::at("outcomes.required", "must be loaded or executed"));
             }
-            _ if kind < required => Err(Invalid::at("outcomes.kind", format_args!("{kind} does not show {required}"))),
-            _ => Ok(()),
-        })
+            if kind < required {
+                return Err(Invalid::at("outcomes.kind", format_args!("{kind} does not show {required}")));
+            }
+        }
+        Ok(())
     }
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<ClaimScope> {
@@ -81,7 +83,9 @@ impl Rule for CompletionClaim {
             criteria.extend(1..=goal.contract.criteria.len() as u32);
         } else {
             goal.ensure_kind(GoalKind::Project)?;
-            criteria.iter().try_for_each(|number| goal.contract.index_of(*number).map(drop))?;
+            for number in &criteria {
+                goal.contract.index_of(*number)?;
+            }
         }
         goals::ensure_not_queued(cx, &goal)?;
         goal.holds.ensure_none()?;
@@ -90,7 +94,9 @@ impl Rule for CompletionClaim {
         let r#final = numbered.all(|(it, number)| it.state == RequirementState::Verified || criteria.contains(&number));
         refuse_if!(r#final && goal.work.unfinished > 0, Refusal::UnfinishedTodos { unfinished: goal.work.unfinished });
 
-        let (claim, revision, criteria) = (self.claim.clone(), goal.revision, Vec::from_iter(criteria));
+        let claim = self.claim.clone();
+        let revision = goal.revision;
+        let criteria = Vec::from_iter(criteria);
         cx.emit(ClaimMade {
             goal: self.goal.clone(),
             claim: claim.clone(),
@@ -147,9 +153,11 @@ pub struct ClaimMade {
 impl Apply for ClaimMade {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         end_claim(fold, &self.goal, ClaimState::Voided)?;
-        let (seq, state) = (fold.seq, ClaimState::Pending);
+        let seq = fold.seq;
+        let state = ClaimState::Pending;
         let goal = Goal::edit(fold, &self.goal)?;
-        let (claim, claimant) = (self.claim.clone(), self.by.clone());
+        let claim = self.claim.clone();
+        let claimant = self.by.clone();
         let audit =
             Audit { claim, seq, claimant, state, attempts: 0, live: None, failures: 0, failure: None, retry_at: None };
         goal.audits.latest = Some(Box::new(audit));

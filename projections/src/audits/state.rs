@@ -119,7 +119,9 @@ impl AuditTally {
 /// The claim on which an attempt could start now, with none running.
 pub(crate) fn claim_to_audit<'g>(cx: &Cx<'_>, goal: &'g Goal) -> Option<&'g ClaimId> {
     let audit = goal.audits.pending().filter(|_| !goal.holds.any())?;
-    audit.live.iter().for_each(|attempt| cx.watch(attempt.deadline));
+    if let Some(attempt) = &audit.live {
+        cx.watch(attempt.deadline);
+    }
     (audit.live.is_none() && audit.retry_at.is_none_or(|time| cx.reached(time))).then_some(&audit.claim)
 }
 
@@ -158,8 +160,12 @@ pub(super) fn change_audit(fold: &mut Fold<'_>, goal: &GoalId, change: impl FnOn
     let before = audit.due();
     change(audit);
     let after = audit.due();
-    before.iter().for_each(|due| fold.state.timers.remove(due));
-    after.into_iter().for_each(|due| fold.state.timers.insert(due, Timer::AuditFailure(goal.clone())));
+    if let Some(due) = &before {
+        fold.state.timers.remove(due);
+    }
+    if let Some(due) = after {
+        fold.state.timers.insert(due, Timer::AuditFailure(goal.clone()));
+    }
     Ok(())
 }
 

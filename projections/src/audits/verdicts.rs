@@ -71,8 +71,9 @@ impl Rule for AuditVerdict {
         let in_a_row = if self.verdict == Verdict::Rejected { goal.audits.rejections + 1 } else { 0 };
         let at_cap = in_a_row >= *policy::for_goal(cx, &goal).rejection_cap();
         let Self { goal: id, claim: claim_id, attempt, verdict, report, fixes } = self.clone();
-        let (auditor, fixes, rejections) =
-            (cx.by.clone(), fixes.unwrap_or_default(), if at_cap { 0 } else { in_a_row });
+        let auditor = cx.by.clone();
+        let fixes = fixes.unwrap_or_default();
+        let rejections = if at_cap { 0 } else { in_a_row };
         let judged = AuditJudged { goal: id, claim: claim_id, attempt, auditor, verdict, report, fixes, rejections };
         cx.emit(judged.clone());
         if at_cap {
@@ -140,8 +141,11 @@ fn settle_approval(
 }
 
 fn verify(requirements: &mut [Requirement], criteria: &[u32]) {
-    let claimed = requirements.iter_mut().zip(1..).filter(|(_, number)| criteria.contains(number));
-    claimed.for_each(|(requirement, _)| *requirement = Requirement { state: RequirementState::Verified, report: None });
+    for (requirement, number) in requirements.iter_mut().zip(1..) {
+        if criteria.contains(&number) {
+            *requirement = Requirement { state: RequirementState::Verified, report: None };
+        }
+    }
 }
 
 /// An auditor gave a verdict. An approval takes effect in `claim.settled`.
@@ -165,10 +169,12 @@ pub struct AuditJudged {
 
 impl Apply for AuditJudged {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        let (seq, rejected) = (fold.seq, self.verdict == Verdict::Rejected);
+        let seq = fold.seq;
+        let rejected = self.verdict == Verdict::Rejected;
         fold.edit::<Claim>((self.goal.clone(), self.claim.clone()))?.judged = Some((seq, self.clone()));
         let goal = Goal::edit(fold, &self.goal)?;
-        (goal.audits.rejections, goal.audits.fixes) = (self.rejections, self.fixes.clone());
+        goal.audits.rejections = self.rejections;
+        goal.audits.fixes = self.fixes.clone();
         goal.work.has_news &= !rejected;
         end_claim(fold, &self.goal, if rejected { ClaimState::Rejected } else { ClaimState::Saved })
     }

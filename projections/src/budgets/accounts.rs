@@ -76,7 +76,10 @@ pub(crate) fn each_budget(
         visit(&*cx.existing(budget)?, false)?;
     }
     let Some(run) = &accounts.run else { return Ok(()) };
-    cx.existing::<Run>(&(goal.clone(), run.clone()))?.budgets.iter().try_for_each(|budget| visit(budget, true))
+    for budget in &cx.existing::<Run>(&(goal.clone(), run.clone()))?.budgets {
+        visit(budget, true)?;
+    }
+    Ok(())
 }
 
 pub(crate) fn spent(cx: &Cx<'_>, budget: &Budget) -> u128 {
@@ -94,11 +97,13 @@ pub(crate) fn available(cx: &Cx<'_>, budget: &Budget) -> u64 {
 /// Refuses unless every budget has room for what is `wanted` in its unit.
 pub(crate) fn ensure_room(cx: &Cx<'_>, goal: &GoalId, accounts: &Accounts, wanted: impl Fn(&Unit) -> u64) -> Ruling {
     each_budget(cx, goal, accounts, |budget, of_run| {
-        let (wanted, available) = (wanted(&budget.terms.unit), available(cx, budget));
+        let wanted = wanted(&budget.terms.unit);
+        let available = available(cx, budget);
         if wanted <= available {
             return Ok(());
         }
-        let (id, unit) = (budget.terms.budget.clone(), budget.terms.unit.clone());
+        let id = budget.terms.budget.clone();
+        let unit = budget.terms.unit.clone();
         refuse_if!(of_run, Refusal::RunBudgetExhausted { budget: id, unit, wanted, available });
         let retry_at = room_at(cx, budget, wanted);
         Err(Refusal::BudgetExhausted { budget: id, unit, wanted, available, retry_at }.into())
@@ -144,7 +149,8 @@ impl<'a> Posting<'a> {
     fn enter(&self, budget: &mut Budget, now: Time) -> Option<(Time, i128)> {
         let unit = &budget.terms.unit;
         let net = |plus: &Amounts, minus: &Amounts| i128::from(plus.of(unit)) - i128::from(minus.of(unit));
-        let (reserved, debited) = (net(self.reserve, self.release), net(self.debit, self.refund));
+        let reserved = net(self.reserve, self.release);
+        let debited = net(self.debit, self.refund);
         budget.reserved = budget.reserved.saturating_add_signed(reserved);
         if debited == 0 {
             return None;

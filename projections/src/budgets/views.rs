@@ -31,7 +31,8 @@ pub struct BudgetBalance {
 }
 
 pub(crate) fn balance_of(cx: &Cx<'_>, budget: &Budget) -> BudgetBalance {
-    let (terms, spent) = (&budget.terms, spent(cx, budget));
+    let terms = &budget.terms;
+    let spent = spent(cx, budget);
     BudgetBalance {
         budget: terms.budget.clone(),
         unit: terms.unit.clone(),

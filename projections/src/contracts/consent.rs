@@ -53,7 +53,8 @@ impl Rule for ContractConfirm {
         if let Some(audit) = goal.audits.standing() {
             cx.emit(ClaimVoided { goal: self.goal.clone(), claim: audit.claim.clone() });
         }
-        let (contract, revision) = (proposal.new.clone(), goal.revision + 1);
+        let contract = proposal.new.clone();
+        let revision = goal.revision + 1;
         let kept_from = unchanged_criteria(&goal.contract, &contract);
         let requirements = carry_over(&goal, &kept_from);
         cx.emit(ContractConfirmed {
@@ -75,11 +76,10 @@ impl Rule for ContractConfirm {
 fn unchanged_criteria(old: &Contract, new: &Contract) -> Vec<u32> {
     let mut numbers = BTreeMap::<&Text, Vec<u32>>::new();
     if old.objective == new.objective {
-        old.criteria
-            .iter()
-            .enumerate()
-            .rev()
-            .for_each(|(index, text)| numbers.entry(text).or_default().push(index as u32 + 1));
+        // Backwards, so that criteria with the same text are popped in their old order.
+        for (index, text) in old.criteria.iter().enumerate().rev() {
+            numbers.entry(text).or_default().push(index as u32 + 1);
+        }
     }
     new.criteria.iter().map(|text| numbers.get_mut(text).and_then(Vec::pop).unwrap_or(0)).collect()
 }
@@ -120,11 +120,16 @@ impl Apply for ContractConfirmed {
         let goal = Goal::edit(fold, &self.goal)?;
         let old_deadline = goal.loop_deadline();
         goal.requirements = carry_over(goal, &self.kept_from);
-        (goal.contract, goal.revision) = (self.contract.clone().into(), self.revision);
+        goal.contract = self.contract.clone().into();
+        goal.revision = self.revision;
         goal.proposals.clear();
         let new_deadline = goal.loop_deadline().filter(|_| goal.ending.is_none());
-        old_deadline.iter().for_each(|due| fold.state.timers.remove(due));
-        new_deadline.into_iter().for_each(|due| fold.state.timers.insert(due, Timer::LoopStop(self.goal.clone())));
+        if let Some(due) = &old_deadline {
+            fold.state.timers.remove(due);
+        }
+        if let Some(due) = new_deadline {
+            fold.state.timers.insert(due, Timer::LoopStop(self.goal.clone()));
+        }
         Ok(())
     }
 }

@@ -90,7 +90,8 @@ impl Rule for JudgmentRecord {
     const ROLES: &[Role] = &[Agent];
 
     fn coherent(&self) -> Result<(), Invalid> {
-        let (deferred, when) = (self.choice == JudgmentChoice::Deferred, "for a deferral");
+        let deferred = self.choice == JudgmentChoice::Deferred;
+        let when = "for a deferral";
         required("blocker", &self.blocker, deferred, when)?;
         required("follow_up", &self.follow_up, deferred, when)?;
         only_if("blocker", &self.blocker, deferred, when)?;
@@ -102,7 +103,9 @@ impl Rule for JudgmentRecord {
         let goal = goals::require_open(cx, &self.goal)?;
         goals::ensure_not_queued(cx, &goal)?;
         let Self { goal: id, choice, durable_fix, reason, evidence, blocker, follow_up, workaround } = self.clone();
-        let (by, revision, provenance) = (cx.by.clone(), goal.revision, Provenance::ExecutorAssertion);
+        let by = cx.by.clone();
+        let revision = goal.revision;
+        let provenance = Provenance::ExecutorAssertion;
         let judgment = Judgment {
             seq: cx.seq(),
             by,

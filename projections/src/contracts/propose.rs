@@ -91,7 +91,10 @@ impl Rule for ContractPropose {
     fn coherent(&self) -> Result<(), Invalid> {
         let is_alone = self.objective.is_none() && self.criteria.is_none() && self.r#loop.is_none();
         only_if("command", &self.command, is_alone, "without objective, criteria or loop")?;
-        self.r#loop.iter().try_for_each(LoopSettings::coherent).map_err(|invalid| invalid.inside("loop"))
+        if let Some(settings) = &self.r#loop {
+            settings.coherent().map_err(|invalid| invalid.inside("loop"))?;
+        }
+        Ok(())
     }
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Amendment> {
@@ -118,7 +121,9 @@ impl Rule for ContractPropose {
 impl ContractPropose {
     fn amend(&self, goal: &Goal) -> Ruling<Contract> {
         let old = &goal.contract;
-        self.r#loop.iter().try_for_each(|_| goal.ensure_kind(GoalKind::Loop))?;
+        if self.r#loop.is_some() {
+            goal.ensure_kind(GoalKind::Loop)?;
+        }
         let criteria = self.criteria.as_ref().unwrap_or(&old.criteria).clone();
         refuse_if!(goal.kind == GoalKind::Project && criteria.is_empty(), Refusal::ProjectNeedsCriteria {});
         let terms = old.r#loop.as_ref().map(|terms| self.r#loop.as_ref().map_or(terms.clone(), |new| new.over(terms)));
@@ -175,10 +180,12 @@ impl Proposal {
 
 impl Apply for ContractProposed {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        let (seq, Self { goal: id, proposal, contract: new, change }) = (fold.seq, self.clone());
+        let seq = fold.seq;
+        let Self { goal: id, proposal, contract: new, change } = self.clone();
         let goal = Goal::edit(fold, &id)?;
         goal.proposals.push(proposal.clone());
-        let (revision, old) = (goal.revision, goal.contract.clone());
+        let revision = goal.revision;
+        let old = goal.contract.clone();
         fold.put((id, proposal), Proposal { seq, revision, old, new, change, declined: false, confirmed: None });
         Ok(())
     }
@@ -196,7 +203,8 @@ impl Projection for ProposalView {
         let cx = &lookahead.cx();
         let Proposal { revision, old, new, change, .. } =
             Proposal::named(cx, &*Goal::named(cx, &self.goal)?, &self.proposal)?.clone();
-        let (old, new) = (Box::new(Arc::unwrap_or_clone(old)), Box::new(new));
+        let old = Box::new(Arc::unwrap_or_clone(old));
+        let new = Box::new(new);
         Ok(Amendment { proposal: self.proposal.clone(), revision, old, new, change })
     }
 }

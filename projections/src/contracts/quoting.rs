@@ -15,7 +15,8 @@ pub(super) fn only_mends_quotes(old: &str, new: &str) -> bool {
 
 /// Reads quotes as a POSIX shell does: a backslash escapes the next character, except within single quotes.
 fn has_unclosed_quote(command: &str) -> bool {
-    let (mut open, mut letters) = (None, command.chars());
+    let mut open = None;
+    let mut letters = command.chars();
     while let Some(letter) = letters.next() {
         match (open, letter) {
             (None | Some('"'), '\\') => drop(letters.next()),

@@ -29,6 +29,15 @@ pub(crate) trait Rule: Op {
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Self::Output>;
 }
 
+/// A command's result. A rule sees only the state before its events, so a result that tells of the state after them
+/// reads that here, once they are folded.
+pub(crate) trait Conclude {
+    #[inline]
+    fn conclude(&mut self, _after: &Cx<'_>) -> Result<(), Fault> {
+        Ok(())
+    }
+}
+
 /// Why a rule went no further.
 pub(crate) enum Stop {
     Refused(Box<Refusal>),
@@ -190,7 +199,10 @@ impl<'a> Decision<'a> {
 
     #[inline]
     pub(crate) fn emit(&mut self, event: impl Into<Event>) {
-        self.events.reserve_exact(usize::from(self.events.is_empty()) * 2);
+        // Events are large and most records have one or two, where a `Vec` would make room for four.
+        if self.events.is_empty() {
+            self.events.reserve_exact(2);
+        }
         self.events.push(event.into());
     }
 

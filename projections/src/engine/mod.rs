@@ -1,11 +1,11 @@
-//! The path of a request through the rules: owed records, key, role, the command's own rule, and the fold.
+//! The path of a request through the rules: records that are due, key, role, the command's own rule, and the fold.
 
 mod context;
 mod keys;
 mod lookahead;
 mod timers;
 
-pub(crate) use context::{Cx, Decision, Rule, Ruling, Stop, refusal_of, refuse_if, split, unknown};
+pub(crate) use context::{Conclude, Cx, Decision, Rule, Ruling, Stop, refusal_of, refuse_if, split, unknown};
 pub(crate) use keys::KeyUse;
 pub(crate) use lookahead::{Lookahead, Projection};
 pub(crate) use timers::{Timer, TimerKind};
@@ -28,7 +28,7 @@ pub const RULES_VERSION: u32 = 1;
 pub enum Ruled<'a> {
     /// The state has moved on, and these records must be stored before anyone hears of it.
     Write {
-        /// What the ledger owed by then.
+        /// The ledger's own records that had fallen due by then.
         due: Vec<Record>,
         /// The command's own record.
         record: Record<&'a Submission>,
@@ -51,9 +51,9 @@ pub enum Difference {
     Invalid(Invalid),
     /// Its time is before that of the record before it.
     TimeWentBack,
-    /// The ledger owed a record at this time, and it was not written first.
+    /// One of the ledger's own records was due at this time, and was not written first.
     DueRecordMissing(Time),
-    /// It has no command, and the ledger owed nothing then.
+    /// It has no command, and none of the ledger's own records was due then.
     NotDue,
     /// Its command repeats this record, and should have written nothing.
     Repeats(Seq),
@@ -78,14 +78,15 @@ impl State {
         if order.preview {
             self.mark();
         }
-        let mut owed = Vec::new();
-        self.fold_due_records(backing, now, |record| owed.push(record))?;
+        let mut due = Vec::new();
+        self.fold_due_records(backing, now, |record| due.push(record))?;
 
         let outcome = match self.decide(backing, &order.submission, now)? {
             Ok(outcome) => outcome,
             Err(seq) => {
                 let live = Cx::new(self, backing, now).still_permits(&order.submission.command, seq)?;
-                self.release(false);
+                // A repeat writes nothing, so the records that fell due are taken back too.
+                self.roll_back();
                 return Ok(Ruled::Replay { seq, live });
             }
         };
@@ -95,11 +96,12 @@ impl State {
         if let Outcome::Accepted { result, .. } = &mut record.outcome {
             self.conclude(backing, result)?;
         }
-        self.release(!order.preview);
-        Ok(match order.preview {
-            true => Ruled::Reply(Reply::Preview { at: now, outcome: record.outcome }),
-            false => Ruled::Write { due: owed, record },
-        })
+        if order.preview {
+            self.roll_back();
+            return Ok(Ruled::Reply(Reply::Preview { at: now, outcome: record.outcome }));
+        }
+        self.keep_changes();
+        Ok(Ruled::Write { due, record })
     }
 
     /// Answers a view at the ledger's time, or at `now` if that is later. The state is as it was afterwards.
@@ -111,12 +113,13 @@ impl State {
     ) -> Result<Result<Answer, Refusal>, Fault> {
         let answer =
             Lookahead::at(self, backing, now).map_err(Stop::from).and_then(|mut lookahead| view.answer(&mut lookahead));
-        self.release(false);
+        self.roll_back();
         split(answer)
     }
 
     /// Decides a stored record again, folds it as it was stored, and tells how the two differ.
     pub fn replay(&mut self, backing: &dyn BackingStore, record: &Record) -> Result<Option<Difference>, Fault> {
+        // The record is folded before a fault in deciding it is raised, so that the caller can go on to the next.
         let expected = self.expect(backing, record);
         self.fold(backing, record)?;
         let mut outcome = match expected? {
@@ -130,7 +133,7 @@ impl State {
             }
             (outcome, stored) => outcome == stored,
         };
-        Ok((!is_same).then(|| Difference::Outcome(Box::new(outcome))))
+        Ok(if is_same { None } else { Some(Difference::Outcome(Box::new(outcome))) })
     }
 
     /// The ledger's time, given the machine's.
@@ -165,7 +168,10 @@ impl State {
     }
 
     fn conclude(&self, backing: &dyn BackingStore, result: &mut Option<Output>) -> Result<(), Fault> {
-        result.iter_mut().try_for_each(|result| result.conclude(&Cx::new(self, backing, self.time())))
+        match result {
+            Some(result) => result.conclude(&Cx::new(self, backing, self.time())),
+            None => Ok(()),
+        }
     }
 
     /// What should stand where `record` does.
@@ -178,8 +184,8 @@ impl State {
             return Ok(Err(Difference::TimeWentBack));
         }
         Ok(match (self.next_due_record(backing, record.at)?, &record.submission) {
-            (Some(owed), None) if owed.at == record.at => Ok(owed.outcome),
-            (Some(owed), _) => Err(Difference::DueRecordMissing(owed.at)),
+            (Some(due), None) if due.at == record.at => Ok(due.outcome),
+            (Some(due), _) => Err(Difference::DueRecordMissing(due.at)),
             (None, None) => Err(Difference::NotDue),
             (None, Some(submission)) => match submission.check() {
                 Ok(()) => self.decide(backing, submission, record.at)?.map_err(Difference::Repeats),

@@ -17,7 +17,7 @@ pub(crate) enum TimerKind {
     LoopStop,
 }
 
-/// What a deadline concerns.
+/// What the ledger does by itself when a deadline comes.
 #[row]
 pub(crate) enum Timer {
     TurnExpiry(TurnKey),
@@ -26,21 +26,23 @@ pub(crate) enum Timer {
 }
 
 impl Cx<'_> {
-    /// Notes that the answer may change with the next record that the ledger will owe.
+    /// Notes that the answer may change when the next timer fires.
     pub(crate) fn watch_next_timer(&self) {
-        self.state.timers.first().into_iter().for_each(|((deadline, ..), _)| self.watch(*deadline));
+        if let Some(((deadline, ..), _)) = self.state.timers.first() {
+            self.watch(*deadline);
+        }
     }
 }
 
 impl State {
-    /// The first record that is owed by `until`.
+    /// The first record that is due by `until`.
     pub(super) fn next_due_record(&self, backing: &dyn BackingStore, until: Time) -> Result<Option<Record>, Fault> {
-        let Some(((deadline, ..), owed)) = self.timers.first().filter(|((deadline, ..), _)| *deadline <= until) else {
+        let Some(((deadline, ..), timer)) = self.timers.first().filter(|((deadline, ..), _)| *deadline <= until) else {
             return Ok(None);
         };
         let at = self.time().max(*deadline);
         let mut cx = Decision::new(Cx::new(self, backing, at), None);
-        match owed {
+        match timer {
             Timer::TurnExpiry(turn) => turns::expire_turn(&mut cx, turn)?,
             Timer::AuditFailure(goal) => audits::fail_silent_audit(&mut cx, goal)?,
             Timer::LoopStop(goal) => {
@@ -51,7 +53,7 @@ impl State {
         Ok(Some(Record::own(self.seq() + 1, at, cx.into_events())))
     }
 
-    /// Folds every record that is owed by `until`, under a mark, as what asked for them may yet write nothing.
+    /// Folds every record that is due by `until`, under a mark, as what asked for them may yet write nothing.
     pub(super) fn fold_due_records(
         &mut self,
         backing: &dyn BackingStore,
@@ -62,6 +64,7 @@ impl State {
             let due = self.timers.first().map(|(due, _)| *due);
             self.mark();
             self.fold(backing, &record)?;
+            // A record that left its own timer standing would be written for ever.
             if self.timers.first().map(|(due, _)| *due) == due {
                 return Err(dangling::<Timer>());
             }

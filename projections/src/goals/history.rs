@@ -27,7 +27,8 @@ impl History {
 
 /// Notes that this record concerns a Goal, if there is one of that id.
 pub(crate) fn note_record(fold: &mut Fold<'_>, id: &GoalId, is_accepted_command: bool) -> Folded {
-    let (seq, at) = (fold.seq, fold.at);
+    let seq = fold.seq;
+    let at = fold.at;
     let Some(goal) = fold.find::<Goal>(id.clone())? else { return Ok(()) };
     if is_accepted_command {
         goal.last_command_at = at;
@@ -40,6 +41,7 @@ pub(crate) fn note_record(fold: &mut Fold<'_>, id: &GoalId, is_accepted_command:
         goal.recent_records.push(seq);
         return Ok(());
     }
+    // The Goal's row must not grow, so a full stretch moves to a row of its own, as the gaps between its numbers.
     let mut previous = 0;
     let steps = goal.recent_records.drain(..).map(|seq| seq.wrapping_sub(std::mem::replace(&mut previous, seq)));
     let history = History { steps: steps.collect() };
@@ -70,8 +72,10 @@ impl Projection for HistoryView {
     fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<GoalHistory> {
         let cx = &lookahead.cx();
         let goal = Goal::named(cx, &self.goal)?;
-        let (after, last) = (self.after.unwrap_or(0), self.last.map_or(usize::MAX, |last| last as usize));
-        let (mut stretch, mut records) = (goal.recent_records.clone(), Vec::new());
+        let after = self.after.unwrap_or(0);
+        let last = self.last.map_or(usize::MAX, |last| last as usize);
+        let mut stretch = goal.recent_records.clone();
+        let mut records = Vec::new();
         while let Some(&first) = stretch.first() {
             records.extend(stretch.drain(..).rev().filter(|seq| *seq > after && *seq <= lookahead.seq));
             if records.len() < last && first > after {

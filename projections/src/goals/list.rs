@@ -50,7 +50,9 @@ impl Projection for GoalsView {
             cx.scan(&(), |goal: &Goal| page.offer(goal.seq, || goal.id.clone()))?;
         } else {
             let later = cx.state.live_goals.range(page.after.saturating_add(1)..);
-            later.take(page.limit + 1).for_each(|(seq, goal)| page.offer(*seq, || goal.clone()));
+            for (seq, goal) in later.take(page.limit + 1) {
+                page.offer(*seq, || goal.clone());
+            }
         }
         let (ids, next_after) = page.finish();
         let goals = ids.iter().map(|id| {

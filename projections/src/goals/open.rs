@@ -52,17 +52,23 @@ impl Rule for GoalOpen {
     const ROLES: &[Role] = &[Host];
 
     fn coherent(&self) -> Result<(), Invalid> {
-        let (is_loop, is_project) = (self.kind == Some(GoalKind::Loop), self.kind == Some(GoalKind::Project));
+        let is_loop = self.kind == Some(GoalKind::Loop);
+        let is_project = self.kind == Some(GoalKind::Project);
         required("criteria", &self.criteria.as_ref().filter(|list| !list.is_empty()), is_project, "for a project")?;
         required("loop", &self.r#loop, is_loop, "for a loop")?;
         only_if("loop", &self.r#loop, is_loop, "for a Goal of kind loop")?;
-        self.r#loop.iter().try_for_each(LoopSettings::complete).map_err(|invalid| invalid.inside("loop"))
+        if let Some(settings) = &self.r#loop {
+            settings.complete().map_err(|invalid| invalid.inside("loop"))?;
+        }
+        Ok(())
     }
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<GoalStanding> {
         cx.once(cx.find::<Goal>(&self.goal)?.map(|goal| goal.seq))?;
         let budgets = self.budgets.clone().unwrap_or_default();
-        budgets.iter().try_for_each(|budget| Budget::named(cx, budget).map(drop))?;
+        for budget in &budgets {
+            Budget::named(cx, budget)?;
+        }
         cx.emit(GoalOpened {
             goal: self.goal.clone(),
             kind: self.kind.unwrap_or(GoalKind::Task),
@@ -136,11 +142,19 @@ pub(crate) fn enlist(fold: &mut Fold<'_>, id: &GoalId) -> Folded {
     let joined = fold.seq;
     let goal = Goal::edit(fold, id)?;
     goal.ending = None;
-    goal.queue.iter_mut().for_each(|(_, place)| *place = joined);
-    let (seq, queue, deadline) = (goal.seq, goal.queue.clone(), goal.loop_deadline());
+    if let Some((_, place)) = &mut goal.queue {
+        *place = joined;
+    }
+    let seq = goal.seq;
+    let queue = goal.queue.clone();
+    let deadline = goal.loop_deadline();
     fold.state.live_goals.insert(seq, id.clone());
-    queue.into_iter().for_each(|place| fold.state.queues.insert(place, id.clone()));
-    deadline.into_iter().for_each(|due| fold.state.timers.insert(due, Timer::LoopStop(id.clone())));
+    if let Some(place) = queue {
+        fold.state.queues.insert(place, id.clone());
+    }
+    if let Some(due) = deadline {
+        fold.state.timers.insert(due, Timer::LoopStop(id.clone()));
+    }
     Ok(())
 }
 
@@ -166,7 +180,9 @@ impl Rule for GoalBudgets {
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<GoalBudgetsChanged> {
         let goal = Goal::named(cx, &self.goal)?;
-        self.add.iter().chain(&self.remove).flatten().try_for_each(|budget| Budget::named(cx, budget).map(drop))?;
+        for budget in self.add.iter().chain(&self.remove).flatten() {
+            Budget::named(cx, budget)?;
+        }
         ensure_open(cx, &goal)?;
         let kept = goal.budgets.iter().filter(|budget| !self.remove.iter().flatten().any(|gone| gone == *budget));
         let added = self.add.iter().flatten().filter(|budget| !goal.budgets.contains(budget));

@@ -111,8 +111,15 @@ pub struct GoalStanding {
     pub status: Status,
 }
 
+impl Conclude for GoalStanding {
+    fn conclude(&mut self, after: &Cx<'_>) -> Result<(), Fault> {
+        self.status = status_of(after, &*after.existing(&self.goal)?)?;
+        Ok(())
+    }
+}
+
 impl GoalStanding {
-    /// The result before `Output::conclude` has read the status.
+    /// The result before [`Conclude`] has read the status.
     pub(crate) fn of(goal: &GoalId) -> Self {
         Self { goal: goal.clone(), status: Status::Active }
     }

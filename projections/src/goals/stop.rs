@@ -76,14 +76,23 @@ pub(crate) fn close_goal(
     goal.ending = Some(Box::new(ending));
     goal.wait = None;
     goal.provider.recovery = None;
-    goal.progress.iter_mut().for_each(|progress| progress.retry_at = None);
+    if let Some(progress) = &mut goal.progress {
+        progress.retry_at = None;
+    }
     if is_final {
         goal.holds = Holds::default();
         goal.proposals.clear();
     }
-    let (seq, queue, deadline, is_live) = (goal.seq, goal.queue.clone(), goal.loop_deadline(), goal.is_live());
-    queue.iter().for_each(|place| fold.state.queues.remove(place));
-    deadline.iter().for_each(|due| fold.state.timers.remove(due));
+    let seq = goal.seq;
+    let queue = goal.queue.clone();
+    let deadline = goal.loop_deadline();
+    let is_live = goal.is_live();
+    if let Some(place) = &queue {
+        fold.state.queues.remove(place);
+    }
+    if let Some(due) = &deadline {
+        fold.state.timers.remove(due);
+    }
     if !is_live {
         fold.state.live_goals.remove(&seq);
     }

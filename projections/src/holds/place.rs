@@ -75,7 +75,9 @@ pub(crate) fn place_hold(cx: &mut Decision<'_>, goal: &GoalId, kind: HoldKind, r
 
 /// Releases standing holds. An approval that was saved settles with the last of them.
 pub(crate) fn release_holds(cx: &mut Decision<'_>, goal: &Goal, kinds: &[HoldKind]) -> Folded {
-    kinds.iter().for_each(|kind| cx.emit(HoldReleased { goal: goal.id.clone(), kind: *kind }));
+    for kind in kinds {
+        cx.emit(HoldReleased { goal: goal.id.clone(), kind: *kind });
+    }
     if goal.holds.iter().all(|hold| kinds.contains(&hold.kind)) {
         audits::settle_saved_approval(cx, goal)
     } else {
@@ -99,7 +101,9 @@ pub struct HoldPlaced {
 
 impl Apply for HoldPlaced {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        let (seq, since, Self { goal, kind, by, reason, next }) = (fold.seq, fold.at, self.clone());
+        let seq = fold.seq;
+        let since = fold.at;
+        let Self { goal, kind, by, reason, next } = self.clone();
         let holds = &mut Goal::edit(fold, &goal)?.holds.standing;
         match holds.iter_mut().find(|hold| hold.kind == kind) {
             None => holds.push(Hold { kind, seq, since, by, reasons: vec![reason], next }),

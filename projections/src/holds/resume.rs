@@ -4,7 +4,7 @@ use super::place::release_holds;
 use super::state::{HoldKind, Recheck};
 use crate::audits::AuditHastened;
 use crate::command::Command;
-use crate::goals::{Goal, GoalStanding, Status};
+use crate::goals::{self, Goal, GoalStanding, Status};
 use crate::kit::*;
 use crate::projects::is_all_blocked;
 use crate::runs;
@@ -80,7 +80,9 @@ impl Rule for GoalResume {
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Resumed> {
         let goal = Goal::named(cx, &self.goal)?;
         let plan = plan_resume(cx, &goal, self.broad == Some(true))?;
-        plan.waits.iter().for_each(|kind| cx.emit(WaitHastened { goal: self.goal.clone(), kind: *kind }));
+        for kind in &plan.waits {
+            cx.emit(WaitHastened { goal: self.goal.clone(), kind: *kind });
+        }
         if plan.hastens_audit {
             cx.emit(AuditHastened { goal: self.goal.clone() });
         }
@@ -90,6 +92,13 @@ impl Rule for GoalResume {
         release_holds(cx, &goal, &plan.release)?;
         let GoalStanding { goal, status } = GoalStanding::of(&self.goal);
         Ok(Resumed { goal, status, released: plan.release, recheck: plan.grants_recheck })
+    }
+}
+
+impl Conclude for Resumed {
+    fn conclude(&mut self, after: &Cx<'_>) -> Result<(), Fault> {
+        self.status = goals::status_of(after, &*after.existing(&self.goal)?)?;
+        Ok(())
     }
 }
 
@@ -148,8 +157,9 @@ impl Projection for ResumeView {
         let cx = &lookahead.cx();
         let way = way_to_resume(cx, &*Goal::named(cx, &self.goal)?)?;
         let refusal = way.as_ref().err();
-        let (code, message, next) =
-            (refusal.map(Refusal::code), refusal.map(Refusal::message), refusal.map(Refusal::next));
+        let code = refusal.map(Refusal::code);
+        let message = refusal.map(Refusal::message);
+        let next = refusal.map(Refusal::next);
         let (how, command) = way.ok().unzip();
         Ok(ResumeEligibility { goal: self.goal.clone(), eligible: how.is_some(), how, command, code, message, next })
     }

@@ -84,7 +84,11 @@ impl Goal {
 
 /// Notes that the answer may change when this Goal stops at its deadline.
 pub(crate) fn watch_loop(cx: &Cx<'_>, goal: &Goal) {
-    goal.loop_deadline().filter(|_| goal.ending.is_none()).into_iter().for_each(|(time, ..)| cx.watch(time));
+    if goal.ending.is_none()
+        && let Some((time, ..)) = goal.loop_deadline()
+    {
+        cx.watch(time);
+    }
 }
 
 /// Stops a loop that has run out. It is never a completion, and it keeps the holds.

@@ -113,7 +113,8 @@ impl Rule for ContextCompacted {
         cx.emit(CompactionChanged { goal: self.goal.clone(), state });
         let cause = self.cause.clone().unwrap_or_else(|| "No cause was given.".into());
         if self.outcome == CompactionOutcome::Timeout {
-            let (model, class) = (serving_model(cx, &goal).cloned(), ProviderFailure::Transient);
+            let model = serving_model(cx, &goal).cloned();
+            let class = ProviderFailure::Transient;
             let model = model.or_else(|| goal.provider.recovery.as_ref()?.model.clone());
             fail_provider(
                 cx,
@@ -121,8 +122,8 @@ impl Rule for ContextCompacted {
                 ProviderFailed { goal: self.goal.clone(), model, class, cause, reset_at: None, retry_at: None },
             );
         } else if self.outcome == CompactionOutcome::Fatal {
-            let (reason, next) =
-                (format!("Compaction failed: {cause}"), "Shrink or replace the agent's context by hand.");
+            let reason = format!("Compaction failed: {cause}");
+            let next = "Shrink or replace the agent's context by hand.";
             holds::place_hold(cx, &self.goal, HoldKind::ManualAction, reason, next);
         }
         Ok(Done {})

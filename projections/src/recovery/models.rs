@@ -59,13 +59,18 @@ impl Provider {
     }
 
     pub(crate) fn hasten(&mut self, now: Time) {
-        self.recovery.iter_mut().flat_map(|recovery| &mut recovery.retry_at).for_each(|time| *time = now.min(*time));
+        if let Some(recovery) = &mut self.recovery
+            && let Some(retry_at) = &mut recovery.retry_at
+        {
+            *retry_at = now.min(*retry_at);
+        }
     }
 
     fn choose(&mut self, model: &Model) {
         self.chosen = Some(model.clone());
         if let Some(recovery) = &mut self.recovery {
-            (recovery.retries_used, recovery.phase_began) = (0, None);
+            recovery.retries_used = 0;
+            recovery.phase_began = None;
             recovery.visit(Some(model));
         }
     }
@@ -190,7 +195,8 @@ impl Apply for ProviderProbed {
         match (self.probe, &self.model) {
             (Probe::Rotation, Some(model)) => provider.choose(model),
             (Probe::NewCycle, model) => {
-                (recovery.retries_used, recovery.phase_began) = (1, None);
+                recovery.retries_used = 1;
+                recovery.phase_began = None;
                 recovery.visited = model.iter().cloned().collect();
             }
             _ => recovery.retries_used = recovery.retries_used.saturating_add(1),
@@ -220,7 +226,8 @@ impl Rule for ModelSelect {
     const ROLES: &[Role] = &[];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<ModelChoice> {
-        let (goal, model) = (goals::require_open(cx, &self.goal)?, self.model.clone());
+        let goal = goals::require_open(cx, &self.goal)?;
+        let model = self.model.clone();
         refuse_if!(policy::for_goal(cx, &goal).forbidden_models().contains(&model), Refusal::ModelForbidden { model });
         let was_waiting = recovery_wait(cx, &goal).is_some_and(|wait| waits::is_pending(cx, &wait));
         cx.emit(ModelSelected { goal: self.goal.clone(), model: model.clone() });

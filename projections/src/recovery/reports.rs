@@ -182,7 +182,8 @@ impl ProviderFailed {
 
 impl Apply for ProviderFailed {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        let (seq, now) = (fold.seq, fold.at);
+        let seq = fold.seq;
+        let now = fold.at;
         let provider = &mut Goal::edit(fold, &self.goal)?.provider;
         provider.latest_report = seq;
         provider.recovery = self.recovery_after(provider.recovery.take().map(|before| *before), now).map(Box::new);
@@ -200,7 +201,8 @@ impl Apply for ProviderRecovered {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let seq = fold.seq;
         let provider = &mut Goal::edit(fold, &self.goal)?.provider;
-        (provider.latest_report, provider.recovery) = (seq, None);
+        provider.latest_report = seq;
+        provider.recovery = None;
         Ok(())
     }
 }

@@ -126,7 +126,9 @@ impl Rule for ActRecord {
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<ActNoted> {
         if let Some(act) = cx.find::<Act>(&(self.goal.clone(), self.act.clone()))? {
-            act.reports.iter().try_for_each(|report| cx.replay_if_same(*report))?;
+            for report in &act.reports {
+                cx.replay_if_same(*report)?;
+            }
             cx.once(act.reports.last().copied().filter(|_| act.unverified_in.is_none()))?;
         }
         let goal = Goal::named(cx, &self.goal)?;

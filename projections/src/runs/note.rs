@@ -54,16 +54,18 @@ pub(super) fn resume_note(cx: &Cx<'_>, workspace: &WorkspaceId, lookback: Span) 
     if !reason.is_resumable() || cx.reached(stopped_at + lookback) {
         return Ok(None);
     }
-    let ((goal, run), ActTally { landed, landed_more, unverified }) = (key, last.acts.clone());
+    let (goal, run) = key;
+    let ActTally { landed, landed_more, unverified } = last.acts.clone();
     let mut lines = vec![format!("Run {run} of Goal {goal} stopped here with no verdict ({reason}).")];
     lines.push(
         if landed.is_empty() { "Nothing is known to have landed." } else { "Landed, so do not do it again:" }.into(),
     );
     lines.extend(landed.iter().map(|summary| format!("- {summary}")));
-    lines.extend((landed_more > 0).then(|| format!("- and {landed_more} more")));
-    lines.extend(
-        (unverified > 0)
-            .then(|| format!("Acts that may or may not have happened: {unverified}. Check before repeating any.")),
-    );
+    if landed_more > 0 {
+        lines.push(format!("- and {landed_more} more"));
+    }
+    if unverified > 0 {
+        lines.push(format!("Acts that may or may not have happened: {unverified}. Check before repeating any."));
+    }
     Ok(Some(ResumeNote { goal, run, reason, landed, landed_more, unverified, text: lines.join("\n").into() }))
 }

@@ -156,8 +156,10 @@ fn start_run(cx: &mut Decision<'_>, goal: &Goal, start: &RunStart, continues: Op
     let lookback = if continues.is_some() { policy.continue_lookback() } else { policy.note_lookback() };
     let note = resume_note(cx, &start.workspace, *lookback)?.map(Box::new);
     let asked = start.steps.unwrap_or(DEFAULT_STEPS);
-    let (steps, budgets) = (asked.min(*policy.max_steps()), start.budgets.clone().unwrap_or_default());
-    let (run, workspace) = (start.run.clone(), start.workspace.clone());
+    let steps = asked.min(*policy.max_steps());
+    let budgets = start.budgets.clone().unwrap_or_default();
+    let run = start.run.clone();
+    let workspace = start.workspace.clone();
     cx.emit(RunStarted {
         goal: goal.id.clone(),
         run: run.clone(),
@@ -188,7 +190,8 @@ pub struct RunStarted {
 
 impl Apply for RunStarted {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        let (seq, Self { goal, run: id, workspace, steps, budgets, continues, note }) = (fold.seq, self.clone());
+        let seq = fold.seq;
+        let Self { goal, run: id, workspace, steps, budgets, continues, note } = self.clone();
         let budget = |(unit, limit): (&Unit, &u64)| {
             Budget::new(seq, BudgetSet::new(format!("{id}/{unit}"), unit, *limit).terms())
         };

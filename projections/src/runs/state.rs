@@ -75,7 +75,8 @@ pub(crate) fn ensure_run_admits(cx: &Cx<'_>, goal: &Goal) -> Ruling {
 }
 
 pub(crate) fn run_detail(cx: &Cx<'_>, goal: &Goal, run: &Run) -> Result<RunDetail, Fault> {
-    let (reason, stale) = (run.stop.as_ref().map(|stop| stop.reason), is_stale(cx, goal, run)?);
+    let reason = run.stop.as_ref().map(|stop| stop.reason);
+    let stale = is_stale(cx, goal, run)?;
     Ok(RunDetail {
         run: run.id.clone(),
         workspace: run.workspace.clone(),

@@ -109,14 +109,18 @@ fn list_owner_needs(cx: &Cx<'_>, goal: &Goal, advice: &Advice, items: &mut Vec<O
     let mut list = |kind, id: &str, text: &str| {
         items.push(OwnerItem { goal: goal.id.clone(), kind, id: id.into(), text: text.into() });
     };
-    goal.holds.iter().for_each(|hold| list(OwnerNeed::Hold, hold.kind.word(), &hold.reason()));
+    for hold in goal.holds.iter() {
+        list(OwnerNeed::Hold, hold.kind.word(), &hold.reason());
+    }
     let Attention { notices, broken_waits, .. } = attention(cx, goal, None)?;
     let todos = goal.work.gates.iter().map(|(gate, _)| (OwnerNeed::Gate, gate));
     let todos = todos.chain(broken_waits.iter().map(|todo| (OwnerNeed::BrokenWait, todo)));
     for (kind, todo) in todos.chain(notices.iter().map(|todo| (OwnerNeed::Notice, todo))) {
         list(kind, todo, &Todo::named(cx, goal, todo)?.terms.text);
     }
-    goal.proposals.iter().for_each(|id| list(OwnerNeed::Proposal, id, "An amendment awaits consent."));
+    for id in &goal.proposals {
+        list(OwnerNeed::Proposal, id, "An amendment awaits consent.");
+    }
     let obstacle = match (advice.action, advice.reason) {
         (Action::Run, _) => turns::shortfall(cx, goal)?,
         (_, Some(Code::BudgetExhausted | Code::RunStopped | Code::StepCapReached)) => {
@@ -149,7 +153,8 @@ impl Projection for AgendaView {
         let cx = &lookahead.cx();
         let agenda = agenda_for(cx, self.agent.as_ref())?;
         let policy = policy::for_ledger(cx);
-        let (latest, earliest) = (cx.now + *policy.idle_recheck(), cx.now + *policy.cadence_floor());
+        let latest = cx.now + *policy.idle_recheck();
+        let earliest = cx.now + *policy.cadence_floor();
         // Looking ahead costs an agenda for each deadline, so a large ledger does less of it.
         let tries = LOOKAHEAD.min(1024 / cx.state.live_goals.range(..).take(1025).count().max(1));
         let changed = |cx: &Cx<'_>| Ok(!agenda_for(cx, self.agent.as_ref())?.lists_the_same(&agenda));

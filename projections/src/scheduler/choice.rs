@@ -62,8 +62,10 @@ impl Search<'_, '_> {
     }
 
     fn run(mut self) -> Result<Choice, Fault> {
-        let (cx, goal) = (self.cx, self.goal);
-        let (mut unavailable, mut deferred) = (Vec::new(), None);
+        let cx = self.cx;
+        let goal = self.goal;
+        let mut unavailable = Vec::new();
+        let mut deferred = None;
         for todo in todos::backlog(cx, goal) {
             let todo = todo?;
             if todo.class.is_owners() {

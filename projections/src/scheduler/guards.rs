@@ -85,7 +85,9 @@ pub(super) fn turn_to_settle<'g>(cx: &Cx<'_>, goal: &'g Goal, actor: &'g Actor) 
     if !actor.is(Agent) || open.clone().take(allowed).count() < allowed {
         return None;
     }
-    open.clone().for_each(|open| cx.watch(open.deadline));
+    for open in open.clone() {
+        cx.watch(open.deadline);
+    }
     open.next()
 }
 
@@ -103,7 +105,9 @@ pub(super) fn ensure_target_admits(cx: &Cx<'_>, goal: &Goal, target: Target<'_>,
 pub(crate) fn ensure_todo_admits(cx: &Cx<'_>, goal: &Goal, todo: &Todo, who: &Applicant<'_>) -> Ruling {
     refuse_if!(todo.class.is_owners(), todo.wrong_class());
     todos::ensure_todo_open(cx, todo, who.actor)?;
-    who.actor.iter().try_for_each(|actor| todo.ensure_assignee(actor))?;
+    if let Some(actor) = who.actor {
+        todo.ensure_assignee(actor)?;
+    }
     match (who.actor, who.lease) {
         (Some(actor), LeaseProof::Epoch(epoch)) => todos::ensure_lease(cx, todo, actor, epoch, goal.leases)?,
         (actor, _) => todos::ensure_not_leased(cx, todo, actor)?,

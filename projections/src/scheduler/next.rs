@@ -110,12 +110,14 @@ pub(super) fn advise(cx: &Cx<'_>, goal: &Goal, who: &Applicant<'_>) -> Result<Ad
     }
     Ok(match choose(cx, goal, who)? {
         Choice::Run(binding) => {
-            let (todo, obligation) = (binding.todo().cloned(), binding.obligation().cloned());
+            let todo = binding.todo().cloned();
+            let obligation = binding.obligation().cloned();
             Advice { todo, obligation, ..Advice::to(Action::Run) }
         }
         Choice::Claim => Advice::to(Action::Claim),
         Choice::Stuck(stuck) => {
-            let (reason, message) = (Some(stuck.reason.code()), Some(stuck.reason.message()));
+            let reason = Some(stuck.reason.code());
+            let message = Some(stuck.reason.message());
             Advice { reason, message, ..Advice::to(Action::Wait) }
         }
     })
@@ -159,13 +161,15 @@ impl Projection for NextView {
         let mut advice = advise(cx, &goal, &who)?;
         let horizon = cx.horizon();
         let Attention { notices, reopenable, retries, .. } = attention(cx, &goal, Some(&self.agent))?;
-        (advice.notices, advice.reopenable) = (notices, reopenable);
+        advice.notices = notices;
+        advice.reopenable = reopenable;
         if advice.action != Action::Wait {
             return Ok(advice);
         }
 
         let policy = policy::for_goal(cx, &goal);
-        let (latest, earliest) = (cx.now + *policy.idle_recheck(), cx.now + *policy.cadence_floor());
+        let latest = cx.now + *policy.idle_recheck();
+        let earliest = cx.now + *policy.cadence_floor();
         drop(goal);
         let change = lookahead.first_change(horizon, latest, LOOKAHEAD, |cx| {
             let later = advise(cx, &*Goal::named(cx, &self.goal)?, &who)?;

@@ -50,6 +50,7 @@ impl State {
         self.header.seq = record.seq;
         self.header.time = self.header.time.max(record.at);
         let mut fold = Fold { state: self, backing, seq: record.seq, at: record.at };
+        // A monitor expires with no record of its own, so that must show before this record's events do.
         todos::expire_monitors(&mut fold)?;
         let submission = record.submission.as_ref().map(Borrow::borrow);
         if let Some(submission) = submission {
@@ -58,13 +59,20 @@ impl State {
                 turns::note_refusal(&mut fold, &submission.command, refusal)?;
             }
         }
-        record.events().iter().try_for_each(|event| event.apply(&mut fold))?;
+        for event in record.events() {
+            event.apply(&mut fold)?;
+        }
 
         let named = submission.and_then(|submission| submission.command.goal());
         if let Some(goal) = named {
             goals::note_record(&mut fold, goal, record.is_accepted())?;
         }
-        let mut others = record.events().iter().filter_map(Event::goal).filter(|goal| Some(*goal) != named);
-        others.try_for_each(|goal| goals::note_record(&mut fold, goal, false))
+        // A record also belongs to the history of each other Goal that its events concern.
+        for goal in record.events().iter().filter_map(Event::goal) {
+            if Some(goal) != named {
+                goals::note_record(&mut fold, goal, false)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -1,7 +1,39 @@
 //! Everything that the ledger knows, as small rows in tables.
 //!
-//! State changes only by [folding](State::fold) a record. No row grows with history, so a command costs the same on
-//! an old ledger as on a new one, and a row that is no longer live can leave memory for the [`BackingStore`].
+//! # The fold
+//!
+//! The journal is the truth, and the state is what follows from it. A rule reads the state through a `Cx` and changes
+//! nothing: it only emits events. [`State::fold`] then applies the record, and each event's [`Apply`] edits rows in
+//! place through a [`Fold`]. Nothing else writes to the state, so writing, opening, `as_of` and replay cannot disagree.
+//!
+//! ```text
+//! command ──rule reads──▶ events ──▶ record ──fold──▶ state ──evict──▶ backing store
+//!               ▲                                       │                    │
+//!               └───────────────────────────────────────┴────────────────────┘
+//! ```
+//!
+//! An `Apply` judges nothing, and uses only its event and the state. That is why a release whose rules have changed
+//! still opens every old journal.
+//!
+//! State lives in two kinds of container. A [`Table`] holds rows by key, and never deletes one. An [`Index`] is an
+//! ordered map over work in progress, such as the timers. An `Apply` that changes a row keeps its indexes in step.
+//!
+//! # Marks
+//!
+//! Some folds must be taken back: a preview's, and those of the records that fall due before a view or a repeated
+//! command, which write nothing. After [`State::mark`] each container saves what it is about to overwrite.
+//! [`State::roll_back`] puts that back, and [`State::keep_changes`] forgets it. Marks do not nest, and none outlives
+//! the `execute` or `answer` that set it. An ordinary command sets no mark, and so copies nothing.
+//!
+//! # Eviction
+//!
+//! No row grows with history, and a row says whether it [is live](Row::is_live). Between records the ledger calls
+//! [`State::evict`], which hands over the bytes of rows that are not live and forgets them. So memory follows the work
+//! in progress, and a command costs the same on an old ledger as on a new one. Indexes are never evicted.
+//!
+//! A lookup that misses in memory asks the [`BackingStore`]. Reading such a row decodes a copy and leaves the state
+//! alone. Editing it brings it back into memory, where it hides the stored copy until it is evicted again. No rule can
+//! tell where a row was, and the scenarios are run with everything evicted to check that.
 
 mod backing;
 mod fold;
@@ -29,7 +61,7 @@ use crate::todos::{Obligation, Signalled, Todo};
 use crate::turns::Turn;
 use crate::waits::{Heartbeat, Worker};
 
-/// Changes whenever the encoding of a row does, so that older snapshots and shelves are rebuilt.
+/// Changes whenever the encoding of a row does, so that older snapshots and evicted rows are rebuilt.
 pub const STATE_VERSION: u32 = 4;
 
 /// What there is one of.
@@ -118,7 +150,7 @@ state! {
         17 workspaces: Workspace,
     }
     indexes {
-        /// When the ledger owes a record of its own, in the order in which it writes them.
+        /// When the ledger's own records fall due, in the order in which it writes them.
         timers: (Time, TimerKind, Seq) => Timer,
         /// The budgets that bind every Goal, by when they were created.
         common_budgets: Seq => BudgetId,
@@ -154,14 +186,19 @@ impl State {
     /// All that is in memory, as bytes.
     pub fn snapshot(&self) -> Vec<u8> {
         let mut bytes = codec::encode(&self.header);
-        self.containers().for_each(|container| container.save(&mut bytes));
+        for container in self.containers() {
+            container.save(&mut bytes);
+        }
         bytes
     }
 
     /// The state that gave a [snapshot](State::snapshot).
     pub fn from_snapshot(mut bytes: &[u8]) -> Result<Self, Fault> {
         let mut state = Self { header: codec::decode_next(&mut bytes)?, ..Self::default() };
-        state.containers_mut().try_for_each(|container| container.restore(&mut bytes))?;
+        for container in state.containers_mut() {
+            container.restore(&mut bytes)?;
+        }
+        // Nothing may be left over.
         codec::decode::<()>(bytes)?;
         Ok(state)
     }
@@ -170,29 +207,44 @@ impl State {
     /// whatever each has evicted.
     pub fn dump<'a>(&self, backing: &'a dyn BackingStore) -> Rows<'a> {
         let mut hot = vec![(vec![0], codec::encode(&self.header))];
-        self.containers().zip(1..).for_each(|(container, tag)| container.dump(tag, &mut hot));
-        let (mut hot, mut cold) = (hot.into_iter().peekable(), backing.rows(&[], Time::MIN).peekable());
+        for (container, tag) in self.containers().zip(1..) {
+            container.dump(tag, &mut hot);
+        }
+        let mut hot = hot.into_iter().peekable();
+        let mut cold = backing.rows(&[], Time::MIN).peekable();
         Box::new(std::iter::from_fn(move || {
             let Some((key, _)) = hot.peek() else { return cold.next() };
+            // A row in memory hides its stored copy. Then the smaller key goes first, and a fault before either.
             cold.next_if(|row| row.as_ref().is_ok_and(|(cold_key, _)| cold_key == key));
             cold.next_if(|row| row.as_ref().map_or(true, |(cold_key, _)| cold_key < key)).or_else(|| hot.next().map(Ok))
         }))
     }
 
-    /// Starts to remember changes, unless it does already, so that [`State::release`] can take them back.
+    /// Starts to remember changes, unless it does already, so that [`State::roll_back`] can take them back.
     pub(crate) fn mark(&mut self) {
         if self.marked.is_none() {
             self.marked = Some(self.header.clone());
-            self.containers_mut().for_each(|container| container.mark());
+            for container in self.containers_mut() {
+                container.mark();
+            }
         }
     }
 
-    /// Keeps or takes back what changed since the mark, if there is one.
-    pub(crate) fn release(&mut self, keep: bool) {
+    /// Ends the mark, if there is one, and keeps what changed under it.
+    pub(crate) fn keep_changes(&mut self) {
+        if self.marked.take().is_some() {
+            for container in self.containers_mut() {
+                container.keep_changes();
+            }
+        }
+    }
+
+    /// Ends the mark, if there is one, and takes back what changed under it.
+    pub(crate) fn roll_back(&mut self) {
         if let Some(header) = self.marked.take() {
-            self.containers_mut().for_each(|container| container.release(keep));
-            if !keep {
-                self.header = header;
+            self.header = header;
+            for container in self.containers_mut() {
+                container.roll_back();
             }
         }
     }

@@ -89,6 +89,7 @@ pub(crate) struct Table<R: Row> {
     /// The first byte of this table's keys on the backing store.
     tag: u8,
     hot: HashMap<R::Key, Box<R>>,
+    /// Under a mark, what memory held for each key before its first change.
     undo: Option<HashMap<R::Key, Option<Box<R>>>>,
     /// With this many rows in memory it has a surplus.
     crowded_at: usize,
@@ -132,14 +133,15 @@ impl<R: Row> Table<R> {
         since: Time,
         mut visit: impl FnMut(&R),
     ) -> Result<(), Fault> {
-        let prefix = shelf_key(self.tag, prefix);
+        let prefix = stored_key(self.tag, prefix);
         let mut scratch = Vec::new();
         let in_range = |key: &R::Key, _: &R| {
             scratch.clear();
             key.write(&mut scratch);
             scratch.starts_with(&prefix[1..])
         };
-        let mut hot = self.sorted(in_range).into_iter().map(|(key, row)| (shelf_key(self.tag, key), row)).peekable();
+        let mut hot = self.sorted(in_range).into_iter().map(|(key, row)| (stored_key(self.tag, key), row)).peekable();
+        // Both sides are in the order of their keys, and a row in memory hides its stored copy.
         for cold in backing.rows(&prefix, since) {
             let (cold_key, bytes) = cold?;
             let mut superseded = false;
@@ -151,7 +153,9 @@ impl<R: Row> Table<R> {
                 visit(&codec::decode(&bytes)?);
             }
         }
-        hot.for_each(|(_, row)| visit(row));
+        for (_, row) in hot {
+            visit(row);
+        }
         Ok(())
     }
 
@@ -172,6 +176,7 @@ impl<R: Row> Table<R> {
             codec::encode_into(&row, &mut bytes);
             take(&bytes[..key_length], &bytes[key_length..]);
         }
+        // A sweep visits every row. Waiting until they have doubled keeps its cost for each record constant.
         self.crowded_at = ALWAYS_KEPT.max(2 * self.hot.len());
         self.hot.shrink_to(4 * self.crowded_at);
     }
@@ -190,7 +195,7 @@ impl<R: Row> Table<R> {
     }
 }
 
-fn shelf_key(tag: u8, key: &impl RowKey) -> Vec<u8> {
+fn stored_key(tag: u8, key: &impl RowKey) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(48);
     bytes.push(tag);
     key.write(&mut bytes);
@@ -198,7 +203,7 @@ fn shelf_key(tag: u8, key: &impl RowKey) -> Vec<u8> {
 }
 
 fn load<R: Row>(tag: u8, backing: &dyn BackingStore, key: &R::Key) -> Result<Option<Box<R>>, Fault> {
-    Ok(backing.row(&shelf_key(tag, key))?.map(|bytes| codec::decode(&bytes)).transpose()?)
+    Ok(backing.row(&stored_key(tag, key))?.map(|bytes| codec::decode(&bytes)).transpose()?)
 }
 
 /// An ordered map over work in progress. All of it stays in memory.
@@ -227,7 +232,9 @@ impl<K: Ord + Clone, V> Index<K, V> {
     pub(crate) fn insert(&mut self, key: K, value: V) {
         match &mut self.undo {
             Some(undo) => undo.push((key.clone(), self.entries.insert(key, value))),
-            None => drop(self.entries.insert(key, value)),
+            None => {
+                self.entries.insert(key, value);
+            }
         }
     }
 
@@ -242,8 +249,10 @@ impl<K: Ord + Clone, V> Index<K, V> {
 pub(super) trait Container {
     /// Starts to remember changes.
     fn mark(&mut self);
-    /// Stops, and keeps or takes back the changes.
-    fn release(&mut self, keep: bool);
+    /// Stops, and keeps the changes.
+    fn keep_changes(&mut self);
+    /// Stops, and takes the changes back.
+    fn roll_back(&mut self);
     fn save(&self, bytes: &mut Vec<u8>);
     fn restore(&mut self, bytes: &mut &[u8]) -> Result<(), Fault>;
     /// Copies out what is in memory.
@@ -259,8 +268,12 @@ impl<R: Row> Container for Table<R> {
         self.undo = Some(HashMap::default());
     }
 
-    fn release(&mut self, keep: bool) {
-        for (key, old) in self.undo.take().filter(|_| !keep).into_iter().flatten() {
+    fn keep_changes(&mut self) {
+        self.undo = None;
+    }
+
+    fn roll_back(&mut self) {
+        for (key, old) in self.undo.take().into_iter().flatten() {
             match old {
                 Some(row) => self.hot.insert(key, row),
                 None => self.hot.remove(&key),
@@ -270,7 +283,9 @@ impl<R: Row> Container for Table<R> {
 
     fn save(&self, bytes: &mut Vec<u8>) {
         codec::encode_into(&self.hot.len(), bytes);
-        self.sorted(|_, _| true).iter().for_each(|entry| codec::encode_into(entry, bytes));
+        for entry in self.sorted(|_, _| true) {
+            codec::encode_into(&entry, bytes);
+        }
     }
 
     fn restore(&mut self, bytes: &mut &[u8]) -> Result<(), Fault> {
@@ -284,7 +299,7 @@ impl<R: Row> Container for Table<R> {
     }
 
     fn dump(&self, tag: u8, rows: &mut Vec<RawRow>) {
-        rows.extend(self.sorted(|_, _| true).into_iter().map(|(key, row)| (shelf_key(tag, key), codec::encode(row))));
+        rows.extend(self.sorted(|_, _| true).into_iter().map(|(key, row)| (stored_key(tag, key), codec::encode(row))));
     }
 }
 
@@ -293,8 +308,13 @@ impl<K: Ord + Encode + Decode<Strings>, V: Encode + Decode<Strings>> Container f
         self.undo = Some(Vec::new());
     }
 
-    fn release(&mut self, keep: bool) {
-        for (key, old) in self.undo.take().filter(|_| !keep).into_iter().flatten().rev() {
+    fn keep_changes(&mut self) {
+        self.undo = None;
+    }
+
+    fn roll_back(&mut self) {
+        // Latest first, as a key may have changed more than once.
+        for (key, old) in self.undo.take().into_iter().flatten().rev() {
             match old {
                 Some(value) => self.entries.insert(key, value),
                 None => self.entries.remove(&key),
@@ -304,7 +324,9 @@ impl<K: Ord + Encode + Decode<Strings>, V: Encode + Decode<Strings>> Container f
 
     fn save(&self, bytes: &mut Vec<u8>) {
         codec::encode_into(&self.entries.len(), bytes);
-        self.entries.iter().for_each(|entry| codec::encode_into(&entry, bytes));
+        for entry in &self.entries {
+            codec::encode_into(&entry, bytes);
+        }
     }
 
     fn restore(&mut self, bytes: &mut &[u8]) -> Result<(), Fault> {

@@ -126,7 +126,9 @@ impl Apply for TodoAdded {
         }
         let place = todo.place(goal.seq);
         fold.state.backlog.insert(place, self.todo.clone());
-        todo.expiry().into_iter().for_each(|expiry| fold.state.expiries.insert(expiry, key.clone()));
+        if let Some(expiry) = todo.expiry() {
+            fold.state.expiries.insert(expiry, key.clone());
+        }
         fold.put(key, todo);
         Ok(())
     }

@@ -138,7 +138,8 @@ pub(crate) fn ensure_not_waiting(cx: &Cx<'_>, todo: &Todo) -> Ruling {
     if state == WaitState::Satisfied {
         return Ok(());
     }
-    let (todo, resume_when) = (todo.id.clone(), wait.resume_when.clone());
+    let todo = todo.id.clone();
+    let resume_when = wait.resume_when.clone();
     refuse_if!(state == WaitState::Broken, Refusal::WaitBroken { todo, resume_when });
     let retry_at = if let ResumeWhen::ResumeAt(time) = resume_when { Some(time) } else { None };
     Err(Refusal::TodoWaiting { todo, resume_when, retry_at }.into())

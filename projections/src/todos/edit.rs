@@ -86,7 +86,8 @@ impl Rule for TodoEdit {
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TodoRevision> {
         use TodoField::{Assignee, Excluded, Needs, Note, Validator};
         let (_, todo) = begin_change(cx, change!(self, Ordinary))?;
-        let (routing, standard) = ([Assignee, Excluded, Needs], self.touches(Validator) || self.optional.is_some());
+        let routing = [Assignee, Excluded, Needs];
+        let standard = self.touches(Validator) || self.optional.is_some();
         ensure_role(cx.by, Host, routing.into_iter().any(|field| self.touches(field)), "who may work on a Todo")?;
         ensure_role(cx.by, Owner, standard, "a Todo's validator, or whether it is optional,")?;
         let old = &todo.terms;

@@ -44,7 +44,9 @@ fn ensure_epoch(cx: &Cx<'_>, todo: &Todo, epoch: u64) -> Ruling {
 
 /// Whether `actor`, showing `epoch`, may touch the Todo.
 pub(crate) fn ensure_lease(cx: &Cx<'_>, todo: &Todo, actor: &Actor, epoch: Option<u64>, mode: LeaseMode) -> Ruling {
-    epoch.iter().try_for_each(|epoch| ensure_epoch(cx, todo, *epoch))?;
+    if let Some(epoch) = epoch {
+        ensure_epoch(cx, todo, epoch)?;
+    }
     ensure_not_leased(cx, todo, Some(actor))?;
     let needs_one = live_lease(cx, todo).is_some() || (mode == LeaseMode::Hard && actor.is(Agent));
     refuse_if!(needs_one && epoch.is_none(), Refusal::LeaseRequired { todo: todo.id.clone() });
@@ -74,7 +76,8 @@ pub(crate) fn lease_for_pick(
     let todo = Todo::named(cx, goal, todo)?;
     Ok(match live_lease(cx, &todo) {
         Some(_) => Some(todo.epoch),
-        None => actor.is(Agent).then(|| grant(cx, &todo, actor, todo.epoch + 1, until).epoch),
+        None if actor.is(Agent) => Some(grant(cx, &todo, actor, todo.epoch + 1, until).epoch),
+        None => None,
     })
 }
 
@@ -173,7 +176,8 @@ pub struct LeaseGranted {
 impl Apply for LeaseGranted {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let todo = Todo::edit(fold, &self.goal, &self.todo)?;
-        (todo.epoch, todo.lease) = (self.epoch, Some((self.holder.clone(), self.deadline)));
+        todo.epoch = self.epoch;
+        todo.lease = Some((self.holder.clone(), self.deadline));
         Ok(())
     }
 }

@@ -45,7 +45,9 @@ impl Todo {
     }
 
     pub(crate) fn note_unavailable(&mut self, admitted: Seq) {
-        self.monitor.iter_mut().for_each(|monitor| monitor.unavailable |= monitor.latest_turn == admitted);
+        if let Some(monitor) = &mut self.monitor {
+            monitor.unavailable |= monitor.latest_turn == admitted;
+        }
     }
 
     pub(super) fn expiry(&self) -> Option<(Time, Seq)> {
@@ -56,7 +58,9 @@ impl Todo {
 /// Takes monitors whose time is up out of the backlog. They already read as expired; this lets them leave memory.
 pub(crate) fn expire_monitors(fold: &mut Fold<'_>) -> Folded {
     while let Some((expiry, (goal, todo))) = fold.state.expiries.first().filter(|((time, _), _)| *time <= fold.at) {
-        let (expiry, goal, todo) = (*expiry, goal.clone(), todo.clone());
+        let expiry = *expiry;
+        let goal = goal.clone();
+        let todo = todo.clone();
         fold.state.expiries.remove(&expiry);
         let goal_seq = Goal::edit(fold, &goal)?.seq;
         let todo = Todo::edit(fold, &goal, &todo)?;
@@ -198,7 +202,8 @@ impl Apply for MonitorCancelled {
 
 impl Apply for MonitorPolled {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        let (at, admitted) = (fold.at, Turn::edit(fold, &self.goal, &self.turn)?.seq);
+        let at = fold.at;
+        let admitted = Turn::edit(fold, &self.goal, &self.turn)?.seq;
         let monitor = Todo::edit(fold, &self.goal, &self.todo)?.monitor.as_mut().ok_or_else(dangling::<Monitor>)?;
         monitor.latest_poll = admitted;
         monitor.generation = self.generation;

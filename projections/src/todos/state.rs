@@ -136,7 +136,8 @@ impl Todo {
     pub(crate) fn take_turn(&mut self, turn: &TurnId, admitted: Seq, actor: &Actor) -> Binding {
         self.busy = Some(turn.clone());
         if let Some(monitor) = &mut self.monitor {
-            (monitor.latest_turn, monitor.unavailable) = (admitted, false);
+            monitor.latest_turn = admitted;
+            monitor.unavailable = false;
             return Binding::Monitor(self.id.clone());
         }
         if actor.is(Agent) {
@@ -186,8 +187,13 @@ pub(super) enum ChangeKind {
 /// The [`Change`] of a command that has its fields.
 macro_rules! change {
     ($command:expr, $kind:ident) => {{
-        let (epoch, expect_revision, kind) = ($command.epoch, $command.expect_revision, ChangeKind::$kind);
-        Change { goal: &$command.goal, todo: &$command.todo, epoch, expect_revision, kind }
+        Change {
+            goal: &$command.goal,
+            todo: &$command.todo,
+            epoch: $command.epoch,
+            expect_revision: $command.expect_revision,
+            kind: ChangeKind::$kind,
+        }
     }};
 }
 pub(super) use change;
@@ -254,19 +260,25 @@ impl Todo {
 pub(super) fn revise(fold: &mut Fold<'_>, goal: &GoalId, id: &TodoId, change: impl FnOnce(&mut Todo)) -> Folded {
     let goal_seq = Goal::edit(fold, goal)?.seq;
     let todo = Todo::edit(fold, goal, id)?;
-    let (old_place, was_unfinished) = (todo.place(goal_seq), todo.is_unfinished());
+    let old_place = todo.place(goal_seq);
+    let was_unfinished = todo.is_unfinished();
     change(todo);
     todo.revision += 1;
     if todo.status != TodoStatus::Open {
         todo.lease = None;
     }
-    let (place, is_unfinished, is_closed) = (todo.place(goal_seq), todo.is_unfinished(), todo.status.is_closed());
-    let (expiry, class, status) = (todo.expiry(), todo.class, todo.status);
+    let place = todo.place(goal_seq);
+    let is_unfinished = todo.is_unfinished();
+    let is_closed = todo.status.is_closed();
+    let expiry = todo.expiry();
+    let class = todo.class;
+    let status = todo.status;
 
     fold.state.backlog.remove(&old_place);
-    match is_closed {
-        true => expiry.iter().for_each(|expiry| fold.state.expiries.remove(expiry)),
-        false => fold.state.backlog.insert(place, id.clone()),
+    if !is_closed {
+        fold.state.backlog.insert(place, id.clone());
+    } else if let Some(expiry) = &expiry {
+        fold.state.expiries.remove(expiry);
     }
     let work = &mut Goal::edit(fold, goal)?.work;
     work.unfinished = (work.unfinished + u64::from(is_unfinished)).saturating_sub(was_unfinished.into());

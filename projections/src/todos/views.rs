@@ -89,7 +89,8 @@ pub struct Obstacle {
 
 pub(crate) fn todo_detail(cx: &Cx<'_>, goal: &Goal, todo: &Todo, agent: Option<&Actor>) -> Result<TodoDetail, Fault> {
     let TodoTerms { text, priority, optional, validator, assignee, excluded, needs, note } = todo.terms.clone();
-    let (status, monitor) = (todo_status(cx, todo), todo.monitor.as_deref());
+    let status = todo_status(cx, todo);
+    let monitor = todo.monitor.as_deref();
     let lease = live_lease(cx, todo).cloned();
     let can_run = !status.is_closed() && !todo.class.is_owners();
     Ok(TodoDetail {
@@ -164,7 +165,8 @@ impl Projection for TodosView {
     fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<TodoList> {
         let cx = &lookahead.cx();
         let goal = Goal::named(cx, &self.goal)?;
-        let (mut page, closed) = (Page::new(self.after, self.limit), self.closed == Some(true));
+        let mut page = Page::new(self.after, self.limit);
+        let closed = self.closed == Some(true);
         let mut offer = |todo: &Todo| {
             if closed || !todo_status(cx, todo).is_closed() {
                 page.offer(todo.seq, || todo.clone());
@@ -173,7 +175,9 @@ impl Projection for TodosView {
         if closed || goal.ending.is_some() {
             cx.scan(&self.goal, offer)?;
         } else {
-            backlog(cx, &goal).try_for_each(|todo| todo.map(|todo| offer(&todo)))?;
+            for todo in backlog(cx, &goal) {
+                offer(&*todo?);
+            }
         }
         let (todos, next_after) = page.finish();
         let todos = todos.iter().map(|todo| todo_detail(cx, &goal, todo, None)).collect::<Result<_, _>>()?;

@@ -145,7 +145,8 @@ impl Apply for TodoWaiting {
         if let Some(awaited) = self.resume_when.todo() {
             Todo::edit(fold, &self.goal, awaited)?.awaited = true;
         }
-        let (resume_when, set_by_owner) = (self.resume_when.clone(), self.by.is(Owner));
+        let resume_when = self.resume_when.clone();
+        let set_by_owner = self.by.is(Owner);
         revise(fold, &self.goal, &self.todo, |todo| {
             todo.wait = Some(Box::new(Dependency { resume_when, baseline: self.baseline, set_by_owner }));
             todo.status = if self.deferred_because.is_some() { TodoStatus::Deferred } else { TodoStatus::Open };

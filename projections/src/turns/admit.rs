@@ -83,7 +83,8 @@ impl Rule for TurnAdmit {
         let obligation = self.obligation.as_ref().map(|id| Obligation::named(cx, &goal, id)).transpose()?;
         goals::ensure_open(cx, &goal)?;
 
-        let (picks, nothing) = (self.pick == Some(true), Amounts::new());
+        let picks = self.pick == Some(true);
+        let nothing = Amounts::new();
         let applicant = Applicant {
             actor: Some(actor),
             capabilities: Some(self.capabilities.as_deref().unwrap_or_default()),
@@ -109,7 +110,8 @@ impl Rule for TurnAdmit {
             _ => None,
         };
         let model = recovery::model_for_turn(cx, &goal);
-        let (todo, obligation) = (binding.todo().cloned(), binding.obligation().cloned());
+        let todo = binding.todo().cloned();
+        let obligation = binding.obligation().cloned();
         let run = accounts.run;
         cx.emit(TurnAdmitted {
             goal: self.goal.clone(),
@@ -179,15 +181,19 @@ pub struct TurnAdmitted {
 
 impl Apply for TurnAdmitted {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        let (seq, at) = (fold.seq, fold.at);
+        let seq = fold.seq;
+        let at = fold.at;
         let binding = match (&self.todo, &self.obligation) {
             (Some(todo), _) => Todo::edit(fold, &self.goal, todo)?.take_turn(&self.turn, seq, &self.actor),
             (_, Some(obligation)) => Obligation::edit(fold, &self.goal, obligation)?.take_turn(&self.turn),
             _ => Binding::Nothing,
         };
         let goal = Goal::edit(fold, &self.goal)?;
-        let (actor, turn, deadline) = (self.actor.clone(), self.turn.clone(), self.deadline);
+        let actor = self.actor.clone();
+        let turn = self.turn.clone();
+        let deadline = self.deadline;
         let open = OpenTurn { actor, seq, turn, is_monitor: binding.is_monitor(), deadline, active_at: at };
+        // Most Goals never have two Turns to settle, so the first gets room for itself alone.
         let place = goal.turns.place(&self.actor, seq).unwrap_or_else(|place| place);
         goal.turns.unsettled.reserve_exact(usize::from(goal.turns.unsettled.capacity() == 0));
         goal.turns.unsettled.insert(place, open);

@@ -51,7 +51,8 @@ impl Rule for DebitCorrect {
         let turn = Turn::named(cx, &self.goal, &self.turn)?;
         let replaced = turn.correctable_debits()?.clone();
         let debits = turn.debits_for(Some(&self.usage), replaced.of(&Unit::TURNS))?;
-        let ((goal, turn), estimated) = (turn.key(), self.usage == Usage::Unknown);
+        let (goal, turn) = turn.key();
+        let estimated = self.usage == Usage::Unknown;
         let reason = self.reason.clone();
         cx.emit(DebitCorrected { goal, turn: turn.clone(), debits: debits.clone(), estimated, reason });
         Ok(Correction { turn, replaced, debits, estimated })
@@ -95,7 +96,9 @@ pub struct DebitVoided {
 impl Apply for DebitCorrected {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         amend_charge(fold, &self.goal, &self.turn, |charge| {
-            (charge.debits, charge.estimated, charge.corrected) = (self.debits.clone(), self.estimated, true);
+            charge.debits = self.debits.clone();
+            charge.estimated = self.estimated;
+            charge.corrected = true;
         })
     }
 }
@@ -112,6 +115,7 @@ fn amend_charge(fold: &mut Fold<'_>, goal: &GoalId, turn: &TurnId, amend: impl F
     let refund = &turn.standing_debits().cloned().unwrap_or_default();
     amend(turn.charge.as_mut().ok_or_else(dangling::<Charge>)?);
     let debit = &turn.standing_debits().cloned().unwrap_or_default();
-    let (accounts, admitted_at) = (turn.accounts.clone(), turn.admitted_at);
+    let accounts = turn.accounts.clone();
+    let admitted_at = turn.admitted_at;
     repost(fold, &Posting { debit, refund, ..Posting::to(goal, &accounts, admitted_at) })
 }

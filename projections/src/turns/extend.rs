@@ -35,7 +35,8 @@ impl Rule for TurnExtend {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Extension> {
-        let (goal, turn) = (Goal::named(cx, &self.goal)?, Turn::named(cx, &self.goal, &self.turn)?);
+        let goal = Goal::named(cx, &self.goal)?;
+        let turn = Turn::named(cx, &self.goal, &self.turn)?;
         goals::ensure_open(cx, &goal)?;
         turn.ensure_sender(cx.by)?;
         turn.ensure_unsettled()?;
@@ -86,7 +87,8 @@ impl Apply for TurnExtended {
         let turns = &mut Goal::edit(fold, &self.goal)?.turns;
         if let Ok(place) = turns.place(&turn.actor, turn.seq) {
             let open = &mut turns.unsettled[place];
-            (open.deadline, open.active_at) = (self.deadline, at);
+            open.deadline = self.deadline;
+            open.active_at = at;
         }
         Ok(())
     }

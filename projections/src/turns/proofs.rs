@@ -109,7 +109,8 @@ impl Proof {
             }
             (ProofKind::Causal, Some(todo)) => {
                 let wait = pending_dependency(cx, &todo)?;
-                (frozen.resume_when, frozen.generation) = (Some(wait.resume_when.clone()), wait.baseline);
+                frozen.resume_when = Some(wait.resume_when.clone());
+                frozen.generation = wait.baseline;
             }
             (ProofKind::MonitorUnavailable, Some(todo)) => {
                 todos::ensure_todo_open(cx, &todo, None)?;

@@ -51,7 +51,8 @@ impl TurnReport {
     pub(super) fn unsettled(turn: &Turn) -> Self {
         let late = turn.charge.is_some();
         let state = if late { TurnState::Settled } else { TurnState::WrittenBack };
-        let (turn, debits) = (turn.id.clone(), Amounts::new());
+        let turn = turn.id.clone();
+        let debits = Amounts::new();
         Self { turn, state, settlement: None, debits, estimated: false, late, proof: None, generation: None }
     }
 }
@@ -78,7 +79,8 @@ impl Turn {
     }
 
     fn settled(&self, settlement: Settlement, debits: Amounts, estimated: bool) -> TurnSettled {
-        let ((goal, turn), late) = (self.key(), self.charge.is_some());
+        let (goal, turn) = self.key();
+        let late = self.charge.is_some();
         TurnSettled { goal, turn, settlement, debits, estimated, late, labels: None, r#ref: None }
     }
 }
@@ -202,13 +204,16 @@ impl Apply for TurnSettled {
         turn.annotate(self.labels.as_ref(), self.r#ref.as_ref());
         turn.poll_pending &= settlement != Settlement::Polled;
         let replaced = turn.charge.replace(charge);
-        let (accounts, admitted_at) = (turn.accounts.clone(), turn.admitted_at);
+        let accounts = turn.accounts.clone();
+        let admitted_at = turn.admitted_at;
         let posting = Posting { debit: &self.debits, ..Posting::to(&self.goal, &accounts, admitted_at) };
         if let Some(estimate) = replaced {
             return repost(fold, &Posting { refund: &estimate.debits, ..posting });
         }
-        let (reserve, expiry, actor, binding) =
-            (turn.reserve.clone(), turn.expiry(), turn.actor.clone(), turn.binding.clone());
+        let reserve = turn.reserve.clone();
+        let expiry = turn.expiry();
+        let actor = turn.actor.clone();
+        let binding = turn.binding.clone();
         repost(fold, &Posting { release: &reserve, ..posting })?;
         fold.state.timers.remove(&expiry);
         free_binding(fold, &self.goal, &binding)?;

@@ -68,10 +68,14 @@ pub struct Settlements {
 impl Projection for SettlementsView {
     fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<Settlements> {
         let cx = &lookahead.cx();
-        self.goal.iter().try_for_each(|goal| Goal::named(cx, goal).map(drop))?;
+        if let Some(goal) = &self.goal {
+            Goal::named(cx, goal)?;
+        }
         let only_unit =
             self.budget.as_ref().map(|id| Budget::named(cx, id).map(|it| it.terms.unit.clone())).transpose()?;
-        let (mut totals, mut estimated, mut count) = (Totals::new(), Totals::new(), 0);
+        let mut totals = Totals::new();
+        let mut estimated = Totals::new();
+        let mut count = 0;
         let mut groups = BTreeMap::<String, Totals>::new();
         let mut page = Page::new(self.after, self.limit);
 

@@ -190,10 +190,11 @@ impl Turn {
 
     /// Takes in what a writeback or a spend adds.
     pub(super) fn annotate(&mut self, labels: Option<&Labels>, reference: Option<&Text>) {
-        labels
-            .into_iter()
-            .flat_map(Map::iter)
-            .for_each(|(name, value)| self.labels.insert(name.clone(), value.clone()));
+        if let Some(labels) = labels {
+            for (name, value) in labels.iter() {
+                self.labels.insert(name.clone(), value.clone());
+            }
+        }
         if reference.is_some() {
             self.r#ref = reference.cloned();
         }
@@ -202,7 +203,8 @@ impl Turn {
 
 /// Whether a Turn's admission still permits work.
 pub(crate) fn is_live(cx: &Cx<'_>, key: &TurnKey) -> Result<bool, Fault> {
-    let (goal, turn) = (cx.existing::<Goal>(&key.0)?, cx.existing::<Turn>(key)?);
+    let goal = cx.existing::<Goal>(&key.0)?;
+    let turn = cx.existing::<Turn>(key)?;
     Ok(turn.state() == TurnState::Admitted && goal.ending.is_none() && goal.holds.stopping_work().is_none())
 }
 

@@ -46,13 +46,17 @@ impl Rule for TurnWriteback {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn coherent(&self) -> Result<(), Invalid> {
-        let (blocked, when) = (self.outcome == TurnOutcome::Blocked, "when the outcome is blocked");
+        let blocked = self.outcome == TurnOutcome::Blocked;
+        let when = "when the outcome is blocked";
         required("blocker", &self.blocker, blocked, when)?;
         required("evidence", &self.evidence.as_ref().filter(|list| !list.is_empty()), blocked, when)?;
         required("proof", &self.proof, blocked, when)?;
         only_if("blocker", &self.blocker, blocked, when)?;
         only_if("proof", &self.proof, blocked, when)?;
-        self.proof.iter().try_for_each(Proof::coherent).map_err(|invalid| invalid.inside("proof"))
+        if let Some(proof) = &self.proof {
+            proof.coherent().map_err(|invalid| invalid.inside("proof"))?;
+        }
+        Ok(())
     }
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TurnReport> {
@@ -66,7 +70,7 @@ impl Rule for TurnWriteback {
         }
         let settlement = if self.proof.is_some() { Settlement::Blocked } else { Settlement::Paid };
         let settles = self.usage.is_some() || self.proof.is_some();
-        let settled = settles.then(|| turn.settle(settlement, self.usage.as_ref())).transpose()?;
+        let settled = if settles { Some(turn.settle(settlement, self.usage.as_ref())?) } else { None };
         let proof = self.proof.as_ref().map(|proof| proof.freeze(cx, &turn).map(Box::new)).transpose()?;
 
         cx.emit(TurnWrittenBack {
@@ -109,12 +113,15 @@ pub struct TurnWrittenBack {
 
 impl Apply for TurnWrittenBack {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        let (seq, at) = (fold.seq, fold.at);
+        let seq = fold.seq;
+        let at = fold.at;
         let turn = Turn::edit(fold, &self.goal, &self.turn)?;
         turn.writeback = Some((seq, self.outcome));
         turn.proof.clone_from(&self.proof);
         turn.annotate(self.labels.as_ref(), self.r#ref.as_ref());
-        let (actor, admitted, binding) = (turn.actor.clone(), turn.seq, turn.binding.clone());
+        let actor = turn.actor.clone();
+        let admitted = turn.seq;
+        let binding = turn.binding.clone();
 
         let goal = Goal::edit(fold, &self.goal)?;
         goal.turns.delivered += u64::from(self.outcome == TurnOutcome::Progress);
@@ -133,7 +140,8 @@ impl Apply for TurnWrittenBack {
         };
         retries.note_writeback(admitted, at);
         if let Some(due_at) = self.proof.as_ref().and_then(|proof| proof.due_at) {
-            let (turn, todo) = (self.turn.clone(), binding.todo().cloned());
+            let turn = self.turn.clone();
+            let todo = binding.todo().cloned();
             retries.start(admitted, Retry { turn, todo, agent: actor, recorded_at: at, due_at });
         }
         Ok(())

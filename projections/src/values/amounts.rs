@@ -46,7 +46,10 @@ impl Amounts {
 
     /// The check on limits and usage.
     pub(crate) fn in_range(&self) -> Result<(), Invalid> {
-        self.iter().try_for_each(|(unit, number)| amount(number).map_err(|invalid| invalid.inside(unit)))
+        for (unit, number) in self.iter() {
+            amount(number).map_err(|invalid| invalid.inside(unit))?;
+        }
+        Ok(())
     }
 
     /// The check on a reservation.
@@ -60,7 +63,9 @@ impl Amounts {
 
 impl Totals {
     pub(crate) fn add<'a>(&mut self, amounts: impl Iterator<Item = (&'a Unit, &'a u64)>) {
-        amounts.for_each(|(unit, amount)| *self.entry(unit) += u128::from(*amount));
+        for (unit, amount) in amounts {
+            *self.entry(unit) += u128::from(*amount);
+        }
     }
 
     pub(crate) fn subtract(&mut self, amounts: &Amounts) {

@@ -116,7 +116,9 @@ impl<K: fmt::Debug, V: fmt::Debug, const INLINE: usize> fmt::Debug for Map<K, V,
 impl<K: Borrow<str>, V, const INLINE: usize> FromIterator<(K, V)> for Map<K, V, INLINE> {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
         let mut map = Self::new();
-        entries.into_iter().for_each(|(name, value)| map.insert(name, value));
+        for (name, value) in entries {
+            map.insert(name, value);
+        }
         map
     }
 }

@@ -52,7 +52,8 @@ impl Time {
 
     /// The first later moment that is `phase` past a whole number of `period`s since 1970.
     pub(crate) fn next_multiple(self, period: Span, phase_ms: i64) -> Time {
-        let (period, now) = (period.0 as i64, Self::from_millis(self.0).0);
+        let period = period.0 as i64;
+        let now = Self::from_millis(self.0).0;
         Self::from_millis(now - (now - phase_ms).rem_euclid(period) + period)
     }
 
@@ -236,7 +237,8 @@ impl UtcOffset {
 
 impl fmt::Display for UtcOffset {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (sign, minutes) = (if self.minutes < 0 { '-' } else { '+' }, self.minutes.unsigned_abs());
+        let sign = if self.minutes < 0 { '-' } else { '+' };
+        let minutes = self.minutes.unsigned_abs();
         write!(f, "{sign}{:02}:{:02}", minutes / 60, minutes % 60)
     }
 }

@@ -50,7 +50,9 @@ impl Rule for WaitSchedule {
     const ROLES: &[Role] = &[Agent, Host];
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<WaitDue> {
-        self.turn.iter().try_for_each(|turn| Turn::named(cx, &self.goal, turn).map(drop))?;
+        if let Some(turn) = &self.turn {
+            Turn::named(cx, &self.goal, turn)?;
+        }
         let goal = goals::require_open(cx, &self.goal)?;
         ensure_may_replace_wait(cx, &goal)?;
         let Self { goal: id, until, reason, turn } = self.clone();

@@ -83,7 +83,11 @@ impl Apply for WaitHastened {
         match (self.kind, goal.wait.as_deref_mut()) {
             (WaitKind::Scheduled, Some(Wait { until: Until::Time { due_at, .. }, .. })) => *due_at = now,
             (WaitKind::Recovery, _) => goal.provider.hasten(now),
-            (WaitKind::Measurement, _) => goal.progress.iter_mut().for_each(|progress| progress.retry_at = None),
+            (WaitKind::Measurement, _) => {
+                if let Some(progress) = &mut goal.progress {
+                    progress.retry_at = None;
+                }
+            }
             _ => {}
         }
         Ok(())

@@ -25,7 +25,8 @@ impl Worker {
 /// When all have finished, or the first unfinished one runs out of time or falls silent.
 pub(super) fn workers_due_at(cx: &Cx<'_>, goal: &Goal, workers: &[WorkerId], since: Time) -> Result<Time, Fault> {
     let policy = policy::for_goal(cx, goal);
-    let (mut all_finished_at, mut first_lapse) = (since, None::<Time>);
+    let mut all_finished_at = since;
+    let mut first_lapse: Option<Time> = None;
     for worker in workers {
         let worker = cx.existing::<Worker>(&(goal.id.clone(), worker.clone()))?;
         if let Some((_, at)) = worker.finished {

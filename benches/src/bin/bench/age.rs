@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 use turnledger::Ledger;
-use turnledger_benches::{Contender, Ours, Step, disk_bytes, median, percentile};
+use turnledger_benches::{Contender, Operation, Ours, disk_bytes, median, percentile};
 use turnledger_replay::{Report, replay, verify};
 
 use crate::{filled, timed};
@@ -50,7 +50,7 @@ fn commands(folder: &Path) -> Result<String> {
     let (old, new) = (Ours(Ledger::open(folder)?), Ours::create(new_folder.path())?);
     let caller = old.0.head()?.seq % (1 << 20) + 1;
     let time =
-        |ours: &Ours, number| timed(|| ours.commit(vec![Step::new(caller, number)])).map(|((), took)| took * 1e6);
+        |ours: &Ours, number| timed(|| ours.commit(vec![Operation::new(caller, number)])).map(|((), took)| took * 1e6);
     let both = (0..LONE_COMMANDS).map(|number| Ok((time(&old, number)?, time(&new, number)?)));
     let (old, new): (Vec<_>, Vec<_>) = both.collect::<Result<_>>()?;
     let [(old, old_p99), (new, new_p99)] = [old, new].map(|times| (median(times.clone()), percentile(times, 99)));
@@ -60,7 +60,7 @@ fn commands(folder: &Path) -> Result<String> {
 /// Sends old commands again, from all over the history.
 fn retries(records: u64, ledger: &Ledger) -> Result<String> {
     let retry = |retry: u64| {
-        let old = Step::new(0, retry.wrapping_mul(0x9e37_79b9_7f4a_7c15) % records);
+        let old = Operation::new(0, retry.wrapping_mul(0x9e37_79b9_7f4a_7c15) % records);
         ensure!(ledger.send(old.command())?.replayed, "an old command ran again");
         Ok(())
     };

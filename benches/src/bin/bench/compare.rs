@@ -3,7 +3,7 @@
 use std::thread;
 
 use anyhow::{Result, ensure};
-use turnledger_benches::{Contender, Floor, Ours, Sqlite, Step, UmaDb, disk_bytes, median};
+use turnledger_benches::{Contender, Floor, Operation, Ours, Sqlite, UmaDb, disk_bytes, median};
 
 use crate::timed;
 
@@ -14,9 +14,9 @@ const HEADING: &str = "\
 ";
 
 /// Gives a caller's step of that number.
-type Mix = fn(u64, u64) -> Step;
+type Mix = fn(u64, u64) -> Operation;
 
-const MIXES: [(&str, Mix); 2] = [("Turns", Step::new), ("Supervised", Step::supervised)];
+const MIXES: [(&str, Mix); 2] = [("Turns", Operation::new), ("Supervised", Operation::supervised)];
 
 struct Load {
     name: &'static str,
@@ -68,10 +68,10 @@ fn measure<C: Contender>(mix: Mix, load: &Load) -> Result<Figures> {
     // The steps are made beforehand, so that only the ledger is timed.
     let batch = |caller, commit| (0..load.batch).map(|step| mix(caller, commit * load.batch + step)).collect();
     let share = |caller| (0..load.commits_each).map(|commit| batch(caller, commit)).collect();
-    let shares: Vec<Vec<Vec<Step>>> = (0..load.callers).map(share).collect();
-    let debits: u64 = shares.iter().flatten().flatten().map(Step::debit).sum();
+    let shares: Vec<Vec<Vec<Operation>>> = (0..load.callers).map(share).collect();
+    let debits: u64 = shares.iter().flatten().flatten().map(Operation::debit).sum();
 
-    let call = |share: Vec<Vec<Step>>| share.into_iter().try_for_each(|steps| contender.commit(steps));
+    let call = |share: Vec<Vec<Operation>>| share.into_iter().try_for_each(|steps| contender.commit(steps));
     let ((), seconds) = timed(|| {
         thread::scope(|scope| {
             let callers: Vec<_> = shares.into_iter().map(|share| scope.spawn(move || call(share))).collect();

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
-use turnledger_benches::{Contender, Ours, Step};
+use turnledger_benches::{Contender, Operation, Ours};
 
 const USAGE: &str = "usage: bench compare [LOAD] | age RECORDS [FOLDER] | scale [CASE] | calls BINARY";
 
@@ -40,7 +40,7 @@ fn timed<T, E>(work: impl FnOnce() -> Result<T, E>) -> Result<(T, f64), E> {
 fn filled(folder: &Path, records: u64, batch: u64) -> Result<Ours> {
     let ours = Ours::create(folder)?;
     for first in (0..records).step_by(batch as usize) {
-        ours.commit((first..records.min(first + batch)).map(|number| Step::new(0, number)).collect())?;
+        ours.commit((first..records.min(first + batch)).map(|number| Operation::new(0, number)).collect())?;
     }
     Ok(ours)
 }

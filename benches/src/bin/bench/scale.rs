@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use turnledger::prelude::*;
-use turnledger_benches::{Contender, LIMIT, Ours, Step, USED, median};
+use turnledger_benches::{Contender, LIMIT, Operation, Ours, USED, median};
 
 use crate::{filled, timed};
 
@@ -100,7 +100,7 @@ fn open_goals(folder: &Path, goals: u64) -> Result<Times> {
 
 fn many_records(folder: &Path, records: u64) -> Result<Times> {
     let Ours(ledger) = Ours::create(folder)?;
-    let writing = send_all(&ledger, (0..records).map(|number| Step::new(0, number).command()))?;
+    let writing = send_all(&ledger, (0..records).map(|number| Operation::new(0, number).command()))?;
     reopened(ledger, folder, "goal-7", writing)
 }
 
@@ -108,7 +108,7 @@ fn lone_commits(folder: &Path, records: u64) -> Result<Times> {
     let (Ours(ledger), writing) = timed(|| filled(folder, records, 1))?;
     let guest = Ours(Ledger::open(folder)?);
     let mut numbers = 0..;
-    let mut commit = || guest.0.batch(numbers.by_ref().take(1).map(|number| Step::new(1, number).command()));
+    let mut commit = || guest.0.batch(numbers.by_ref().take(1).map(|number| Operation::new(1, number).command()));
     Ok(vec![
         ("a command", writing / records as f64),
         ("a guest's command", typical(&mut commit)?),

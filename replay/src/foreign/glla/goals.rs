@@ -68,7 +68,7 @@ impl Goals {
             observations.timelines.describe(&goal.id, Prose::or_empty(&goal.objective));
             History::default()
         });
-        let mut step = Step { goal, history: &mut history, summary: &mut self.summary, place, observations };
+        let mut step = Importer { goal, history: &mut history, summary: &mut self.summary, place, observations };
         for verdict in step.history.audits.take_new(goal.audits()) {
             step.count_verdict(verdict);
         }
@@ -80,7 +80,7 @@ impl Goals {
 }
 
 /// One snapshot of one goal, being added to its history.
-struct Step<'a> {
+struct Importer<'a> {
     goal: &'a Goal,
     history: &'a mut History,
     summary: &'a mut GllaSummary,
@@ -88,7 +88,7 @@ struct Step<'a> {
     observations: &'a mut Observations,
 }
 
-impl Step<'_> {
+impl Importer<'_> {
     fn count_verdict(&mut self, verdict: Verdict) {
         let (count, what) = match verdict {
             Verdict::Approved => (Some(&mut self.summary.approved), Happening::Approved),
