@@ -1,12 +1,13 @@
 //! The top of the command line: what can be typed, and who handles it.
 
+use clap::error::ErrorKind;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::exit::Exit;
 use crate::options::{Options, without_passwords};
 use crate::output::{self, Page};
 use crate::verbs::{apply, derived, init, log, resume, salvage, schema, serve, status, token, transfer, why};
-use crate::{failure, offline};
+use crate::{failure, logging, offline};
 
 const AFTER_HELP: &str = "\
 Start with:
@@ -60,6 +61,9 @@ fn definition() -> clap::Command {
 
 /// Does what the process's arguments say.
 pub(crate) fn run() -> Exit {
+    if let Err(error) = logging::start() {
+        return explain(&clap::Error::raw(ErrorKind::InvalidValue, format!("{error}\n")));
+    }
     let parsed = definition().try_get_matches().and_then(|matches| Ok((Options::read(&matches)?, matches)));
     match parsed {
         Ok((options, matches)) => {
@@ -109,8 +113,8 @@ fn explain(error: &clap::Error) -> Exit {
     // clap quotes the arguments as they came.
     if error.use_stderr() && (message != error.to_string() || words().any(|word| word.contains(output::is_unsafe))) {
         Page::new().verbatim(&message).eprint();
-    } else {
-        let _ = error.print();
+    } else if let Err(error) = error.print() {
+        tracing::warn!(%error, "cannot print the usage");
     }
     if error.use_stderr() { Exit::BadInput } else { Exit::Done }
 }

@@ -3,9 +3,10 @@
 use serde_json::json;
 use turnledger::prelude::*;
 
+use crate::discovery::Above;
 use crate::exit::Exit;
 use crate::options::{Options, without_passwords};
-use crate::output::{self, BAD, Page, WriteFailed};
+use crate::output::{self, BAD, Page, WARNING, WriteFailed};
 use crate::render;
 
 /// Says what went wrong. It is bad input unless the ledger's storage or a [`WriteFailed`] is behind it.
@@ -21,6 +22,10 @@ pub(crate) fn report(options: &Options, error: &anyhow::Error) -> Exit {
     }
     let mut page = Page::for_log();
     page.labelled(BAD, "error:", message);
+    if let (Some(Error::NoLedger(_)), Some(Above::Foreign(place))) = (cause, &options.above) {
+        let note = format!("{} belongs to another user, so it is used only if --ledger names it.", place.display());
+        page.labelled(WARNING, "note:", note);
+    }
     if let Some((advice, verb)) = cause.and_then(remedy) {
         page.hint(advice, &options.command_line([verb]));
     }
@@ -45,5 +50,7 @@ fn remedy(error: &Error) -> Option<(&'static str, &'static str)> {
 
 /// What `--json` prints when the ledger gave no reply.
 pub(crate) fn print_failure(kind: &str, message: &str) {
-    let _ = output::print_json(&json!({ "ok": false, "error": { "kind": kind, "message": message } }));
+    if let Err(error) = output::print_json(&json!({ "ok": false, "error": { "kind": kind, "message": message } })) {
+        tracing::warn!(%error, "cannot print a failure");
+    }
 }

@@ -15,10 +15,12 @@
 //! | [`output`] | getting text safely to a terminal or a pipe |
 
 mod arguments;
+mod discovery;
 mod exec;
 mod exit;
 mod failure;
 mod flags;
+mod logging;
 mod offline;
 mod options;
 mod output;

@@ -13,14 +13,16 @@ use turnledger::journal::Journal;
 use turnledger::place;
 use turnledger::prelude::*;
 
-use crate::output::{self, CommandLine, Page};
+use crate::discovery::{self, Above, DEFAULT_PLACE};
+use crate::output::{self, CommandLine, Page, WARNING};
 
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
 pub(crate) struct Options {
-    /// The ledger's folder or postgres:// URL, or an export file to read
+    /// The ledger's folder or postgres:// URL, or an export file to read. The default is also looked for in the folders
+    /// above
     #[arg(long = "ledger", global = true, env = "TURNLEDGER", hide_env_values = true)]
-    #[arg(value_name = "PLACE", default_value = ".turnledger")]
+    #[arg(value_name = "PLACE", default_value = DEFAULT_PLACE)]
     pub(crate) place: PathBuf,
     /// Who acts, such as agent:coder [default: owner:$USER]
     #[arg(long, global = true, env = "TURNLEDGER_BY", hide_env_values = true)]
@@ -29,6 +31,9 @@ pub(crate) struct Options {
     /// Answer in JSON
     #[arg(long, global = true)]
     pub(crate) json: bool,
+    /// The ledger above the current folder, if none was named and this folder has none.
+    #[arg(skip)]
+    pub(crate) above: Option<Above>,
     #[arg(skip)]
     place_was_typed: bool,
     #[arg(skip)]
@@ -38,11 +43,38 @@ pub(crate) struct Options {
 impl Options {
     pub(crate) fn read(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let was_typed = |option| matches.value_source(option) == Some(ValueSource::CommandLine);
-        Ok(Self {
+        let mut options = Self {
             place_was_typed: was_typed("place"),
             by_was_typed: was_typed("by"),
             ..Self::from_arg_matches(matches)?
-        })
+        };
+        if matches.value_source("place") == Some(ValueSource::DefaultValue) {
+            options.look_above(matches!(matches.subcommand_name(), Some("init" | "restore")));
+        }
+        Ok(options)
+    }
+
+    /// A command that makes a ledger makes it here, whatever is above.
+    fn look_above(&mut self, makes_a_ledger: bool) {
+        match discovery::above() {
+            Ok(above) => self.above = above,
+            // Some commands need no ledger, and the others will say that there is none here.
+            Err(error) => tracing::warn!(%error, "cannot look for a ledger in the folders above"),
+        }
+        if let Some(Above::Own(place)) = &self.above
+            && !makes_a_ledger
+        {
+            tracing::debug!(?place, "using the ledger of a folder above");
+            self.place.clone_from(place);
+        }
+    }
+
+    /// Says so if the ledger that was just made here hides one above.
+    pub(crate) fn note_hidden_ledger(&self, page: &mut Page) {
+        if let Some(Above::Own(place)) = &self.above {
+            let note = format!("In this folder and below, commands now use it in place of {}.", place.display());
+            page.labelled(WARNING, "note:", note);
+        }
     }
 
     /// Who acts. A person at the command line is an owner.
@@ -123,8 +155,14 @@ pub(crate) struct Moment {
 
 impl Moment {
     pub(crate) fn of<V: Question>(self, view: V) -> Asked<V> {
-        let asked = self.as_of.into_iter().fold(Asked::from(view), Asked::as_of);
-        self.now.into_iter().fold(asked, Asked::now)
+        let mut asked = Asked::from(view);
+        if let Some(seq) = self.as_of {
+            asked = asked.as_of(seq);
+        }
+        if let Some(time) = self.now {
+            asked = asked.now(time);
+        }
+        asked
     }
 }
 

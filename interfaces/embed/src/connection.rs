@@ -158,6 +158,7 @@ impl Shared {
         };
         self.is_export.store(options.place.as_ref().is_some_and(|place| std::path::Path::new(place).is_file()), SeqCst);
         self.turns.reach(reach);
+        tracing::debug!(method, "a connection is open");
         self.handle.set(ledger)
     }
 

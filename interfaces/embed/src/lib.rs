@@ -6,6 +6,7 @@
 //!
 //! The locks here are the standard library's, which keep no table of threads for a `fork` to leave stale.
 
+pub mod log;
 pub mod model;
 
 mod answer;

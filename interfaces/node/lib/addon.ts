@@ -35,6 +35,8 @@ interface Addon {
   Connection: new () => Connection;
   Mailbox: new (wake: () => void) => Mailbox;
   describe(): string;
+  startLog(level: string, wake: () => void): void;
+  takeLog(): string;
 }
 
 export const addon = createRequire(import.meta.url)(`./turnledger.${process.platform}-${process.arch}.node`) as Addon;

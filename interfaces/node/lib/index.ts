@@ -3,5 +3,6 @@
 export { regression, replay, verify, type Source } from "./checks.js";
 export { ClosedError, InvalidError, LedgerError, PlaceError, RefusedError, StorageError } from "./errors.js";
 export { Ledger, type Command, type InitOptions, type OpenOptions, type Outcomes, type WaitOptions } from "./ledger.js";
+export { setLogger, type LogEvent, type LogLevel } from "./log.js";
 export type * from "./model.js";
 export { Turn } from "./turn.js";

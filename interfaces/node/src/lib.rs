@@ -49,8 +49,7 @@ impl Mailbox {
     /// `wake` is called on the loop when there are answers. It does not keep the process alive.
     #[napi(constructor, catch_unwind)]
     pub fn new(wake: Function<'_, (), ()>) -> Result<Self> {
-        let wake = wake.build_threadsafe_function::<()>().weak::<true>().build()?;
-        Ok(Self(embed::Mailbox::new(move || _ = wake.call((), ThreadsafeFunctionCallMode::NonBlocking))))
+        Ok(Self(embed::Mailbox::new(waker(&wake)?)))
     }
 
     /// Every `[ticket, answer]` that has arrived.
@@ -58,7 +57,9 @@ impl Mailbox {
     pub fn take(&self) -> Result<String> {
         written(|json| {
             write_list(json, &self.0.take(), |json, (ticket, answer)| {
-                write!(json, "[{ticket},").and_then(|()| write_answer(json, answer)).and_then(|()| json.write_all(b"]"))
+                write!(json, "[{ticket},")?;
+                write_answer(json, answer)?;
+                json.write_all(b"]")
             })
         })
     }
@@ -68,6 +69,29 @@ impl Mailbox {
     pub fn cancel(&self, ticket: i64) {
         self.0.cancel(ticket.unsigned_abs());
     }
+}
+
+/// Queues the ledger's events of a level and above. `wake` is called on the loop when some wait, and does not keep the
+/// process alive.
+#[napi(catch_unwind)]
+pub fn start_log(level: String, wake: Function<'_, (), ()>) -> Result<()> {
+    let level = level.parse().map_err(io::Error::other)?;
+    embed::log::on_arrival(waker(&wake)?);
+    embed::log::set_level(level);
+    Ok(())
+}
+
+/// The events that wait, as JSON.
+#[napi(catch_unwind)]
+pub fn take_log() -> Result<String> {
+    written(|json| Ok(serde_json::to_writer(json, &embed::log::take())?))
+}
+
+/// Lets any thread have `wake` called on the loop, without keeping the process alive.
+fn waker(wake: &Function<'_, (), ()>) -> Result<impl Fn() + Send + Sync + use<>> {
+    let wake = wake.build_threadsafe_function::<()>().weak::<true>().build()?;
+    // The queue has no bound, so this fails only once the loop has ended, and nobody is left to tell.
+    Ok(move || _ = wake.call((), ThreadsafeFunctionCallMode::NonBlocking))
 }
 
 /// The model, as JSON.
@@ -91,7 +115,10 @@ fn write_answer(json: &mut Vec<u8>, answer: &Answer) -> io::Result<()> {
             write_quoting_large_integers(json, value);
             write!(json, ",\"{}\"", op.unwrap_or_default())?;
         }
-        Answer::List(items) => json.write_all(b"[\"List\",").and_then(|()| write_list(json, items, write_answer))?,
+        Answer::List(items) => {
+            json.write_all(b"[\"List\",")?;
+            write_list(json, items, write_answer)?;
+        }
         Answer::Failure(failure) => {
             json.write_all(b"[\"Fault\",")?;
             write_quoting_large_integers(json, &serde_json::to_string(failure)?);
@@ -107,7 +134,9 @@ fn write_list<T>(
 ) -> io::Result<()> {
     json.push(b'[');
     for (index, item) in items.iter().enumerate() {
-        json.extend((index > 0).then_some(b','));
+        if index > 0 {
+            json.push(b',');
+        }
         write(json, item)?;
     }
     json.write_all(b"]")

@@ -4,8 +4,9 @@
 
 mod decode;
 mod encode;
+mod log;
 
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
@@ -32,7 +33,9 @@ impl Connection {
         argument: &Bound<'py, PyAny>,
         actor: Option<&str>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (py, mut signalled) = (argument.py(), Ok(()));
+        let py = argument.py();
+        log::follow_level(py)?;
+        let mut signalled = Ok(());
         let mut is_interrupted = || {
             signalled = Python::try_attach(|py| py.check_signals()).unwrap_or(Ok(()));
             signalled.is_err()
@@ -42,6 +45,7 @@ impl Connection {
             Err(failure) => Answer::Failure(failure),
         };
         signalled?;
+        log::forward(py)?;
         let value = decode::answer(py, &answer)?;
         if matches!(answer, Answer::Failure(_)) { Err(PyErr::from_value(value)) } else { Ok(value) }
     }
@@ -55,6 +59,7 @@ impl Connection {
         mailbox: &Mailbox,
         ticket: u64,
     ) -> PyResult<()> {
+        log::follow_level(argument.py())?;
         match encode::to_json(argument) {
             Ok(argument) => self.0.submit(Call { method, argument: &argument, actor }, &mailbox.answers, ticket),
             Err(failure) => return Err(PyErr::from_value(decode::answer(argument.py(), &Answer::Failure(failure))?)),
@@ -67,28 +72,31 @@ impl Connection {
 #[pyclass(frozen, module = "turnledger._native")]
 struct Mailbox {
     answers: Arc<embed::Mailbox>,
-    /// The end that is rung and the end that is heard. They close together, so ringing never raises `SIGPIPE`.
-    bell: Arc<(UnixStream, UnixStream)>,
+    /// The end that is written and the end that is read. They close together, so writing never raises `SIGPIPE`.
+    sockets: Arc<(UnixStream, UnixStream)>,
 }
 
 #[pymethods]
 impl Mailbox {
     #[new]
     fn new() -> PyResult<Self> {
-        let bell = Arc::new(UnixStream::pair()?);
-        bell.0.set_nonblocking(true).and(bell.1.set_nonblocking(true))?;
-        let rung = bell.clone();
-        Ok(Self { answers: embed::Mailbox::new(move || drop((&rung.0).write(&[0]))), bell })
+        let sockets = Arc::new(UnixStream::pair()?);
+        sockets.0.set_nonblocking(true)?;
+        sockets.1.set_nonblocking(true)?;
+        let shared = sockets.clone();
+        let wake = move || warn_unless_busy((&shared.0).write(&[0]));
+        Ok(Self { answers: embed::Mailbox::new(wake), sockets })
     }
 
     /// A descriptor that is readable when there are answers.
     fn fileno(&self) -> RawFd {
-        self.bell.1.as_raw_fd()
+        self.sockets.1.as_raw_fd()
     }
 
     /// Each ticket that is answered, with its value or its exception.
     fn take<'py>(&self, py: Python<'py>) -> Vec<(u64, Bound<'py, PyAny>)> {
-        let _ = (&self.bell.1).read(&mut [0; 64]);
+        // Read first, so that an answer which arrives from here on wakes the loop again.
+        warn_unless_busy((&self.sockets.1).read(&mut [0; 64]));
         let raised = |error: PyErr| error.into_value(py).into_bound(py).into_any();
         let decoded = |(ticket, answer)| (ticket, decode::answer(py, &answer).unwrap_or_else(raised));
         self.answers.take().into_iter().map(decoded).collect()
@@ -98,6 +106,21 @@ impl Mailbox {
     fn cancel(&self, ticket: u64) {
         self.answers.cancel(ticket);
     }
+}
+
+/// A full socket will wake the loop anyway, and an empty one needs no reading.
+fn warn_unless_busy(result: io::Result<usize>) {
+    if let Err(error) = result
+        && error.kind() != io::ErrorKind::WouldBlock
+    {
+        tracing::warn!(%error, "cannot use the socket that wakes an event loop");
+    }
+}
+
+/// Logs the events that wait.
+#[pyfunction]
+fn forward_log(py: Python<'_>) -> PyResult<()> {
+    log::forward(py)
 }
 
 /// The classes and aliases of `turnledger.model`, as JSON.
@@ -113,5 +136,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Connection>()?;
     module.add_class::<Mailbox>()?;
     module.add_function(wrap_pyfunction!(decode::events, module)?)?;
+    module.add_function(wrap_pyfunction!(forward_log, module)?)?;
     module.add_function(wrap_pyfunction!(describe, module)?)
 }

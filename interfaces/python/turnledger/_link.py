@@ -46,7 +46,8 @@ class Link:
     async def wait(self, method: str, argument: object) -> Any:
         """Makes a call that may last for ever, and ends it if the task is cancelled."""
         loop = asyncio.get_running_loop()
-        ticket, inbox = next(tickets), _inbox_of(loop)
+        ticket = next(tickets)
+        inbox = _inbox_of(loop)
         try:
             return await self._start(method, argument, None, loop.create_future(), ticket, inbox)
         finally:
@@ -93,6 +94,7 @@ class _Inbox:
                 future.set_exception(answer)
             else:
                 future.set_result(answer)
+        _native.forward_log()
 
 
 _inboxes: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, _Inbox] = weakref.WeakKeyDictionary()
@@ -111,7 +113,8 @@ class Handle:
 
     def __init__(self, link: Link, by: str | None) -> None:
         """Use `init`, `open` or `in_memory`."""
-        self._link, self._by = link, by
+        self._link = link
+        self._by = by
 
     @classmethod
     def in_memory(cls, *, by: str | None = None) -> Self:

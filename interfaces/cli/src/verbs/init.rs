@@ -34,6 +34,7 @@ impl Init {
             if created {
                 let open = ["goal", "open", "--goal", "NAME", "--objective", "What it is for"];
                 page.labelled(GOOD, "ok:", format!("Made a ledger in {place}."));
+                options.note_hidden_ledger(page);
                 page.hint("Open a Goal:", &options.command_line(open));
             } else {
                 page.labelled(GOOD, "ok:", format!("{place} is a ledger already, with {}.", count(records, "record")));

@@ -67,6 +67,7 @@ impl Restore {
         options.answer(&json!({ "ok": true, "records": head.seq, "head": head.hash }), |page| {
             let (records, place) = (count(head.seq, "record"), options.shown_place());
             page.labelled(GOOD, "ok:", format!("Restored {records} into {place}."));
+            options.note_hidden_ledger(page);
         })?;
         Ok(Exit::Done)
     }

@@ -3,7 +3,9 @@
 mod apply;
 mod cards;
 mod definitions;
+mod discovery;
 mod exec;
+mod logging;
 mod manual;
 mod offline;
 mod postgres;
