@@ -1,6 +1,6 @@
 //! What the attributes need to know about a field.
 
-use syn::{GenericArgument, ItemStruct, PathArguments, Type, parse_quote};
+use syn::{Field, GenericArgument, ItemStruct, PathArguments, Type, parse_quote};
 
 /// The last word of a type's path: `Vec` for `std::vec::Vec<T>`.
 pub(crate) fn type_name(ty: &Type) -> String {
@@ -24,6 +24,10 @@ pub(crate) fn argument_of<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
         GenericArgument::Type(inner) => Some(inner),
         _ => None,
     }
+}
+
+pub(crate) fn is_tagged(field: &Field) -> bool {
+    field.attrs.iter().any(|attr| attr.path().is_ident("tag"))
 }
 
 /// Gives `goal: GoalId` and its like the comment that they would otherwise repeat a hundred times.

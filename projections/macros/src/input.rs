@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Ident, ItemStruct, Type};
 
-use crate::fields::{argument_of, type_name};
+use crate::fields::{argument_of, is_tagged, type_name};
 
 /// `new` takes the required fields in order, and each optional field has a method of its name.
 pub(crate) fn builder(item: &ItemStruct) -> TokenStream {
@@ -25,6 +25,9 @@ pub(crate) fn builder(item: &ItemStruct) -> TokenStream {
                     self
                 }
             });
+        } else if is_tagged(field) {
+            return syn::Error::new_spanned(field, "a field that callers did not always send must be an Option")
+                .into_compile_error();
         } else {
             parameters.push(quote!(#name: #accepted));
             values.push(quote!(#name: #converted));

@@ -5,21 +5,26 @@
 //! | [`stored`](macro@stored) | events, results and words | bincode, JSON both ways, JSON Schema |
 //! | [`input`](macro@input) | commands, views and their parts | the above, a builder, validation and redaction |
 //! | [`shown`](macro@shown) | what views answer | bincode, JSON out, JSON Schema |
+//! | [`facts`](macro@facts) | the list of refusals | bincode |
 //! | [`frozen`](macro@frozen) | what records hold, where the JSON is written by hand | bincode |
 //! | [`row`](macro@row) | state, requests and replies | bincode |
+//!
+//! A field that is added to a released `stored` or `input` struct, or to a refusal, carries `#[tag(N)]`, with a number
+//! that its struct has not used. It may stand anywhere. It is an `Option`, or else has a `Default` that stands for absent.
 //!
 //! The generated code names items of `turnledger-projections`, and is of no use elsewhere.
 
 mod fields;
 mod input;
+mod tags;
 mod words;
 
 use proc_macro::TokenStream;
 use proc_macro2::{Group, Span, TokenTree};
 use quote::quote;
-use syn::{Item, ItemStruct, parse_macro_input, parse_quote};
+use syn::{Item, ItemEnum, ItemStruct, parse_macro_input, parse_quote};
 
-/// A type that records hold. Once released its fields never change, and an enum only gains variants at its end.
+/// A type that records hold. Once released, a struct only gains tagged fields, and an enum variants at its end.
 #[proc_macro_attribute]
 pub fn stored(_: TokenStream, item: TokenStream) -> TokenStream {
     match parse_macro_input!(item as Item) {
@@ -54,7 +59,15 @@ pub fn shown(_: TokenStream, item: TokenStream) -> TokenStream {
     .into()
 }
 
-/// As [`stored`](macro@stored), it never changes once released, but it brings its own JSON.
+/// An enum whose variants have named fields, and may each gain tagged ones. It derives its own JSON.
+#[proc_macro_attribute]
+pub fn facts(_: TokenStream, item: TokenStream) -> TokenStream {
+    let mut item = parse_macro_input!(item as ItemEnum);
+    let encoding = tags::of_enum(&mut item).unwrap_or_else(syn::Error::into_compile_error);
+    quote!(#[derive(Debug, Clone)] #item #encoding).into()
+}
+
+/// A type that records hold, and that brings its own JSON. Once released it only gains variants at its end.
 #[proc_macro_attribute]
 pub fn frozen(attributes: TokenStream, item: TokenStream) -> TokenStream {
     row(attributes, item)
@@ -89,23 +102,28 @@ fn encoded(item: proc_macro2::TokenStream) -> proc_macro2::TokenStream {
 
 fn stored_struct(mut item: ItemStruct) -> proc_macro2::TokenStream {
     fields::document_ids(&mut item);
-    for field in item.fields.iter_mut().filter(|field| fields::argument_of(&field.ty, "Option").is_some()) {
-        field.attrs.push(parse_quote!(#[serde(default, skip_serializing_if = "Option::is_none")]));
+    for field in &mut item.fields {
+        if fields::argument_of(&field.ty, "Option").is_some() && !fields::is_tagged(field) {
+            field.attrs.push(parse_quote!(#[serde(default, skip_serializing_if = "Option::is_none")]));
+        }
     }
+    let encoding = tags::of_struct(&mut item).unwrap_or_else(syn::Error::into_compile_error);
     let name = &item.ident;
     let goal = match item.fields.iter().find(|field| field.ident.as_ref().is_some_and(|name| name == "goal")) {
         Some(_) => quote!((&self.goal).into()),
         None => quote!(None),
     };
-    encoded(quote! {
-        #[derive(PartialEq, ::serde::Serialize, ::serde::Deserialize, ::schemars::JsonSchema)]
+    quote! {
+        #[derive(Debug, Clone, PartialEq, ::serde::Serialize, ::serde::Deserialize, ::schemars::JsonSchema)]
         #[serde(deny_unknown_fields, expecting = "an object")]
         #item
+
+        #encoding
 
         impl crate::values::NamesGoal for #name {
             fn named_goal(&self) -> Option<&crate::values::GoalId> {
                 #goal
             }
         }
-    })
+    }
 }

@@ -1,0 +1,244 @@
+//! The one binary encoding, which `docs/format.md` gives in full: bincode's standard configuration, and two additions.
+//!
+//! Each string is stored once. A string is a number `n` and then, if `n` is even, `n / 2` bytes of UTF-8. An odd `n`
+//! repeats the `n / 2`th string of the same value. So an event can carry its command's ids at a byte each.
+//!
+//! Fields are stored by their places, so those that a struct gains later are *tagged*, and kept in a block of their
+//! own. A value in which none of them holds anything has no block, and so has the bytes that it always had.
+
+mod strings;
+mod tags;
+#[cfg(test)]
+mod tests;
+
+use std::cell::RefCell;
+
+use bincode::config::{Configuration, Limit, LittleEndian, Varint};
+use bincode::de::read::{Reader, SliceReader};
+use bincode::de::{Decoder, DecoderImpl};
+use bincode::enc::{Encoder, EncoderImpl, write::Writer};
+use bincode::error::{AllowedEnumVariants, DecodeError, EncodeError};
+use bincode::{Decode, Encode};
+use smallvec::SmallVec;
+use smol_str::SmolStr;
+
+use strings::{FEW, Numbering};
+use tags::{Block, FieldBytes};
+
+/// The most that a decoded value may take, so that a damaged length cannot exhaust memory.
+const CONFIG: Configuration<LittleEndian, Varint, Limit<{ 256 << 20 }>> = bincode::config::standard().with_limit();
+
+const IN_MEMORY: &str = "writing to memory cannot fail";
+
+/// Bytes that are not the encoding of the expected type.
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Undecodable {
+    /// They name a variant or a tag that this release lacks. If they are intact, a later release wrote them.
+    #[error("undecodable bytes: {0}")]
+    Newer(String),
+    /// No release writes them.
+    #[error("undecodable bytes: {0}")]
+    Malformed(String),
+}
+
+impl From<DecodeError> for Undecodable {
+    fn from(error: DecodeError) -> Self {
+        match error {
+            // `Option` and `Result` will never gain a variant.
+            DecodeError::UnexpectedVariant { type_name, found, .. } if !type_name.starts_with("core::") => {
+                Self::Newer(format!("there is no {type_name} number {found}"))
+            }
+            other => Self::Malformed(other.to_string()),
+        }
+    }
+}
+
+/// What the encoder knows of the value that it is writing.
+#[derive(Default)]
+struct Writing {
+    /// Only [`encode_into`] knows where a value starts. Anyone else who encodes a string gets it in full.
+    has_begun: bool,
+    strings: Numbering,
+    tagged: Block,
+}
+
+thread_local! {
+    /// bincode gives encoders no context.
+    static WRITING: RefCell<Writing> = RefCell::default();
+}
+
+impl Writing {
+    fn reset(&mut self, has_begun: bool) {
+        self.has_begun = has_begun;
+        self.strings.clear();
+        self.tagged.clear();
+    }
+}
+
+struct Append<F>(F);
+
+impl<F: FnMut(&[u8])> Writer for Append<F> {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> Result<(), EncodeError> {
+        self.0(bytes);
+        Ok(())
+    }
+}
+
+fn appending_to(bytes: &mut Vec<u8>) -> impl Encoder {
+    EncoderImpl::new(Append(|more: &[u8]| bytes.extend_from_slice(more)), CONFIG)
+}
+
+/// Appends the encoding of `value`.
+pub fn encode_into(value: &impl Encode, bytes: &mut Vec<u8>) {
+    let start = bytes.len();
+    WRITING.with_borrow_mut(|writing| writing.reset(true));
+    value.encode(&mut appending_to(bytes)).expect(IN_MEMORY);
+    WRITING.with_borrow_mut(|writing| {
+        // A value that merely begins like a block, as a hash may, gets an empty one.
+        if !writing.tagged.is_empty() || bytes.get(start) == Some(&tags::MARK) {
+            let end = bytes.len();
+            writing.tagged.write(&mut appending_to(bytes)).expect(IN_MEMORY);
+            bytes[start..].rotate_left(end - start);
+        }
+        writing.reset(false);
+    });
+}
+
+/// The encoding of `value`.
+pub fn encode(value: &impl Encode) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(128);
+    encode_into(value, &mut bytes);
+    bytes
+}
+
+pub(crate) fn encode_string(text: &SmolStr, encoder: &mut impl Encoder) -> Result<(), EncodeError> {
+    let earlier = WRITING.with_borrow_mut(|writing| if writing.has_begun { writing.strings.note(text) } else { None });
+    if let Some(index) = earlier {
+        return (index * 2 + 1).encode(encoder);
+    }
+    (text.len() * 2).encode(encoder)?;
+    encoder.writer().write(text.as_bytes())
+}
+
+/// Numbers the struct or refusal whose placed fields have just been written.
+#[inline]
+pub(crate) fn next_group() -> u32 {
+    WRITING.with_borrow_mut(|writing| writing.tagged.next_group())
+}
+
+/// For the code that `#[tag]` generates.
+#[doc(hidden)]
+pub fn encode_tagged(group: u32, tag: u32, value: &impl Encode) -> Result<(), EncodeError> {
+    let mut bytes = FieldBytes::new();
+    bincode::encode_into_writer(value, Append(|more: &[u8]| bytes.extend_from_slice(more)), CONFIG)?;
+    WRITING.with_borrow_mut(|writing| {
+        if !writing.has_begun {
+            return Err(EncodeError::Other("only Turnledger's codec can encode a tagged field"));
+        }
+        writing.tagged.add(group, tag, bytes);
+        Ok(())
+    })
+}
+
+/// For the code that `#[tag]` generates.
+#[doc(hidden)]
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// What the decoder knows of the value that it is reading: the strings met so far, and the tagged fields yet to come.
+#[derive(Debug, Default)]
+pub struct Strings {
+    met: SmallVec<[SmolStr; FEW]>,
+    tagged: Block,
+}
+
+impl Strings {
+    /// Numbers the struct or refusal whose placed fields have just been read.
+    #[inline]
+    pub(crate) fn next_group(&mut self) -> u32 {
+        self.tagged.next_group()
+    }
+
+    /// For the code that `#[tag]` generates.
+    #[doc(hidden)]
+    #[inline]
+    pub fn take_tagged<T: Decode<Self>>(&mut self, group: u32, tag: u32) -> Result<Option<T>, DecodeError> {
+        let Some(bytes) = self.tagged.take(group, tag) else { return Ok(None) };
+        let mut decoder = DecoderImpl::new(SliceReader::new(&bytes), CONFIG, std::mem::take(self));
+        let value = T::decode(&mut decoder)?;
+        if decoder.reader().peek_read(1).is_some() {
+            return Err(DecodeError::Other("bytes follow a tagged field"));
+        }
+        *self = std::mem::take(decoder.context());
+        Ok(Some(value))
+    }
+
+    /// Fails if the group has a field that its type did not ask for.
+    #[inline]
+    pub(crate) fn end_group(&self, group: u32) -> Result<(), DecodeError> {
+        let Some(found) = self.tagged.left_over(group) else { return Ok(()) };
+        Err(DecodeError::UnexpectedVariant { type_name: "tag", allowed: &AllowedEnumVariants::Allowed(&[]), found })
+    }
+}
+
+/// Reads from the front of a slice, and moves past what it has read.
+struct Consume<'a, 'b>(&'a mut &'b [u8]);
+
+impl Reader for Consume<'_, '_> {
+    #[inline]
+    fn read(&mut self, into: &mut [u8]) -> Result<(), DecodeError> {
+        let Some(bytes) = self.0.split_off(..into.len()) else {
+            return Err(DecodeError::UnexpectedEnd { additional: into.len() - self.0.len() });
+        };
+        into.copy_from_slice(bytes);
+        Ok(())
+    }
+
+    #[inline]
+    fn peek_read(&mut self, length: usize) -> Option<&[u8]> {
+        self.0.get(..length)
+    }
+
+    #[inline]
+    fn consume(&mut self, length: usize) {
+        *self.0 = self.0.get(length..).unwrap_or_default();
+    }
+}
+
+/// Decodes a value that fills `bytes` exactly.
+pub fn decode<T: Decode<Strings>>(mut bytes: &[u8]) -> Result<T, Undecodable> {
+    let value = decode_next(&mut bytes)?;
+    match bytes.len() {
+        0 => Ok(value),
+        left => Err(Undecodable::Malformed(format!("{left} bytes follow the value"))),
+    }
+}
+
+/// Decodes a value from the front of `bytes`, and moves past it.
+pub fn decode_next<T: Decode<Strings>>(bytes: &mut &[u8]) -> Result<T, Undecodable> {
+    let has_block = bytes.first() == Some(&tags::MARK);
+    let mut decoder = DecoderImpl::new(Consume(bytes), CONFIG, Strings::default());
+    if has_block {
+        decoder.context().tagged = Block::read(&mut decoder)?;
+    }
+    let value = T::decode(&mut decoder)?;
+    if !decoder.context().tagged.is_empty() {
+        return Err(Undecodable::Malformed("a tagged field belongs to nothing".into()));
+    }
+    Ok(value)
+}
+
+pub(crate) fn decode_string(decoder: &mut impl Decoder<Context = Strings>) -> Result<SmolStr, DecodeError> {
+    let header = usize::decode(decoder)?;
+    let number = header / 2;
+    if header % 2 == 1 {
+        return decoder.context().met.get(number).cloned().ok_or(DecodeError::Other("a repeat of no earlier string"));
+    }
+    let bytes = decoder.reader().peek_read(number).ok_or(DecodeError::UnexpectedEnd { additional: number })?;
+    let text = SmolStr::new(std::str::from_utf8(bytes).map_err(|inner| DecodeError::Utf8 { inner })?);
+    decoder.reader().consume(number);
+    decoder.context().met.push(text.clone());
+    Ok(text)
+}
