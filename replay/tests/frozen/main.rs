@@ -121,7 +121,7 @@ fn cards_resume_answers_and_settlements_are_as_they_were() -> Result<()> {
 }
 
 #[test]
-fn every_stored_variant_is_in_some_frozen_ledger() -> Result<()> {
+fn every_released_variant_is_in_some_frozen_ledger() -> Result<()> {
     // It is only ever said of a replayed receipt.
     let mut held = BTreeSet::from(["NoLongerLive".to_owned()]);
     for name in LEDGERS {
@@ -133,9 +133,10 @@ fn every_stored_variant_is_in_some_frozen_ledger() -> Result<()> {
             });
         }
     }
-    let commands = Command::ALL.iter().map(|command| format!("command {}", command.name));
-    let events = Event::NAMES.iter().map(|name| format!("event {name}"));
-    let all = commands.chain(events).chain(Refusal::NAMES.iter().map(ToString::to_string));
+    let released = layout::released();
+    let commands = released["Command"].iter().map(|name| format!("command {name}"));
+    let events = released["Event"].iter().map(|name| format!("event {name}"));
+    let all = commands.chain(events).chain(released["Refusal"].iter().map(ToString::to_string));
     assert_eq!(Vec::from_iter(all.filter(|variant| !held.contains(variant))), [""; 0]);
     Ok(())
 }
