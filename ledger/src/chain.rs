@@ -1,7 +1,8 @@
 //! The hash chain. Nothing here knows a store.
 
 use bincode::Encode;
-use turnledger_projections::codec;
+use turnledger_projections::RULES_VERSION;
+use turnledger_projections::codec::{self, Undecodable};
 use turnledger_projections::prelude::*;
 
 use crate::{Error, Result};
@@ -81,12 +82,27 @@ impl Frame<'_> {
 
     /// Decodes a frame that is known to be [intact](Frame::is_intact).
     pub fn decode(&self) -> Result<Entry> {
-        let record: Record = codec::decode(self.bytes).map_err(|error| Error::damaged(self.seq, error))?;
+        let record: Record = match codec::decode(self.bytes) {
+            Ok(record) => record,
+            Err(Undecodable::Newer(_)) => return Err(later_release()),
+            Err(error) => return Err(Error::damaged(self.seq, error)),
+        };
+        ensure_known_rules(record.rules)?;
         if record.seq != self.seq {
             return Err(Error::damaged(self.seq, format_args!("record {} stands in its place", record.seq)));
         }
         Ok(Entry { hash: self.hash, record })
     }
+}
+
+/// What a sound record gets that holds something unknown. It does not say which format it has, only that it is later.
+fn later_release() -> Error {
+    Error::NewerFormat(LedgerCreated::FORMAT + 1)
+}
+
+/// Versions never go back within a journal, so this release can add nothing to one that names later rules.
+pub(crate) fn ensure_known_rules(rules: u32) -> Result<()> {
+    if rules > RULES_VERSION { Err(later_release()) } else { Ok(()) }
 }
 
 impl Segment {

@@ -2,7 +2,7 @@
 //!
 //! Nothing of any subject belongs here. A file names each subject that it uses in its own imports.
 
-pub(crate) use turnledger_macros::{frozen, input, row, shown, stored};
+pub(crate) use turnledger_macros::{facts, frozen, input, row, shown, stored};
 
 pub(crate) use crate::command::Done;
 pub(crate) use crate::engine::{

@@ -38,7 +38,8 @@ mod json;
 mod kit;
 mod state;
 
-pub use engine::{Difference, RULES_VERSION, Ruled};
+pub use engine::{Difference, Ruled};
+pub use record::RULES_VERSION;
 pub use state::{BackingStore, Evicted, Fault, RawRow, Rows, STATE_VERSION, State};
 
 /// Every command, view, result, event and value, for one `use`.

@@ -19,19 +19,47 @@ impl Rule for Tick {
 }
 
 macro_rules! policy {
-    ($(#[doc = $doc:literal] $(#[check($check:expr)])? $variant:ident $name:ident: [$($type:tt)*] = $default:expr,)*) => {
+    (
+        placed { $(#[doc = $doc:literal] $(#[check($check:expr)])? $variant:ident $name:ident: [$($type:tt)*] = $default:expr,)* }
+        tagged { $(
+            #[doc = $new_doc:literal] #[tag($tag:literal)] $(#[check($new_check:expr)])?
+            $new_variant:ident $new_name:ident: [$($new_type:tt)*] = $new_default:expr,
+        )* }
+    ) => {
         /// Every setting, with the value in force.
         #[stored]
         pub struct Policy {
             $(#[doc = $doc] pub $name: $($type)*,)*
+            $(#[doc = $new_doc] #[tag($tag)] pub $new_name: Option<$($new_type)*>,)*
         }
 
         impl Default for Policy {
             fn default() -> Self {
-                Self { $($name: $default,)* }
+                Self { $($name: $default,)* $($new_name: None,)* }
             }
         }
 
+        impl<'a> Settings<'a> {
+            $(pub(crate) fn $name(&self) -> &'a $($type)* {
+                self.chosen(|set| &set.$name).unwrap_or(&self.defaults.$name)
+            })*
+
+            $(pub(crate) fn $new_name(&self) -> &'a $($new_type)* {
+                static DEFAULT: std::sync::LazyLock<$($new_type)*> = std::sync::LazyLock::new(|| $new_default);
+                self.chosen(|set| &set.$new_name).or(self.defaults.$new_name.as_ref()).unwrap_or(&DEFAULT)
+            })*
+
+            fn resolve(&self) -> Policy {
+                Policy { $($name: Clone::clone(self.$name()),)* $($new_name: Some(Clone::clone(self.$new_name())),)* }
+            }
+        }
+
+        policy! {
+            $($doc [$(#[check($check)])?] $variant $name [$($type)*])*
+            $($new_doc [#[tag($tag)] $(#[check($new_check)])?] $new_variant $new_name [$($new_type)*])*
+        }
+    };
+    ($($doc:literal [$($attribute:tt)*] $variant:ident $name:ident [$($type:tt)*])*) => {
         /// The name of a setting.
         #[stored]
         pub enum Setting {
@@ -43,7 +71,7 @@ macro_rules! policy {
         pub struct PolicySet {
             /// The Goal to which the settings apply. Without it they apply to the ledger.
             pub goal: Option<GoalId>,
-            $(#[doc = $doc] $(#[check($check)])? pub $name: Option<$($type)*>,)*
+            $(#[doc = $doc] $($attribute)* pub $name: Option<$($type)*>,)*
             /// Settings to inherit again.
             pub clear: Option<Vec<Setting>>,
         }
@@ -59,65 +87,59 @@ macro_rules! policy {
                 })*
             }
         }
-
-        impl<'a> Settings<'a> {
-            $(pub(crate) fn $name(&self) -> &'a $($type)* {
-                let own = self.goal.and_then(|goal| goal.$name.as_ref());
-                own.or(self.ledger.$name.as_ref()).unwrap_or(&self.defaults.$name)
-            })*
-
-            fn resolve(&self) -> Policy {
-                Policy { $($name: Clone::clone(self.$name()),)* }
-            }
-        }
     };
 }
 
 policy! {
-    /// How long a Turn lasts unless it says otherwise.
-    #[check(ttl)] TurnTtl turn_ttl: [Span] = Span::minutes(45),
-    /// How many unsettled Turns one agent may have on a Goal.
-    #[check(at_least_one)] OpenTurns open_turns: [u32] = 1,
-    /// The furthest that a `wake_at` lies ahead.
-    #[check(positive)] IdleRecheck idle_recheck: [Span] = Span::minutes(30),
-    /// The nearest that a `wake_at` lies ahead.
-    CadenceFloor cadence_floor: [Span] = Span::ZERO,
-    /// Whether work goes on after a cold attach without a `load` hold.
-    AutoResume auto_resume: [bool] = false,
-    /// How long a host counts as live after an attach or heartbeat.
-    #[check(positive)] HostFresh host_fresh: [Span] = Span::seconds(90),
-    /// How long a background wait lasts for a worker with no deadline.
-    #[check(positive)] BackgroundCap background_cap: [Span] = Span::minutes(30),
-    /// How long a Turn, worker or auditor may be silent and still count as running.
-    #[check(positive)] ActivityFresh activity_fresh: [Span] = Span::minutes(10),
-    /// How many unexplained aborts in a row place a hold.
-    #[check(at_least_one)] AbortCap abort_cap: [u32] = 3,
-    /// How many rejections in a row place a hold.
-    #[check(at_least_one)] RejectionCap rejection_cap: [u32] = 5,
-    /// The models to use: the primary, then its fallbacks.
-    Models models: [Vec<Model>] = Vec::new(),
-    /// Models never to use.
-    ForbiddenModels forbidden_models: [Vec<Model>] = Vec::new(),
-    /// How many probes a failing model gets before the next is tried, from 0 to 100.
-    #[check(at_most_100)] SameModelRetries same_model_retries: [u32] = 10,
-    /// How long a failing model is kept before the next is tried.
-    SameModelPhase same_model_phase: [Span] = Span::minutes(2),
-    /// Whether a recovery also probes 30 seconds past each hour.
-    HourlyProbe hourly_probe: [bool] = false,
-    /// The second delay after an account failure, which then doubles.
-    #[check(positive)] AccountRetry account_retry: [Span] = Span::minutes(30),
-    /// The size of context at which compaction is advised.
-    #[check(some_tokens)] CompactionTokens compaction_tokens: [u64] = 200_000,
-    /// The most steps that a Run may have.
-    #[check(at_least_one)] MaxSteps max_steps: [u32] = 50,
-    /// How long an idle Run takes to go stale.
-    #[check(positive)] RunStale run_stale: [Span] = Span::hours(3),
-    /// How recently a Run must have stopped to brief a new one.
-    NoteLookback note_lookback: [Span] = Span::hours(6),
-    /// How recently a Run must have stopped to brief a Continue.
-    ContinueLookback continue_lookback: [Span] = Span::days(30),
-    /// What agents may do with their work in a workspace that has no policy of its own.
-    MergePolicy merge_policy: [MergePolicy] = MergePolicy::Merge,
+    placed {
+        /// How long a Turn lasts unless it says otherwise.
+        #[check(ttl)] TurnTtl turn_ttl: [Span] = Span::minutes(45),
+        /// How many unsettled Turns one agent may have on a Goal.
+        #[check(at_least_one)] OpenTurns open_turns: [u32] = 1,
+        /// The furthest that a `wake_at` lies ahead.
+        #[check(positive)] IdleRecheck idle_recheck: [Span] = Span::minutes(30),
+        /// The nearest that a `wake_at` lies ahead.
+        CadenceFloor cadence_floor: [Span] = Span::ZERO,
+        /// Whether work goes on after a cold attach without a `load` hold.
+        AutoResume auto_resume: [bool] = false,
+        /// How long a host counts as live after an attach or heartbeat.
+        #[check(positive)] HostFresh host_fresh: [Span] = Span::seconds(90),
+        /// How long a background wait lasts for a worker with no deadline.
+        #[check(positive)] BackgroundCap background_cap: [Span] = Span::minutes(30),
+        /// How long a Turn, worker or auditor may be silent and still count as running.
+        #[check(positive)] ActivityFresh activity_fresh: [Span] = Span::minutes(10),
+        /// How many unexplained aborts in a row place a hold.
+        #[check(at_least_one)] AbortCap abort_cap: [u32] = 3,
+        /// How many rejections in a row place a hold.
+        #[check(at_least_one)] RejectionCap rejection_cap: [u32] = 5,
+        /// The models to use: the primary, then its fallbacks.
+        Models models: [Vec<Model>] = Vec::new(),
+        /// Models never to use.
+        ForbiddenModels forbidden_models: [Vec<Model>] = Vec::new(),
+        /// How many probes a failing model gets before the next is tried, from 0 to 100.
+        #[check(at_most_100)] SameModelRetries same_model_retries: [u32] = 10,
+        /// How long a failing model is kept before the next is tried.
+        SameModelPhase same_model_phase: [Span] = Span::minutes(2),
+        /// Whether a recovery also probes 30 seconds past each hour.
+        HourlyProbe hourly_probe: [bool] = false,
+        /// The second delay after an account failure, which then doubles.
+        #[check(positive)] AccountRetry account_retry: [Span] = Span::minutes(30),
+        /// The size of context at which compaction is advised.
+        #[check(some_tokens)] CompactionTokens compaction_tokens: [u64] = 200_000,
+        /// The most steps that a Run may have.
+        #[check(at_least_one)] MaxSteps max_steps: [u32] = 50,
+        /// How long an idle Run takes to go stale.
+        #[check(positive)] RunStale run_stale: [Span] = Span::hours(3),
+        /// How recently a Run must have stopped to brief a new one.
+        NoteLookback note_lookback: [Span] = Span::hours(6),
+        /// How recently a Run must have stopped to brief a Continue.
+        ContinueLookback continue_lookback: [Span] = Span::days(30),
+        /// What agents may do with their work in a workspace that has no policy of its own.
+        MergePolicy merge_policy: [MergePolicy] = MergePolicy::Merge,
+    }
+    // New settings go last here, each with the next `#[tag(N)]` after its comment. No first record holds their
+    // defaults, so a released one never changes.
+    tagged {}
 }
 
 fn at_most_100(retries: &u32) -> Result<(), Invalid> {
@@ -175,6 +197,13 @@ pub(crate) struct Settings<'a> {
     goal: Option<&'a PolicySet>,
     ledger: &'a PolicySet,
     defaults: &'a Policy,
+}
+
+impl<'a> Settings<'a> {
+    /// What the owner set for the Goal, or else for the ledger.
+    fn chosen<T>(&self, setting: impl Fn(&'a PolicySet) -> &'a Option<T>) -> Option<&'a T> {
+        self.goal.and_then(|goal| setting(goal).as_ref()).or(setting(self.ledger).as_ref())
+    }
 }
 
 pub(crate) fn for_goal<'a>(cx: &Cx<'a>, goal: &'a Goal) -> Settings<'a> {

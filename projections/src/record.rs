@@ -6,12 +6,15 @@ use std::str::FromStr;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::command::{Command, Output};
-use crate::engine::RULES_VERSION;
 use crate::event::Event;
 use crate::json::Fields;
 use crate::kit::*;
 use crate::policy::Policy;
 use crate::reply::serialize_outcome;
+
+/// Goes up whenever a release decides some command differently. Every record names the version that decided it, and is
+/// decided again by that version.
+pub const RULES_VERSION: u32 = 2;
 
 /// One step of the ledger's history. Its encoding is what gets hashed.
 ///
@@ -80,11 +83,11 @@ impl Record {
     /// The first record of a new ledger.
     pub fn first(ledger: LedgerId, clock: Clock, at: Time) -> Self {
         let created = LedgerCreated { format: LedgerCreated::FORMAT, ledger, clock, policy: Box::default() };
-        Self::own(1, if clock == Clock::Manual { Time::EPOCH } else { at }, vec![created.into()])
+        Self::own(1, if clock == Clock::Manual { Time::EPOCH } else { at }, RULES_VERSION, vec![created.into()])
     }
 
-    pub(crate) fn own(seq: Seq, at: Time, events: Vec<Event>) -> Self {
-        Self { seq, at, rules: RULES_VERSION, submission: None, outcome: Outcome::Accepted { events, result: None } }
+    pub(crate) fn own(seq: Seq, at: Time, rules: u32, events: Vec<Event>) -> Self {
+        Self { seq, at, rules, submission: None, outcome: Outcome::Accepted { events, result: None } }
     }
 
     /// The command, if someone sent one.
@@ -117,7 +120,7 @@ pub struct LedgerCreated {
 
 impl LedgerCreated {
     /// The newest format that this release reads, and the one that it writes.
-    pub const FORMAT: u32 = 1;
+    pub const FORMAT: u32 = 2;
 }
 
 impl Apply for LedgerCreated {

@@ -56,8 +56,8 @@ fn an_export_that_is_not_whole_fails_at_its_line_and_leaves_nothing() -> Result<
         assert!(matches!(error, Error::BadExport { line, .. } if line == expected), "{name}: {error}");
         assert_eq!(root.path().read_dir()?.count(), 0, "{name}");
     }
-    let newer = export.replacen("\"format\":1", "\"format\":2,\"novel\":true", 1);
-    assert_eq!(restore(newer.as_bytes(), tempfile::tempdir()?, drop), Err(Error::NewerFormat(2)));
+    let newer = export.replacen("\"format\":2", "\"format\":3,\"novel\":true", 1);
+    assert_eq!(restore(newer.as_bytes(), tempfile::tempdir()?, drop), Err(Error::NewerFormat(3)));
     Ok(())
 }
 

@@ -94,12 +94,14 @@ pub(crate) struct Cx<'a> {
     pub(crate) state: &'a State,
     backing: &'a dyn BackingStore,
     pub(crate) now: Time,
+    /// The version of the rules to go by: the latest, unless an older record is being decided again.
+    pub(crate) rules: u32,
     horizon: Cell<Time>,
 }
 
 impl<'a> Cx<'a> {
-    pub(crate) fn new(state: &'a State, backing: &'a dyn BackingStore, now: Time) -> Self {
-        Self { state, backing, now, horizon: Cell::new(Time::MAX) }
+    pub(crate) fn new(state: &'a State, backing: &'a dyn BackingStore, now: Time, rules: u32) -> Self {
+        Self { state, backing, now, rules, horizon: Cell::new(Time::MAX) }
     }
 
     /// Whether a deadline has come. Rules compare times only through this, so [`Cx::horizon`] knows every deadline

@@ -1,6 +1,7 @@
 //! What a view is given: the state, and the means to look ahead.
 
 use crate::kit::*;
+use crate::record::RULES_VERSION;
 use crate::state::{BackingStore, State};
 use crate::view::Question;
 
@@ -26,7 +27,7 @@ impl<'a> Lookahead<'a> {
     }
 
     pub(crate) fn cx(&self) -> Cx<'_> {
-        Cx::new(self.state, self.backing, self.now)
+        Cx::new(self.state, self.backing, self.now, RULES_VERSION)
     }
 
     /// The first of `horizon` and the horizons after it at which `changed` holds, and no later than `limit`.

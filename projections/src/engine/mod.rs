@@ -13,15 +13,12 @@ pub(crate) use timers::{Timer, TimerKind};
 use crate::command::{Command, Output};
 use crate::event::Event;
 use crate::kit::*;
-use crate::record::{Clock, Outcome, Record, Submission};
+use crate::record::{Clock, Outcome, RULES_VERSION, Record, Submission};
 use crate::reply::Reply;
 use crate::request::Order;
 use crate::state::{BackingStore, State};
 use crate::turns;
 use crate::view::{Answer, View};
-
-/// Goes up whenever a release decides some command differently. Every record names the version that decided it.
-pub const RULES_VERSION: u32 = 1;
 
 /// What became of a command.
 #[derive(Debug)]
@@ -51,6 +48,8 @@ pub enum Difference {
     Invalid(Invalid),
     /// Its time is before that of the record before it.
     TimeWentBack,
+    /// It names older rules than this version, which an earlier record names.
+    RulesWentBack(u32),
     /// One of the ledger's own records was due at this time, and was not written first.
     DueRecordMissing(Time),
     /// It has no command, and none of the ledger's own records was due then.
@@ -81,10 +80,10 @@ impl State {
         let mut due = Vec::new();
         self.fold_due_records(backing, now, |record| due.push(record))?;
 
-        let outcome = match self.decide(backing, &order.submission, now)? {
+        let outcome = match self.decide(backing, &order.submission, now, RULES_VERSION)? {
             Ok(outcome) => outcome,
             Err(seq) => {
-                let live = Cx::new(self, backing, now).still_permits(&order.submission.command, seq)?;
+                let live = Cx::new(self, backing, now, RULES_VERSION).still_permits(&order.submission.command, seq)?;
                 // A repeat writes nothing, so the records that fell due are taken back too.
                 self.roll_back();
                 return Ok(Ruled::Replay { seq, live });
@@ -151,8 +150,9 @@ impl State {
         backing: &dyn BackingStore,
         submission: &Submission,
         now: Time,
+        rules: u32,
     ) -> Result<Result<Outcome, Seq>, Fault> {
-        let mut cx = Decision::new(Cx::new(self, backing, now), Some(submission));
+        let mut cx = Decision::new(Cx::new(self, backing, now, rules), Some(submission));
         let Submission { by, command, .. } = submission;
         let ruling = cx.check_key(submission).and_then(|()| {
             let permitted = by.is(Owner) || command.permits(by);
@@ -169,7 +169,7 @@ impl State {
 
     fn conclude(&self, backing: &dyn BackingStore, result: &mut Option<Output>) -> Result<(), Fault> {
         match result {
-            Some(result) => result.conclude(&Cx::new(self, backing, self.time())),
+            Some(result) => result.conclude(&Cx::new(self, backing, self.time(), self.rules())),
             None => Ok(()),
         }
     }
@@ -183,12 +183,15 @@ impl State {
         if record.at < self.time() {
             return Ok(Err(Difference::TimeWentBack));
         }
-        Ok(match (self.next_due_record(backing, record.at)?, &record.submission) {
+        if record.rules < self.rules() {
+            return Ok(Err(Difference::RulesWentBack(self.rules())));
+        }
+        Ok(match (self.next_due_record(backing, record.at, record.rules)?, &record.submission) {
             (Some(due), None) if due.at == record.at => Ok(due.outcome),
             (Some(due), _) => Err(Difference::DueRecordMissing(due.at)),
             (None, None) => Err(Difference::NotDue),
             (None, Some(submission)) => match submission.check() {
-                Ok(()) => self.decide(backing, submission, record.at)?.map_err(Difference::Repeats),
+                Ok(()) => self.decide(backing, submission, record.at, record.rules)?.map_err(Difference::Repeats),
                 Err(invalid) => Err(Difference::Invalid(invalid)),
             },
         })

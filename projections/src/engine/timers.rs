@@ -4,7 +4,7 @@ use crate::audits;
 use crate::goals::StopReason;
 use crate::kit::*;
 use crate::loops;
-use crate::record::Record;
+use crate::record::{RULES_VERSION, Record};
 use crate::state::{BackingStore, State};
 use crate::turns::{self, TurnKey};
 
@@ -36,12 +36,17 @@ impl Cx<'_> {
 
 impl State {
     /// The first record that is due by `until`.
-    pub(super) fn next_due_record(&self, backing: &dyn BackingStore, until: Time) -> Result<Option<Record>, Fault> {
+    pub(super) fn next_due_record(
+        &self,
+        backing: &dyn BackingStore,
+        until: Time,
+        rules: u32,
+    ) -> Result<Option<Record>, Fault> {
         let Some(((deadline, ..), timer)) = self.timers.first().filter(|((deadline, ..), _)| *deadline <= until) else {
             return Ok(None);
         };
         let at = self.time().max(*deadline);
-        let mut cx = Decision::new(Cx::new(self, backing, at), None);
+        let mut cx = Decision::new(Cx::new(self, backing, at, rules), None);
         match timer {
             Timer::TurnExpiry(turn) => turns::expire_turn(&mut cx, turn)?,
             Timer::AuditFailure(goal) => audits::fail_silent_audit(&mut cx, goal)?,
@@ -50,7 +55,7 @@ impl State {
                 loops::stop_loop(&mut cx, &goal, StopReason::Bound)?;
             }
         }
-        Ok(Some(Record::own(self.seq() + 1, at, cx.into_events())))
+        Ok(Some(Record::own(self.seq() + 1, at, cx.rules, cx.into_events())))
     }
 
     /// Folds every record that is due by `until`, under a mark, as what asked for them may yet write nothing.
@@ -60,7 +65,7 @@ impl State {
         until: Time,
         mut written: impl FnMut(Record),
     ) -> Folded {
-        while let Some(record) = self.next_due_record(backing, until)? {
+        while let Some(record) = self.next_due_record(backing, until, RULES_VERSION)? {
             let due = self.timers.first().map(|(due, _)| *due);
             self.mark();
             self.fold(backing, &record)?;

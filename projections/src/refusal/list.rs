@@ -33,14 +33,14 @@ pub enum Noun {
 }
 
 macro_rules! refusals {
-    ($($name:ident { $($fact:ident: $type:ty),* } $code:ident $message:literal $next:tt)*) => {
+    ($($name:ident { $($(#[tag($tag:literal)])? $fact:ident: $type:ty),* } $code:ident $message:literal $next:tt)*) => {
         /// Why the ledger said no. Match on [`Refusal::code`]; the variants hold the facts.
-        #[frozen]
+        #[facts]
         #[derive(PartialEq, Serialize, Deserialize)]
         #[serde(remote = "Self", tag = "rule", rename_all = "snake_case")]
         #[non_exhaustive]
         pub enum Refusal {
-            $(#[doc = $message] $name { $(#[doc = concat!("Its `", stringify!($fact), "`.")] $fact: $type),* },)*
+            $(#[doc = $message] $name { $(#[doc = concat!("Its `", stringify!($fact), "`.")] $(#[tag($tag)])? $fact: $type),* },)*
         }
 
         #[expect(unused_variables, reason = "few sentences use every fact")]

@@ -49,6 +49,7 @@ impl State {
     pub fn fold<S: Borrow<Submission>>(&mut self, backing: &dyn BackingStore, record: &Record<S>) -> Result<(), Fault> {
         self.header.seq = record.seq;
         self.header.time = self.header.time.max(record.at);
+        self.header.rules = self.header.rules.max(record.rules);
         let mut fold = Fold { state: self, backing, seq: record.seq, at: record.at };
         // A monitor expires with no record of its own, so that must show before this record's events do.
         todos::expire_monitors(&mut fold)?;

@@ -62,7 +62,7 @@ use crate::turns::Turn;
 use crate::waits::{Heartbeat, Worker};
 
 /// Changes whenever the encoding of a row does, so that older snapshots and evicted rows are rebuilt.
-pub const STATE_VERSION: u32 = 4;
+pub const STATE_VERSION: u32 = 5;
 
 /// What there is one of.
 #[row]
@@ -70,6 +70,7 @@ pub const STATE_VERSION: u32 = 4;
 pub(crate) struct Header {
     pub(crate) seq: Seq,
     pub(crate) time: Time,
+    pub(crate) rules: u32,
     pub(crate) origin: Option<LedgerCreated>,
     pub(crate) policy: PolicySet,
     /// How many Turns were ever admitted.
@@ -176,6 +177,11 @@ impl State {
     /// The time of the latest record.
     pub fn time(&self) -> Time {
         self.header.time
+    }
+
+    /// The version of the rules that the latest record names. While a record is folded, that is its own.
+    pub fn rules(&self) -> u32 {
+        self.header.rules
     }
 
     /// What the first record said.

@@ -85,14 +85,17 @@ impl<'a> Judge<'a> {
     }
 
     fn differs(&mut self, record: &Record, difference: &Difference) -> Option<Finding> {
-        let lasts = matches!(difference, Difference::TimeWentBack | Difference::DueRecordMissing(_));
+        let lasts = matches!(
+            difference,
+            Difference::TimeWentBack | Difference::RulesWentBack(_) | Difference::DueRecordMissing(_)
+        );
         let before = std::mem::replace(&mut self.lasting, lasts.then(|| discriminant(difference)));
         if lasts && before == self.lasting {
             return None;
         }
         let what = describe(record, difference);
         let finding = match record.rules {
-            RULES_VERSION => {
+            1..=RULES_VERSION => {
                 Finding::fault("receipt_differs", format!("{what}; these same rules wrote it, so it was altered"))
             }
             other => {
@@ -118,6 +121,9 @@ fn describe(record: &Record, difference: &Difference) -> String {
         Difference::Invalid(invalid) => format!("its command is invalid: {invalid}"),
         Difference::TimeWentBack => "it is dated before an earlier record".into(),
         Difference::DueRecordMissing(at) => format!("the record that the ledger owed at {at} does not come first"),
+        Difference::RulesWentBack(version) => {
+            format!("it names older rules than version {version}, which came before it")
+        }
         Difference::NotDue => "it has no command, and the ledger owed no record then".into(),
         Difference::Repeats(seq) => format!("it repeats record {seq}, and should have written nothing"),
         Difference::Outcome(expected) => contrast(&record.outcome, expected),

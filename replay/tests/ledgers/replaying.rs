@@ -49,6 +49,13 @@ fn changed_rules_are_told_from_tampering() {
 }
 
 #[test]
+fn the_version_of_the_rules_may_rise_within_a_journal_and_never_falls() {
+    let upgraded = forged(&day(), |records| records[0].rules = 1);
+    assert!(replay(&*upgraded).unwrap().ok);
+    assert_eq!(seqs_of("receipt_differs", &forged(&day(), |records| records[3].rules = 1)), [4]);
+}
+
+#[test]
 fn a_goal_that_was_never_opened_is_reported_once() {
     assert_eq!(seqs_of("impossible_record", &forged(&day(), |records| drop(records.remove(2)))), [3]);
 }

@@ -81,8 +81,8 @@ fn a_cut_or_a_wrong_closing_line_shows() {
 #[test]
 fn a_newer_format_is_refused_by_name() {
     let mut lines = lines_of(&day());
-    edit(&mut lines[0], "\"format\":1", "\"format\":2,\"novelty\":true");
-    assert!(matches!(verify(&*saved(lines.join("\n"))), Err(Error::Ledger(turnledger::Error::NewerFormat(2)))));
+    edit(&mut lines[0], "\"format\":2", "\"format\":3,\"novelty\":true");
+    assert!(matches!(verify(&*saved(lines.join("\n"))), Err(Error::Ledger(turnledger::Error::NewerFormat(3)))));
 }
 
 #[test]
