@@ -39,7 +39,7 @@ fn a_newer_format_is_refused_by_name() -> Result<()> {
     drop(Ledger::init(&folder)?);
     fs::write(folder.path().join("turnledger"), "turnledger format 7\n")?;
     let error = Ledger::open(&folder).unwrap_err();
-    assert_eq!(error.to_string(), "this is format 7, and this release of Turnledger reads formats up to 1");
+    assert_eq!(error.to_string(), "this is format 7, and this release of Turnledger reads formats up to 2");
     Ok(())
 }
 

@@ -35,14 +35,14 @@ fn every_forged_receipt_is_named_with_its_field() {
 
 #[test]
 fn changed_rules_are_told_from_tampering() {
-    let older = |records: &mut [Record]| {
+    let later = |records: &mut [Record]| {
         for record in records {
-            record.rules = turnledger::RULES_VERSION - 1;
+            record.rules = turnledger::RULES_VERSION + 1;
         }
     };
-    assert!(replay(&*forged(&day(), |records| older(records))).unwrap().ok);
+    assert!(replay(&*forged(&day(), |records| later(records))).unwrap().ok);
     let export = forged(&day(), |records| {
-        older(records);
+        later(records);
         reword(&mut records[3], "\"assessment\":false", "\"assessment\":true");
     });
     assert_eq!(codes(&replay(&*export).unwrap().findings), [("rules_changed", 4)]);
