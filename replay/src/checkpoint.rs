@@ -27,7 +27,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use turnledger::codec;
 use turnledger::journal::chain;
-use turnledger::prelude::{Entry, Hash, Seq};
+use turnledger::prelude::{Entry, Event, Hash, Seq};
 
 use crate::error::{Error, Result};
 use crate::finding::Severity;
@@ -42,34 +42,43 @@ use crate::walk::{Link, walk};
 ///
 /// Fails if the journal cannot be read or does not verify.
 pub fn checkpoint(source: impl Into<Source>) -> Result<Checkpoint> {
-    let mut tree = TreeBuilder::new();
-    let ledger = walk_whole(source.into(), |link| {
-        tree.push(&link.hash.0);
-        Ok(())
-    })?;
-    Ok(Checkpoint::new(&ledger, &tree)?)
+    checkpoint_after(source, |_| Ok(None))
 }
 
-/// As [`checkpoint`], for a journal that must go on from the checkpoint in the note `earlier`.
+/// As [`checkpoint`], for a journal that must go on from an earlier one. `latest_note` is asked for that checkpoint's
+/// note, by the ledger's id.
 ///
 /// The note's signature is not checked: this is for a signer that keeps its own latest note, so as to sign no fork.
 ///
 /// # Errors
 ///
 /// Fails as [`checkpoint`] does, and with [`Error::Checkpoint`] if the journal is not the one that the note signed.
-pub fn checkpoint_after(source: impl Into<Source>, earlier: &str) -> Result<Checkpoint> {
-    let earlier = Checkpoint::unverified(earlier)?;
+pub fn checkpoint_after(
+    source: impl Into<Source>,
+    mut latest_note: impl FnMut(&str) -> Result<Option<String>>,
+) -> Result<Checkpoint> {
     let mut tree = TreeBuilder::new();
+    let mut earlier: Option<Checkpoint> = None;
     let mut tree_then = None;
     let ledger = walk_whole(source.into(), |link| {
-        if tree.size() == earlier.size() {
+        if earlier.as_ref().is_some_and(|earlier| earlier.size() == tree.size()) {
             tree_then = Some(tree.clone());
         }
         tree.push(&link.hash.0);
+        // A first record that names no ledger is a fault, which the walk reports.
+        if link.seq == 1
+            && let Ok(first) = link.entry()
+            && let [Event::LedgerCreated(origin)] = first.record.events()
+            && let Some(note) = latest_note(&origin.ledger.to_string())?
+        {
+            earlier = Some(Checkpoint::unverified(&note)?);
+        }
         Ok(())
     })?;
-    // A journal that has not grown is held against the note whole.
-    earlier.check(&ledger, tree_then.as_ref().unwrap_or(&tree))?;
+    if let Some(earlier) = earlier {
+        // A journal that has not grown is held against the note whole.
+        earlier.check(&ledger, tree_then.as_ref().unwrap_or(&tree))?;
+    }
     Ok(Checkpoint::new(&ledger, &tree)?)
 }
 

@@ -145,6 +145,18 @@ impl Findings {
         self.list(finding);
     }
 
+    /// As [`push`](Self::push), for a finding whose message may yet grow. Gives its place in the list, if it has one.
+    pub(crate) fn push_open(&mut self, finding: Finding) -> Option<usize> {
+        let index = self.listed.len();
+        self.push(finding);
+        (index < self.listed.len()).then_some(index)
+    }
+
+    /// Replaces the message at a place that [`push_open`](Self::push_open) gave. Sorting makes such places void.
+    pub(crate) fn reword(&mut self, index: usize, message: &str) {
+        self.listed[index].message = clip(message, Self::MESSAGE_LIMIT_BYTES);
+    }
+
     /// Takes in the findings of a check that ran beside this one, and puts all in the order of their records.
     pub(crate) fn merge(&mut self, other: Self) {
         self.faults += other.faults;

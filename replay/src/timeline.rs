@@ -36,6 +36,10 @@ pub enum Happening {
     Rejected,
     /// The evidence check vetoed an audit.
     Vetoed,
+    /// The auditor held that the goal cannot be met as stated.
+    Impossible,
+    /// A goal's objective or verification contract was changed.
+    Rewritten,
     /// An audit ended without a verdict.
     NoVerdict,
     /// A Turn was first admitted.

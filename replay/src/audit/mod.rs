@@ -28,7 +28,7 @@ pub(crate) use self::books::billed_turn;
 use self::excerpts::Origin;
 pub use self::report::{Audit, LedgerSummary, Summary};
 use crate::error::Result;
-use crate::foreign::{self, Format, JournalError};
+use crate::foreign::{self, Format, GoalOutcomes, JournalError};
 use crate::report::Report;
 use crate::rerun::replay_with;
 use crate::source::Source;
@@ -75,7 +75,16 @@ fn audit_ledger(source: Source, csv: Option<&mut dyn Write>) -> Result<Audit> {
     let Report { ledger, records, head, anchored, findings, .. } = report;
     let summary = Summary::Turnledger(LedgerSummary { ledger, records, head, anchored, figures });
     let origin = Origin::Own(source.medium);
-    Ok(Audit { format: Format::Turnledger, summary, findings, integrity, timelines, spending, origin })
+    Ok(Audit {
+        format: Format::Turnledger,
+        summary,
+        goals: GoalOutcomes::default(),
+        findings,
+        integrity,
+        timelines,
+        spending,
+        origin,
+    })
 }
 
 fn integrity(report: &Report) -> String {

@@ -10,7 +10,7 @@ use super::excerpts::Origin;
 use super::moments;
 use super::spending::Spending;
 use crate::finding::Findings;
-use crate::foreign::{self, Format};
+use crate::foreign::{self, Format, GoalOutcomes};
 use crate::timeline::Timelines;
 
 /// What an audit found. It serialises as the JSON that `audit journal --json` prints.
@@ -20,6 +20,9 @@ pub struct Audit {
     pub format: Format,
     /// The journal in figures.
     pub summary: Summary,
+    /// How each goal and loop of a GLLA journal ended or now stands.
+    #[serde(flatten)]
+    pub goals: GoalOutcomes,
     /// The faults and notes.
     #[serde(flatten)]
     pub findings: Findings,
@@ -62,12 +65,13 @@ pub struct LedgerSummary {
 
 impl Audit {
     pub(super) fn of_other_tool(report: foreign::Report, path: PathBuf) -> Self {
-        let foreign::Report { format, summary, findings, integrity, timelines } = report;
+        let foreign::Report { format, summary, goals, findings, integrity, timelines } = report;
         let summary = Summary::OtherTool(summary);
         let origin = Origin::OtherTool(path);
         Self {
             format,
             summary,
+            goals,
             findings,
             integrity: integrity.into(),
             timelines,

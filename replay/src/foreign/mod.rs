@@ -19,6 +19,7 @@ mod glla;
 mod lines;
 mod loopx;
 mod observations;
+mod outcomes;
 mod report;
 mod source;
 
@@ -30,6 +31,7 @@ pub use error::JournalError;
 pub use glla::GllaSummary;
 pub use loopx::LoopxSummary;
 use observations::Observations;
+pub use outcomes::{GoalOutcome, GoalOutcomes, GoalStatus};
 pub use report::{Report, Summary};
 pub(crate) use source::scan_lines;
 
@@ -49,6 +51,6 @@ pub fn audit(path: impl AsRef<Path>) -> Result<Report, JournalError> {
         Layout::Glla(files) => (Format::Glla, Summary::Glla(glla::audit(&files, &mut observations)?)),
         Layout::Loopx(goals) => (Format::Loopx, Summary::Loopx(loopx::audit(&goals, &mut observations)?)),
     };
-    let Observations { findings, timelines } = observations;
-    Ok(Report { format, summary, findings, integrity: report::NO_CHAIN, timelines })
+    let Observations { findings, timelines, outcomes } = observations;
+    Ok(Report { format, summary, goals: outcomes, findings, integrity: report::NO_CHAIN, timelines })
 }

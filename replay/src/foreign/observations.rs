@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use jiff::Timestamp;
 
+use super::outcomes::GoalOutcomes;
 use crate::finding::{Finding, Findings};
 use crate::timeline::{Happening, Moment, Position, Timelines};
 
@@ -17,10 +18,21 @@ pub(super) struct Place<'a> {
     pub(super) at: Option<Timestamp>,
 }
 
+/// A note on something that goes on, such as a streak. It keeps its first line, and its message follows the count.
+#[derive(Clone, Copy, Default)]
+pub(super) enum RunningNote {
+    #[default]
+    Unwritten,
+    Listed(usize),
+    /// It was past the limit for its code.
+    Counted,
+}
+
 #[derive(Default)]
 pub(super) struct Observations {
     pub(super) findings: Findings,
     pub(super) timelines: Timelines,
+    pub(super) outcomes: GoalOutcomes,
 }
 
 impl Observations {
@@ -35,6 +47,18 @@ impl Observations {
 
     pub(super) fn note(&mut self, code: &'static str, place: Place<'_>, message: String) {
         self.findings.push(Finding::note(code, message).in_file(place.file).at_line(place.line));
+    }
+
+    /// Writes the note the first time, and rewords it after that.
+    pub(super) fn keep_note(&mut self, note: &mut RunningNote, code: &'static str, place: Place<'_>, message: String) {
+        match *note {
+            RunningNote::Unwritten => {
+                let finding = Finding::note(code, message).in_file(place.file).at_line(place.line);
+                *note = self.findings.push_open(finding).map_or(RunningNote::Counted, RunningNote::Listed);
+            }
+            RunningNote::Listed(index) => self.findings.reword(index, &message),
+            RunningNote::Counted => {}
+        }
     }
 
     pub(super) fn unreadable(&mut self, place: Place<'_>, reason: impl Display) {

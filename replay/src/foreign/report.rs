@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::detect::Format;
 use super::glla::GllaSummary;
 use super::loopx::LoopxSummary;
+use super::outcomes::GoalOutcomes;
 use crate::finding::Findings;
 use crate::timeline::Timelines;
 
@@ -19,6 +20,9 @@ pub struct Report {
     pub format: Format,
     /// The journal in figures.
     pub summary: Summary,
+    /// How each goal and loop of a GLLA journal ended or now stands.
+    #[serde(flatten)]
+    pub goals: GoalOutcomes,
     /// The faults and notes.
     #[serde(flatten)]
     pub findings: Findings,

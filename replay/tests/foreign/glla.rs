@@ -1,6 +1,8 @@
 use serde_json::{Value, json};
 use tempfile::tempdir;
-use turnledger_replay::foreign::{GllaSummary, Happening, Moment, Position, Report, Summary, Timelines, audit};
+use turnledger_replay::foreign::{
+    GllaSummary, GoalOutcomes, Happening, Moment, Position, Report, Summary, Timelines, audit,
+};
 
 use crate::{found, json_lines, time, write};
 
@@ -62,6 +64,10 @@ fn a_sound_journal_has_figures_a_timeline_and_no_findings() {
         "format": "glla",
         "summary": {"goals": 2, "completed": 1, "aborted": 1, "loops": 0, "pauses": 1,
             "approved": 1, "rejected": 1, "vetoed": 1},
+        "goals": [
+            {"id": "a", "objective": "Tidy up", "status": "completed", "since": time(5), "reason": null, "tokens": null},
+            {"id": "b", "objective": "Tidy up", "status": "aborted", "since": time(7), "reason": null, "tokens": null},
+        ],
         "findings": [],
         "integrity": report.integrity,
     });
@@ -106,13 +112,16 @@ fn completion_needs_a_clean_approval_last() {
 }
 
 #[test]
-fn completion_needs_every_subtask_finished() {
-    let completed = |subtask: &str| {
-        let tasks = json!({"tasks": [{"status": "complete", "subtasks": [{"status": subtask}]}]});
-        found(&audit_goals([with(audited("complete", "a"), "taskList", tasks)]))
+fn an_unfinished_task_is_a_fault_and_a_subtask_under_a_completed_one_a_note() {
+    let completed = |task: &str, subtask: &str| {
+        let tasks = json!({"tasks": [{"status": task, "subtasks": [{"status": subtask}]}]});
+        audit_goals([with(audited("complete", "a"), "taskList", tasks)])
     };
-    assert_eq!(completed("in_progress"), [("completed_with_unfinished_work", 2)]);
-    assert_eq!(completed("complete"), []);
+    assert_eq!(found(&completed("pending", "pending")), [("completed_with_unfinished_work", 2)]);
+    assert_eq!(found(&completed("pending", "complete")), [("completed_with_unfinished_work", 2)]);
+    assert_eq!(found(&completed("complete", "pending")), [("subtasks_left_pending", 2)]);
+    assert_eq!(completed("complete", "pending").findings.faults(), 0);
+    assert_eq!(found(&completed("complete", "complete")), []);
 }
 
 #[test]
@@ -121,6 +130,7 @@ fn audits_are_counted_past_the_twenty_that_a_snapshot_holds() {
     let report = audit_goals((1..=100).map(|count| audited("active", &window(count))));
     assert_eq!(summary(&report).rejected, 100);
     assert_eq!(found(&report), [("audit_streak", 6)]);
+    assert_eq!(messages(&report), ["goal a had 100 audits in a row without a clean approval"]);
 }
 
 #[test]
@@ -197,6 +207,125 @@ fn timelines_stop_at_their_limits_and_the_figures_do_not() {
     let report = audit_goals((0..goals).map(|number| goal(&number.to_string(), "aborted")));
     assert_eq!((report.timelines.listed().len(), report.timelines.omitted()), (Timelines::LIMIT, 3));
     assert_eq!(summary(&report).aborted, goals as u64);
+    assert_eq!(report.goals.omitted(), (goals - GoalOutcomes::LIMIT) as u64);
+    let last = report.goals.listed().last().unwrap();
+    assert_eq!((last.id.clone(), last.status.to_string()), ((goals - 1).to_string(), "aborted".into()));
+}
+
+#[test]
+fn each_streak_has_its_own_length() {
+    let report = audit_goals([audited("active", "rrrrrr"), audited("active", "rrrrrrravvvvv")]);
+    let streak = |length| format!("goal a had {length} audits in a row without a clean approval");
+    assert_eq!(messages(&report), [streak(7), streak(5)]);
+}
+
+#[test]
+fn each_goal_says_how_it_ended_or_stands() {
+    let used = |goal, tokens| with(goal, "usage", json!({"tokensUsed": tokens}));
+    let report = audit_goals([
+        used(goal("a", "active"), 10),
+        with(used(goal("a", "aborted"), 900), "stopReason", json!("no longer wanted")),
+        used(goal("b", "auditing"), 0),
+        with(goal("c", "paused"), "pauseReason", json!("lunch")),
+        with(goal("c", "active"), "pauseReason", json!("lunch")),
+        with(with(goal("c", "paused"), "pauseReason", json!("needs a key")), "objective", json!("Ship")),
+    ]);
+    let expected = json!([
+        {"id": "a", "objective": "Tidy up", "status": "aborted", "since": time(2), "reason": "no longer wanted",
+            "tokens": 900},
+        {"id": "b", "objective": "Tidy up", "status": "lost", "since": time(4),
+            "reason": "replaced by c while auditing", "tokens": null},
+        {"id": "c", "objective": "Ship", "status": "paused", "since": time(6), "reason": "needs a key", "tokens": null},
+    ]);
+    assert_eq!(json!(report)["goals"], expected);
+}
+
+#[test]
+fn each_loop_says_how_it_ended_or_stands() {
+    let lines = [(0, true), (0, false), (1, true), (2, true)].map(|(start, active)| {
+        let slot = json!({"startedAt": time(start), "active": active, "stopReason": "plateau", "tokensUsed": 7});
+        line("state", 9, json!({"loop": slot}))
+    });
+    let report = audit_bytes(json_lines(&lines));
+    let loops: Vec<_> = report.goals.listed().map(|it| json!([it.status, it.reason, it.tokens])).collect();
+    let expected =
+        json!([["stopped", "plateau", 7], ["lost", "replaced by another loop while active", 7], ["active", null, 7]]);
+    assert_eq!(json!(loops), expected);
+}
+
+#[test]
+fn an_auditor_that_never_ran_is_noted_once_with_its_error() {
+    let back = |status| with(goal("a", status), "pauseReason", json!("auditor infrastructure: no model"));
+    let report = audit_goals([goal("a", "auditing"), back("active"), back("auditing"), back("active"), back("paused")]);
+    assert_eq!(found(&report), [("auditor_failed", 3)]);
+    assert!(messages(&report)[0].ends_with("2 times in a row, last with: auditor infrastructure: no model"));
+
+    let paused = |reason| with(goal("a", "paused"), "pauseReason", json!(reason));
+    let parked = with(paused("completion audit timed out"), "providerErrorDiagnostic", json!("429"));
+    assert!(messages(&audit_goals([goal("a", "auditing"), parked]))[0].ends_with(": 429"));
+    assert_eq!(found(&audit_goals([goal("a", "auditing"), paused("lunch")])), []);
+}
+
+#[test]
+fn a_rejection_that_lingers_as_the_pause_reason_is_no_failure() {
+    let rejected = |status| with(audited(status, "r"), "pauseReason", json!("auditor disapproved"));
+    let report = audit_goals([goal("a", "auditing"), rejected("active"), rejected("auditing"), rejected("paused")]);
+    assert_eq!(found(&report), []);
+}
+
+#[test]
+fn a_listed_audit_with_an_error_is_a_failure_unless_it_judged_the_work() {
+    let listed = |audit| audit_goals([with(goal("a", "active"), "auditHistory", json!([audit]))]);
+    let failed = ["the auditor of goal a did not judge the work: no key"];
+    assert_eq!(messages(&listed(json!({"error": "no key", "report": "I was about to"}))), failed);
+    assert_eq!(messages(&listed(json!({"error": "no key", "disapproved": true, "report": ""}))), failed);
+    assert_eq!(found(&listed(json!({"error": "cut short", "disapproved": true, "report": "It fails"}))), []);
+}
+
+#[test]
+fn an_error_in_the_commentary_counts_unless_a_retry_gives_a_verdict() {
+    let after_error = |next: &[Value]| {
+        let error = line("audit_infra_retry", 2, json!({"goalId": "a", "error": "overloaded"}));
+        let start = [state(0, Value::Null), state(1, goal("a", "auditing")), error];
+        audit_bytes(json_lines(&[&start, next].concat()))
+    };
+    assert_eq!(found(&after_error(&[state(3, audited("active", "r"))])), []);
+    assert_eq!(found(&after_error(&[state(3, goal("a", "active"))])), [("auditor_failed", 4)]);
+    assert_eq!(found(&after_error(&[state(3, Value::Null)])), [("auditor_failed", 4), ("goal_lost", 4)]);
+    assert_eq!(messages(&after_error(&[])), ["the auditor of goal a did not judge the work: overloaded"]);
+}
+
+#[test]
+fn terms_that_are_rewritten_after_a_veto_are_noted() {
+    let rewritten = |verdicts, key, old: &str, new: &str| {
+        audit_goals([old, new, new].map(|text| with(audited("active", verdicts), key, json!(text))))
+    };
+    let report = rewritten("v", "objective", "Tidy up", "Tidy a bit");
+    assert_eq!(found(&report), [("objective_rewritten", 3)]);
+    assert_eq!(
+        messages(&report),
+        ["the objective of goal a was rewritten after a veto, from “Tidy up” to “Tidy a bit”"]
+    );
+    for verdicts in ["", "va"] {
+        assert_eq!(found(&rewritten(verdicts, "objective", "Tidy up", "Tidy a bit")), [], "{verdicts}");
+    }
+
+    let long = "très ".repeat(400);
+    let report = rewritten("r", "verificationContract", &format!("{long}strict"), &format!("{long}slack"));
+    assert!(messages(&report)[0].ends_with("after a rejection, from “… strict” to “… slack”"));
+}
+
+#[test]
+fn an_impossible_verdict_is_noted_with_its_reason_and_is_no_approval() {
+    let history = json!([{"approved": true}, {"impossible": true, "impossibleReason": "the API is gone"}]);
+    let report = audit_goals([with(goal("a", "complete"), "auditHistory", history)]);
+    assert_eq!(found(&report), [("judged_impossible", 2), ("completed_without_approval", 2)]);
+    assert_eq!(messages(&report)[0], "the auditor judged goal a impossible: the API is gone");
+    assert_eq!(summary(&report).rejected, 0);
+}
+
+fn messages(report: &Report) -> Vec<&str> {
+    report.findings.listed().iter().map(|finding| finding.message.as_str()).collect()
 }
 
 fn line_of(moment: &Moment) -> u64 {

@@ -156,6 +156,31 @@ fn a_free_closeout_is_not_paid_for() {
 }
 
 #[test]
+fn a_blocked_replan_and_a_retirement_are_free_once_accepted() {
+    let replanned = |obligation: Option<&str>, accepted: bool, outcome: &str| {
+        let delta = json!({"accepted": accepted, "satisfying_outcomes": [outcome]});
+        let row = json!({"delivery_outcome": "outcome_gap", "replan_obligation_id": obligation,
+            "autonomous_replan_ack": {"recorded": true, "semantic_delta": delta}});
+        let mut runtime = Runtime::new();
+        runtime.admit("t1", true).row(Some("t1"), row);
+        runtime
+    };
+    for outcome in ["new_concrete_blocker", "fresh_vision_path_outcome", "capability_duty_retired"] {
+        let mut runtime = replanned(Some("o1"), true, outcome);
+        let report = runtime.audit();
+        assert_eq!((found(&report), summary(&report).free_closeouts), (vec![], 1), "{outcome}");
+        assert_eq!(found(&runtime.spend(Some("t1"), Some(1)).audit()), [("debit_on_free_closeout", 2)]);
+    }
+    for paid in [
+        replanned(None, true, "new_concrete_blocker"),
+        replanned(Some("o1"), false, "new_concrete_blocker"),
+        replanned(Some("o1"), true, "new_runnable_successor"),
+    ] {
+        assert_eq!(found(&paid.audit()), [("spend_owed", 1)]);
+    }
+}
+
+#[test]
 fn a_void_counts_once_and_needs_its_spend() {
     let report = Runtime::with_paid_turn().spend(None, None).void(2).void(2).void(77).audit();
     assert_eq!(found(&report), [("debit_without_turn", 3), ("duplicate_void", 5), ("missing_record", 6)]);

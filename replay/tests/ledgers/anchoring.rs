@@ -42,11 +42,12 @@ fn a_rewrite_that_replays_fails_against_an_earlier_checkpoint() {
 fn a_new_checkpoint_must_go_on_from_the_earlier_one() {
     let ledger = day();
     let (note, earlier) = signed(&ledger);
-    assert_eq!(checkpoint_after(&ledger, &note).unwrap(), earlier);
+    let latest = |id: &str| Ok((Some(id) == earlier.ledger_id()).then(|| note.clone()));
+    assert_eq!(checkpoint_after(&ledger, latest).unwrap(), earlier);
     pay(&ledger, "t4", 1, "t4");
-    assert_eq!(checkpoint_after(&ledger, &note).unwrap(), checkpoint(&ledger).unwrap());
+    assert_eq!(checkpoint_after(&ledger, latest).unwrap(), checkpoint(&ledger).unwrap());
 
-    let refusal = |export: &std::path::Path| match checkpoint_after(export, &note) {
+    let refusal = |export: &std::path::Path| match checkpoint_after(export, latest) {
         Err(Error::Checkpoint(refusal)) => refusal,
         other => panic!("a fork got {other:?}"),
     };

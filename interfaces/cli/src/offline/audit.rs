@@ -6,13 +6,17 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
+use turnledger_replay::foreign::{GoalOutcomes, GoalStatus};
 use turnledger_replay::{Error, audit};
 
 use super::inputs::{Anchor, Subject};
 use super::verdict;
 use crate::exit::Exit;
 use crate::options::Options;
-use crate::output::FAINT;
+use crate::output::{BAD, FAINT, GOOD, Page, STRONG, count, one_line, shorten};
+
+/// How many of the latest goals are printed.
+const GOALS_SHOWN: usize = 50;
 
 #[derive(Subcommand)]
 pub(crate) enum Audit {
@@ -53,10 +57,13 @@ impl Journal {
             for (name, value) in audit.summary.rows() {
                 page.beside(FAINT, &name, 16, |page| _ = page.line(value));
             }
+            list_goals(page, &audit.goals);
             verdict::list(page.gap(), &audit.findings);
             verdict::conclude(page, ok, format!("Audited a {} journal", audit.format), &audit.findings);
             page.styled(FAINT, &audit.integrity);
-            self.html.iter().chain(&self.csv).for_each(|path| _ = page.line(format!("Saved {}.", path.display())));
+            for path in self.html.iter().chain(&self.csv) {
+                page.line(format!("Saved {}.", path.display()));
+            }
         })?;
         Ok(verdict::exit(ok))
     }
@@ -66,5 +73,35 @@ impl Journal {
         let Some(path) = &self.csv else { return Ok(audit::audit(source)?) };
         self.subject
             .write_beside(options, path, self.force, |mut file| Ok(audit::audit_with_settlements(source, &mut file)?))
+    }
+}
+
+/// How each goal of another tool's journal ended or now stands.
+fn list_goals(page: &mut Page, goals: &GoalOutcomes) {
+    let (shown, earlier) = goals.latest(GOALS_SHOWN);
+    page.gap();
+    if earlier > 0 {
+        verdict::left_out(page, earlier, "earlier goal");
+    }
+    for goal in shown {
+        let style = match goal.status {
+            GoalStatus::Completed => GOOD,
+            GoalStatus::Lost => BAD,
+            _ => STRONG,
+        };
+        let mut facts = vec![goal.id.clone()];
+        if let Some(since) = goal.since {
+            facts.push(format!("since {since:.0}"));
+        }
+        facts.push(goal.tokens.map_or("no tokens recorded".into(), |tokens| count(tokens, "token")));
+        page.beside(style, &goal.status.to_string(), 11, |page| {
+            if !goal.objective.is_empty() {
+                page.line(shorten(&one_line(&goal.objective), 2 * page.room()));
+            }
+            if let Some(reason) = &goal.reason {
+                page.line(one_line(&format!("Why: {reason}")));
+            }
+            page.styled(FAINT, one_line(&facts.join(", ")));
+        });
     }
 }

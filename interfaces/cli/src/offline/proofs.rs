@@ -1,5 +1,6 @@
 //! `keygen`, `checkpoint`, `prove` and `check-proof`. None of them ever replaces a file that it is given.
 
+use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -61,24 +62,23 @@ impl Sign {
         let key: SigningKey = read_key(&self.key)?;
         let output = output::file_named(self.output.clone());
         output.as_deref().map_or(Ok(()), ensure_new)?;
-        let checkpoint = match checkpoint::checkpoint(self.subject.source(options, "Verifying")) {
-            Err(fault @ Error::Unverified(_)) => return fail(options, &fault),
-            checkpoint => checkpoint?,
-        };
-        let latest = self.latest_of(checkpoint.ledger_id().unwrap_or_default());
-        if let Some(latest) = latest.as_ref().filter(|latest| latest.exists()) {
-            // To prove any record under a checkpoint is to show that the journal goes on from it.
-            match checkpoint::prove(self.subject.source(options, "Comparing"), 1, Some(&read_text(latest)?)) {
-                Err(Error::Checkpoint(fault)) => {
-                    let advice = format!("If that is as it should be, remove {}", latest.display());
-                    return fail(
-                        options,
-                        &format!("this key has signed another history of this ledger: {fault}. {advice}."),
-                    );
-                }
-                compared => drop(compared?),
+        let mut latest = None;
+        let checkpoint = checkpoint::checkpoint_after(self.subject.source(options, "Verifying"), |ledger| {
+            latest = self.latest_of(ledger);
+            let Some(path) = latest.as_ref().filter(|latest| latest.exists()) else { return Ok(None) };
+            fs::read_to_string(path).map(Some).map_err(|source| Error::Read { path: path.clone(), source })
+        });
+        let checkpoint = match (checkpoint, &latest) {
+            (Err(fault @ Error::Unverified(_)), _) => return fail(options, &fault),
+            (Err(Error::Checkpoint(fault)), Some(latest)) => {
+                let advice = format!("If that is as it should be, remove {}", latest.display());
+                return fail(
+                    options,
+                    &format!("this key has signed another history of this ledger: {fault}. {advice}."),
+                );
             }
-        }
+            (checkpoint, _) => checkpoint?,
+        };
         let note = checkpoint.sign(&key)?;
         latest.iter().try_for_each(|latest| write_text(latest, true, &note))?;
         output.iter().try_for_each(|file| save(file, &note))?;

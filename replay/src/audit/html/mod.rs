@@ -5,6 +5,7 @@
 
 mod budgets;
 mod findings;
+mod outcomes;
 mod parts;
 mod timelines;
 
@@ -50,6 +51,7 @@ fn page(audit: &Audit) -> Result<String> {
                         div.wide[value.len() > 16] { dt { (name) } dd { (value) } }
                     }
                 }
+                (outcomes::section(&audit.goals))
                 (findings::section(audit)?)
                 (budgets::section(&audit.spending))
                 (timelines::section(audit))

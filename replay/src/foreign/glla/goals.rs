@@ -5,34 +5,34 @@
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::audits::{Audits, check_rewrite};
 use super::recent::Recent;
-use super::snapshot::{Goal, Prose, Status};
+use super::snapshot::{AuditorError, Goal, Prose, Status, Unfinished};
 use super::summary::GllaSummary;
-use super::verdicts::{SeenAudits, Verdict};
+use super::verdicts::Verdict;
 use crate::foreign::observations::{Observations, Place};
+use crate::foreign::outcomes::{GoalStatus, OutcomeKey};
 use crate::timeline::Happening;
 
 const WAKE_TOLERANCE: SignedDuration = SignedDuration::from_secs(90);
-const STREAK_LENGTH: u64 = 5;
 
 /// A goal is created a moment before the line that records it is stamped.
 const CREATION_TOLERANCE: SignedDuration = SignedDuration::from_secs(5);
 
 #[derive(Default)]
 pub(super) struct Goals {
-    slot: Option<Goal>,
+    slot: Option<(Goal, History)>,
     has_seen_slot: bool,
+    /// Those of goals that have left the slot, and may come back.
     histories: Recent<History>,
     summary: GllaSummary,
 }
 
 /// What is remembered of a goal between snapshots.
-#[derive(Default)]
 struct History {
+    outcome: OutcomeKey,
     status: Option<Status>,
-    audits: SeenAudits,
-    last_verdict: Option<Verdict>,
-    audits_since_approval: u64,
+    audits: Audits,
     has_completed: bool,
     has_aborted: bool,
 }
@@ -49,109 +49,150 @@ impl Goals {
         place: Place<'_>,
         observations: &mut Observations,
     ) {
-        match (self.slot.take(), &slot) {
-            (Some(before), Some(goal)) if before.id == goal.id => check_wake(&before, goal, place, observations),
-            (Some(before), successor) => check_departure(&before, successor.as_ref(), place, observations),
-            (None, Some(goal)) if !self.has_seen_slot => check_start(goal, journal_start, place, observations),
-            (None, _) => {}
+        let is_first = !std::mem::replace(&mut self.has_seen_slot, true);
+        let leaves = |(before, _): &mut (Goal, History)| slot.as_ref().is_none_or(|goal| goal.id != before.id);
+        if let Some((before, mut history)) = self.slot.take_if(leaves) {
+            history.depart(&before, slot.as_ref(), place, observations);
+            self.histories.insert(&before.id, history);
         }
-        if let Some(goal) = &slot {
-            self.follow(goal, place, observations);
+        let Some(goal) = slot else { return };
+        if is_first {
+            check_start(&goal, journal_start, place, observations);
         }
-        self.slot = slot;
-        self.has_seen_slot = true;
-    }
-
-    fn follow(&mut self, goal: &Goal, place: Place<'_>, observations: &mut Observations) {
-        let mut history = self.histories.remove(&goal.id).unwrap_or_else(|| {
-            self.summary.goals += 1;
-            observations.timelines.describe(&goal.id, Prose::or_empty(&goal.objective));
-            History::default()
-        });
-        let mut step = Importer { goal, history: &mut history, summary: &mut self.summary, place, observations };
-        for verdict in step.history.audits.take_new(goal.audits()) {
-            step.count_verdict(verdict);
-        }
-        if step.history.status.replace(goal.status) != Some(goal.status) {
-            step.enter_status();
-        }
-        self.histories.insert(&goal.id, history);
-    }
-}
-
-/// One snapshot of one goal, being added to its history.
-struct Importer<'a> {
-    goal: &'a Goal,
-    history: &'a mut History,
-    summary: &'a mut GllaSummary,
-    place: Place<'a>,
-    observations: &'a mut Observations,
-}
-
-impl Importer<'_> {
-    fn count_verdict(&mut self, verdict: Verdict) {
-        let (count, what) = match verdict {
-            Verdict::Approved => (Some(&mut self.summary.approved), Happening::Approved),
-            Verdict::Rejected => (Some(&mut self.summary.rejected), Happening::Rejected),
-            Verdict::Vetoed => (Some(&mut self.summary.vetoed), Happening::Vetoed),
-            Verdict::Absent => (None, Happening::NoVerdict),
+        let (before, mut history) = match self.slot.take() {
+            Some((before, history)) => (Some(before), history),
+            None => (None, self.recall(&goal, observations)),
         };
-        if let Some(count) = count {
-            *count += 1;
-            self.history.last_verdict = Some(verdict);
-        }
-        self.record(what, "");
+        history.follow(before.as_ref(), &goal, &mut self.summary, place, observations);
+        self.slot = Some((goal, history));
+    }
 
-        let streak = if verdict == Verdict::Approved { 0 } else { self.history.audits_since_approval + 1 };
-        self.history.audits_since_approval = streak;
-        if streak == STREAK_LENGTH {
-            let message = format!("goal {} had {streak} audits in a row without a clean approval", self.goal.id);
-            self.observations.note("audit_streak", self.place, message);
+    pub(super) fn observe_error(&mut self, reported: &AuditorError) {
+        if let Some((goal, history)) = &mut self.slot
+            && goal.id == reported.goal_id
+        {
+            history.audits.report_error(&reported.error.0);
         }
     }
 
-    fn enter_status(&mut self) {
-        match self.goal.status {
-            Status::Active => self.record(Happening::Active, ""),
-            Status::Auditing => self.record(Happening::Auditing, ""),
+    /// The journal may end while a failing auditor is still being tried again.
+    pub(super) fn finish(&mut self, last_line: Place<'_>, observations: &mut Observations) {
+        if let Some((goal, history)) = &mut self.slot {
+            history.audits.stop_waiting(&goal.id, None, last_line, observations);
+        }
+    }
+
+    fn recall(&mut self, goal: &Goal, observations: &mut Observations) -> History {
+        if let Some(history) = self.histories.remove(&goal.id) {
+            return history;
+        }
+        self.summary.goals += 1;
+        observations.timelines.describe(&goal.id, Prose::or_empty(&goal.objective));
+        History {
+            outcome: observations.outcomes.add(&goal.id),
+            status: None,
+            audits: Audits::default(),
+            has_completed: false,
+            has_aborted: false,
+        }
+    }
+}
+
+impl History {
+    fn follow(
+        &mut self,
+        before: Option<&Goal>,
+        goal: &Goal,
+        summary: &mut GllaSummary,
+        place: Place<'_>,
+        observations: &mut Observations,
+    ) {
+        if let Some(before) = before {
+            check_wake(before, goal, place, observations);
+            // This comes before the snapshot's new audits, which are of the new terms.
+            check_rewrite(before, goal, self.audits.last_verdict, place, observations);
+        }
+        self.audits.follow(before, goal, summary, place, observations);
+        if self.status.replace(goal.status) != Some(goal.status) {
+            self.enter_status(goal, summary, place, observations);
+        }
+        if let Some(outcome) = observations.outcomes.get_mut(self.outcome) {
+            // Both reasons linger, so each is taken only with the status that it explains.
+            let (status, reason) = match goal.status {
+                Status::Active => (GoalStatus::Active, &None),
+                Status::Auditing => (GoalStatus::Auditing, &None),
+                Status::Paused => (GoalStatus::Paused, &goal.pause_reason),
+                Status::Complete => (GoalStatus::Completed, &goal.stop_reason),
+                Status::Aborted => (GoalStatus::Aborted, &goal.stop_reason),
+                Status::Unknown => (GoalStatus::Unknown, &None),
+            };
+            outcome.describe(Prose::or_empty(&goal.objective), goal.tokens());
+            outcome.set_status(status, Prose::or_empty(reason), place.at);
+        }
+    }
+
+    fn enter_status(
+        &mut self,
+        goal: &Goal,
+        summary: &mut GllaSummary,
+        place: Place<'_>,
+        observations: &mut Observations,
+    ) {
+        let id = &goal.id;
+        match goal.status {
+            Status::Active => observations.happened(id, place, Happening::Active, ""),
+            Status::Auditing => observations.happened(id, place, Happening::Auditing, ""),
             Status::Paused => {
-                self.summary.pauses += 1;
-                self.record(Happening::Paused, self.goal.pause_kind.as_deref().unwrap_or_default());
+                summary.pauses += 1;
+                observations.happened(id, place, Happening::Paused, goal.pause_kind.as_deref().unwrap_or_default());
             }
             Status::Complete => {
-                self.summary.completed += u64::from(!self.history.has_completed);
-                self.history.has_completed = true;
-                self.record(Happening::Completed, "");
-                self.check_completion();
+                summary.completed += u64::from(!self.has_completed);
+                self.has_completed = true;
+                observations.happened(id, place, Happening::Completed, "");
+                self.check_completion(goal, place, observations);
             }
             Status::Aborted => {
-                self.summary.aborted += u64::from(!self.history.has_aborted);
-                self.history.has_aborted = true;
-                self.record(Happening::Aborted, "");
+                summary.aborted += u64::from(!self.has_aborted);
+                self.has_aborted = true;
+                observations.happened(id, place, Happening::Aborted, "");
             }
             Status::Unknown => {
-                let id = &self.goal.id;
                 let message = format!("goal {id} has an unknown status, so the audit cannot decide whether it ended");
-                self.observations.cannot_decide(self.place, message);
+                observations.cannot_decide(place, message);
             }
         }
     }
 
-    fn check_completion(&mut self) {
-        let id = &self.goal.id;
-        if self.history.last_verdict != Some(Verdict::Approved) {
+    fn check_completion(&self, goal: &Goal, place: Place<'_>, observations: &mut Observations) {
+        let id = &goal.id;
+        if self.audits.last_verdict != Some(Verdict::Approved) {
             let message = format!("goal {id} was completed without a clean approval as its last verdict");
-            self.observations.fault("completed_without_approval", self.place, message);
+            observations.fault("completed_without_approval", place, message);
         }
-        let unfinished = self.goal.unfinished_tasks();
-        if unfinished > 0 {
-            let message = format!("goal {id} was completed with {unfinished} of its tasks and subtasks unfinished");
-            self.observations.fault("completed_with_unfinished_work", self.place, message);
+        let Unfinished { open, under_completed } = goal.unfinished();
+        if open > 0 {
+            let message = format!("goal {id} was completed with {open} of its tasks and subtasks unfinished");
+            observations.fault("completed_with_unfinished_work", place, message);
+        }
+        if under_completed > 0 {
+            let message = format!("goal {id} left {under_completed} of its subtasks pending under completed tasks");
+            observations.note("subtasks_left_pending", place, message);
         }
     }
 
-    fn record(&mut self, what: Happening, detail: &str) {
-        self.observations.happened(&self.goal.id, self.place, what, detail);
+    fn depart(&mut self, goal: &Goal, successor: Option<&Goal>, place: Place<'_>, observations: &mut Observations) {
+        self.audits.stop_waiting(&goal.id, None, place, observations);
+        if !matches!(goal.status, Status::Active | Status::Auditing | Status::Paused) {
+            return;
+        }
+        let fate = successor.map_or("cleared".to_owned(), |successor| format!("replaced by {}", successor.id));
+        observations.happened(&goal.id, place, Happening::Lost, &fate);
+        observations.fault("goal_lost", place, format!("goal {} was {fate} while still unfinished", goal.id));
+        if let Some(outcome) = observations.outcomes.get_mut(self.outcome) {
+            let reason = format!("{fate} while {}", outcome.status);
+            outcome.set_status(GoalStatus::Lost, &reason, place.at);
+        }
     }
 }
 
@@ -162,15 +203,6 @@ fn check_start(goal: &Goal, journal_start: Option<Timestamp>, place: Place<'_>, 
         let message = format!("goal {} began before this journal, so its earlier history is not audited", goal.id);
         observations.note("starts_mid_goal", place, message);
     }
-}
-
-fn check_departure(goal: &Goal, successor: Option<&Goal>, place: Place<'_>, observations: &mut Observations) {
-    if !matches!(goal.status, Status::Active | Status::Auditing | Status::Paused) {
-        return;
-    }
-    let fate = successor.map_or("cleared".to_owned(), |successor| format!("replaced by {}", successor.id));
-    observations.happened(&goal.id, place, Happening::Lost, &fate);
-    observations.fault("goal_lost", place, format!("goal {} was {fate} while still unfinished", goal.id));
 }
 
 fn check_wake(before: &Goal, goal: &Goal, place: Place<'_>, observations: &mut Observations) {

@@ -1,8 +1,9 @@
 //! GLLA's journal: snapshots of one goal slot and one loop slot, among lines of commentary.
 //!
-//! The commentary misses most pauses and verdicts, so it is read for its times alone. What happened
-//! is worked out by comparing each `state` line with the one before.
+//! The commentary misses most pauses and verdicts, so it is read only for its times and the auditor's errors.
+//! What happened is worked out by comparing each `state` line with the one before.
 
+mod audits;
 mod goals;
 mod loops;
 mod recent;
@@ -37,9 +38,16 @@ fn rotated_at_ms(segment: &Source) -> Option<u64> {
 
 pub(super) fn audit(files: &[Source], observations: &mut Observations) -> Result<GllaSummary, JournalError> {
     let mut reader = Reader::default();
+    let mut last_line = None;
     for file in files {
         reader.is_at_file_start = true;
-        file.read_lines(observations, |text, place, observations| reader.read(text, place, observations))?;
+        file.read_lines(observations, |text, place, observations| {
+            last_line = Some((file, place.line));
+            reader.read(text, place, observations)
+        })?;
+    }
+    if let Some((file, line)) = last_line {
+        reader.goals.finish(Place { file: &file.name, line, at: reader.last_time }, observations);
     }
     Ok(GllaSummary { loops: reader.loops.count(), ..reader.goals.summary() })
 }
@@ -68,6 +76,8 @@ impl Reader {
         }
         if let Some(snapshot) = snapshot {
             self.merge(snapshot, place, observations);
+        } else if let Some(reported) = entry.auditor_error() {
+            self.goals.observe_error(&reported);
         }
         Ok(())
     }
@@ -88,8 +98,8 @@ impl Reader {
         if let Some(slot) = snapshot.goal {
             self.goals.observe(slot, self.first_time, place, observations);
         }
-        if let Some(Some(running)) = snapshot.r#loop {
-            self.loops.observe(&running, place, observations);
+        if let Some(slot) = snapshot.r#loop {
+            self.loops.observe(slot, place, observations);
         }
     }
 }

@@ -24,6 +24,14 @@ impl Entry<'_> {
         serde_json::from_str(self.at?.get()).ok()
     }
 
+    /// The error in a line of commentary about an audit. Commentary has no fixed shape, so any other is passed over.
+    pub(super) fn auditor_error(&self) -> Option<AuditorError> {
+        if !self.r#type.starts_with("audit") {
+            return None;
+        }
+        parse_object(self.value?.get()).ok()
+    }
+
     /// The snapshot, if this is a `state` line.
     pub(super) fn snapshot(&self) -> Result<Option<Snapshot>, Unreadable> {
         if self.r#type != "state" {
@@ -36,6 +44,13 @@ impl Entry<'_> {
             Some(snapshot) => snapshot.map(Some),
         }
     }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct AuditorError {
+    pub(super) goal_id: String,
+    pub(super) error: Prose,
 }
 
 /// The value of a `state` line. An absent key (`None`) keeps its slot, and null (`Some(None)`) clears it.
@@ -57,9 +72,14 @@ pub(super) struct Goal {
     pub(super) id: String,
     pub(super) status: Status,
     pub(super) objective: Option<Prose>,
+    pub(super) verification_contract: Option<Prose>,
     pub(super) created_at: Option<String>,
     pub(super) pause_kind: Option<String>,
     pub(super) pause_resume_at: Option<String>,
+    pub(super) pause_reason: Option<Prose>,
+    pub(super) stop_reason: Option<Prose>,
+    pub(super) provider_error_diagnostic: Option<Prose>,
+    usage: Option<Usage>,
     task_list: Option<TaskList>,
     audit_history: Option<Vec<Audit>>,
 }
@@ -70,8 +90,16 @@ impl Goal {
         self.audit_history.as_deref().unwrap_or_default()
     }
 
-    pub(super) fn unfinished_tasks(&self) -> usize {
-        self.task_list.as_ref().map_or(0, |list| count_unfinished(list.tasks.as_deref()))
+    pub(super) fn tokens(&self) -> Option<u64> {
+        self.usage.as_ref()?.tokens_used.map(Tokens::whole)
+    }
+
+    pub(super) fn unfinished(&self) -> Unfinished {
+        let mut unfinished = Unfinished::default();
+        if let Some(list) = &self.task_list {
+            unfinished.count(list.tasks.as_deref(), false);
+        }
+        unfinished
     }
 }
 
@@ -88,6 +116,22 @@ pub(super) enum Status {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Usage {
+    tokens_used: Option<Tokens>,
+}
+
+/// JavaScript has only floats, so a count need not be written as a whole number.
+#[derive(Clone, Copy, Deserialize)]
+pub(super) struct Tokens(f64);
+
+impl Tokens {
+    pub(super) fn whole(self) -> u64 {
+        self.0.round() as u64
+    }
+}
+
+#[derive(Deserialize)]
 struct TaskList {
     tasks: Option<Vec<Task>>,
 }
@@ -98,19 +142,46 @@ struct Task {
     subtasks: Option<Vec<Task>>,
 }
 
-fn count_unfinished(tasks: Option<&[Task]>) -> usize {
-    let is_unfinished = |task: &Task| task.status.as_deref() != Some("complete");
-    let count = |task: &Task| usize::from(is_unfinished(task)) + count_unfinished(task.subtasks.as_deref());
-    tasks.unwrap_or_default().iter().map(count).sum()
+/// The tasks and subtasks that are not complete.
+#[derive(Default)]
+pub(super) struct Unfinished {
+    pub(super) open: usize,
+    /// GLLA completes a task without touching its subtasks, so these need not be work left undone.
+    pub(super) under_completed: usize,
 }
 
-#[derive(Deserialize, Hash)]
+impl Unfinished {
+    fn count(&mut self, tasks: Option<&[Task]>, is_under_completed: bool) {
+        for task in tasks.unwrap_or_default() {
+            let is_complete = task.status.as_deref() == Some("complete");
+            match (is_complete, is_under_completed) {
+                (true, _) => {}
+                (false, true) => self.under_completed += 1,
+                (false, false) => self.open += 1,
+            }
+            self.count(task.subtasks.as_deref(), is_under_completed || is_complete);
+        }
+    }
+}
+
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Audit {
     pub(super) at: Option<String>,
     pub(super) approved: Option<bool>,
     pub(super) disapproved: Option<bool>,
     pub(super) regression_shield_passed: Option<bool>,
+    pub(super) impossible: Option<bool>,
+    pub(super) impossible_reason: Option<Prose>,
+    pub(super) error: Option<Prose>,
+    #[serde(default, rename = "report", deserialize_with = "has_text")]
+    pub(super) has_report: bool,
+}
+
+/// Reports are most of a journal's bytes, so they are not copied.
+fn has_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    let json = <&RawValue>::deserialize(deserializer)?.get();
+    Ok(!matches!(json, "null" | "\"\""))
 }
 
 #[derive(Deserialize)]
@@ -119,12 +190,14 @@ pub(super) struct Loop {
     pub(super) started_at: String,
     pub(super) active: Option<bool>,
     pub(super) target: Option<Prose>,
+    pub(super) tokens_used: Option<Tokens>,
     pub(super) stop_reason: Option<Prose>,
 }
 
 /// Free text. JavaScript can shorten a string in the middle of a surrogate pair and still write it as
 /// JSON, which a plain `String` would refuse, and the whole snapshot with it.
-pub(super) struct Prose(String);
+#[derive(PartialEq)]
+pub(super) struct Prose(pub(super) String);
 
 impl Prose {
     pub(super) fn or_empty(prose: &Option<Self>) -> &str {

@@ -16,6 +16,8 @@ pub(super) enum Verdict {
     Approved,
     Rejected,
     Vetoed,
+    /// The goal cannot be met as stated.
+    Impossible,
     /// The auditor failed, or gave no answer either way.
     Absent,
 }
@@ -26,6 +28,7 @@ impl Verdict {
             Audit { regression_shield_passed: Some(false), .. } => Self::Vetoed,
             Audit { disapproved: Some(true), .. } => Self::Rejected,
             Audit { approved: Some(true), .. } => Self::Approved,
+            Audit { impossible: Some(true), .. } => Self::Impossible,
             _ => Self::Absent,
         }
     }
@@ -36,24 +39,25 @@ impl Verdict {
 pub(super) struct SeenAudits(VecDeque<u64>);
 
 impl SeenAudits {
-    /// Returns the verdicts in `history` that have not been returned before, oldest first.
-    pub(super) fn take_new(&mut self, history: &[Audit]) -> Vec<Verdict> {
+    /// Returns the audits in `history` that have not been returned before, oldest first.
+    pub(super) fn take_new<'a>(&mut self, history: &'a [Audit]) -> Vec<&'a Audit> {
         // Audits that look alike are told apart by their rank among their likes.
         let mut likes = HashMap::<u64, usize>::new();
         let mut keys = Vec::with_capacity(history.len());
-        for likeness in history.iter().map(fingerprint) {
+        for audit in history {
+            let likeness = fingerprint((&audit.at, audit.approved, audit.disapproved, audit.regression_shield_passed));
             let rank = likes.entry(likeness).or_default();
             keys.push(fingerprint((likeness, *rank)));
             *rank += 1;
         }
 
         let seen: HashSet<u64> = self.0.iter().copied().collect();
-        let mut verdicts = Vec::new();
+        let mut new = Vec::new();
         for (key, audit) in keys.into_iter().zip(history).filter(|(key, _)| !seen.contains(key)) {
             self.0.push_back(key);
-            verdicts.push(Verdict::of(audit));
+            new.push(audit);
         }
         self.0.drain(..self.0.len().saturating_sub(AUDITS_REMEMBERED.max(history.len())));
-        verdicts
+        new
     }
 }

@@ -56,7 +56,26 @@ pub(super) struct Row {
     classification: Option<String>,
     delivery_outcome: Option<String>,
     blocked_retry: Option<IgnoredAny>,
+    replan_obligation_id: Option<String>,
+    autonomous_replan_ack: Option<ReplanAck>,
 }
+
+/// LoopX's answer to a writeback that was to meet an obligation to replan.
+#[derive(Deserialize)]
+struct ReplanAck {
+    recorded: Option<bool>,
+    semantic_delta: Option<SemanticDelta>,
+}
+
+#[derive(Deserialize)]
+struct SemanticDelta {
+    accepted: Option<bool>,
+    satisfying_outcomes: Option<Vec<String>>,
+}
+
+/// The ways to meet an obligation that cost nothing: two of being blocked, and a capability's retirement.
+const FREE_REPLAN_OUTCOMES: [&str; 3] =
+    ["new_concrete_blocker", "fresh_vision_path_outcome", "capability_duty_retired"];
 
 pub(super) enum Kind {
     Writeback,
@@ -96,9 +115,21 @@ impl Row {
         match self.delivery_outcome.as_deref() {
             _ if self.blocked_retry.is_some() => Price::Free,
             Some("outcome_progress" | "primary_goal_outcome") => Price::Paid,
+            Some("outcome_gap") if self.is_free_replan() => Price::Free,
             Some("outcome_gap") if self.turn_id().is_some() => Price::Paid,
             _ => Price::Open,
         }
+    }
+
+    /// A replan that was accepted on other grounds, such as a new Todo to run, is paid for like any other work.
+    fn is_free_replan(&self) -> bool {
+        let Some(ReplanAck { recorded, semantic_delta: Some(delta) }) = &self.autonomous_replan_ack else {
+            return false;
+        };
+        let has_obligation = self.replan_obligation_id.as_ref().is_some_and(|id| !id.is_empty());
+        let is_accepted = *recorded != Some(false) && delta.accepted == Some(true);
+        let is_free = |outcome: &String| FREE_REPLAN_OUTCOMES.contains(&outcome.as_str());
+        has_obligation && is_accepted && delta.satisfying_outcomes.as_ref().is_none_or(|all| all.iter().any(is_free))
     }
 
     /// `json_path` is absolute on the machine that wrote it, so only its last component is of use.
