@@ -136,7 +136,7 @@ impl<F: FnMut(Step) -> Result<()>> Observer for Tracer<F> {
             self.step(Some(goal), None, views)?;
         }
         match record.events().iter().find_map(billed_turn) {
-            Some(TurnView { goal, turn }) => self.step(Some(&goal), Some(turn), views),
+            Some(TurnView { goal, turn, .. }) => self.step(Some(&goal), Some(turn), views),
             None => Ok(()),
         }
     }

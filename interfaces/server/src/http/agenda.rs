@@ -34,7 +34,8 @@ struct Look {
 }
 
 pub(super) async fn wait(State(shared): App, Extension(caller): Extension<Caller>, mut given: Parameters) -> Handled {
-    let view = AgendaView { agent: given.take::<String>("agent")?.map(Actor::from) };
+    let mut view = AgendaView::new();
+    view.agent = given.take::<String>("agent")?.map(Actor::from);
     let awaited = awaited(given.take::<String>("wait")?.as_deref())?;
     let (known, deadline) = (given.take::<String>("known")?, given.take_deadline()?);
     given.end()?;

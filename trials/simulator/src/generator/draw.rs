@@ -12,6 +12,18 @@ use crate::dice::Dice;
 /// How to make one kind of command, and how often compared with the others.
 pub(super) type Recipe = (u64, fn(&Draw<'_>) -> Command);
 
+/// Sets optional fields from `Option`s, which a builder's methods do not take. A field alone takes the variable of its name.
+macro_rules! with {
+    (@value $field:ident) => { $field };
+    (@value $field:ident $value:expr) => { $value };
+    ($command:expr, $($field:ident $(= $value:expr)?),+ $(,)?) => {{
+        let mut command = $command;
+        $(command.$field = with!(@value $field $($value)?);)+
+        command
+    }};
+}
+pub(super) use with;
+
 /// The agents that a generator acts as.
 pub const AGENTS: [&str; 3] = ["agent:ada", "agent:ben", "agent:cy"];
 

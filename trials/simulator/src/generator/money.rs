@@ -2,7 +2,7 @@
 
 use turnledger::prelude::*;
 
-use super::draw::{Draw, Recipe};
+use super::draw::{Draw, Recipe, with};
 
 /// Every history has the first of these subjects.
 pub(super) const ALL: &[&[Recipe]] = &[TURNS, MISHAPS, SETTINGS];
@@ -14,8 +14,8 @@ const TURNS: &[Recipe] = &[
     (2, set_budget),
     (14, admit),
     (9, write_back),
-    (3, |draw| TurnSpend { usage: draw.maybe(90, || draw.usage()), ..TurnSpend::new(draw.goal(), draw.turn()) }.into()),
-    (2, |draw| GoalResume { goal: draw.goal(), broad: draw.flag(60) }.into()),
+    (3, |draw| with!(TurnSpend::new(draw.goal(), draw.turn()), usage = draw.maybe(90, || draw.usage())).into()),
+    (2, |draw| with!(GoalResume::new(draw.goal()), broad = draw.flag(60)).into()),
     (1, |_| Tick::new().into()),
 ];
 
@@ -23,9 +23,9 @@ const MISHAPS: &[Recipe] = &[
     (4, |draw| {
         let ttl = draw.maybe(60, || draw.span());
         let reserve = draw.maybe(60, || draw.metered(10));
-        TurnExtend { goal: draw.goal(), turn: draw.turn(), ttl, reserve }.into()
+        with!(TurnExtend::new(draw.goal(), draw.turn()), ttl, reserve).into()
     }),
-    (3, |draw| TurnAbandon { goal: draw.goal(), turn: draw.turn(), usage: draw.maybe(90, || draw.usage()) }.into()),
+    (3, |draw| with!(TurnAbandon::new(draw.goal(), draw.turn()), usage = draw.maybe(90, || draw.usage())).into()),
     (3, |draw| DebitCorrect::new(draw.goal(), draw.settled_turn(), draw.usage(), draw.text::<Text>()).into()),
     (2, |draw| DebitVoid::new(draw.goal(), draw.settled_turn(), draw.text::<Text>()).into()),
 ];
@@ -34,39 +34,41 @@ const SETTINGS: &[Recipe] = &[
     (4, set_policy),
     (3, |draw| {
         let budgets = |percent| draw.maybe(percent, || vec![draw.old_id(&draw.memory.budgets)]);
-        GoalBudgets { goal: draw.goal(), add: budgets(70), remove: budgets(30) }.into()
+        with!(GoalBudgets::new(draw.goal()), add = budgets(70), remove = budgets(30)).into()
     }),
-    (1, |draw| GoalStop { goal: draw.goal(), reason: draw.maybe(50, || draw.text()), finished: draw.flag(40) }.into()),
+    (1, |draw| {
+        with!(GoalStop::new(draw.goal()), reason = draw.maybe(50, || draw.text()), finished = draw.flag(40)).into()
+    }),
 ];
 
 pub(super) fn open_goal(draw: &Draw<'_>) -> Command {
     let kind = draw.pick(&[GoalKind::Task, GoalKind::Task, GoalKind::Project, GoalKind::Loop]);
     let r#loop = (kind == GoalKind::Loop).then(|| {
         let terms = loop_settings(draw);
-        LoopSettings { direction: Some(draw.pick(Direction::ALL)), force: Some(terms.baseline.is_none()), ..terms }
+        let force = terms.baseline.is_none();
+        terms.direction(draw.pick(Direction::ALL)).force(force)
     });
-    GoalOpen {
-        goal: draw.new_id("g"),
-        objective: draw.text(),
-        criteria: draw.maybe(95, || draw.texts()),
-        budgets: Some(draw.memory.budgets.iter().filter(|_| draw.chance(50)).cloned().collect()),
-        kind: Some(kind),
-        queue: draw.maybe(20, || "queue".into()),
-        leases: draw.maybe(50, || draw.pick(LeaseMode::ALL)),
-        r#loop,
-    }
+    with!(
+        GoalOpen::new(draw.new_id::<GoalId>("g"), draw.text::<Text>()),
+        criteria = draw.maybe(95, || draw.texts()),
+        budgets = Some(draw.memory.budgets.iter().filter(|_| draw.chance(50)).cloned().collect()),
+        kind = Some(kind),
+        queue = draw.maybe(20, || "queue".into()),
+        leases = draw.maybe(50, || draw.pick(LeaseMode::ALL)),
+        r#loop
+    )
     .into()
 }
 
 pub(super) fn loop_settings(draw: &Draw<'_>) -> LoopSettings {
-    LoopSettings {
-        direction: draw.maybe(30, || draw.pick(Direction::ALL)),
-        baseline: draw.maybe(60, || reading(draw)),
-        force: None,
-        plateau: draw.maybe(60, || draw.count(4)),
-        max_iterations: draw.maybe(50, || draw.count(6) - 1),
-        deadline: draw.maybe(30, || draw.time() + Span::hours(1)),
-    }
+    with!(
+        LoopSettings::new(),
+        direction = draw.maybe(30, || draw.pick(Direction::ALL)),
+        baseline = draw.maybe(60, || reading(draw)),
+        plateau = draw.maybe(60, || draw.count(4)),
+        max_iterations = draw.maybe(50, || draw.count(6) - 1),
+        deadline = draw.maybe(30, || draw.time() + Span::hours(1))
+    )
 }
 
 /// Sometimes any bits at all, as a reading must survive the export exactly.
@@ -80,7 +82,7 @@ fn set_budget(draw: &Draw<'_>) -> Command {
     let lifetime = draw.below(5);
     let limit = draw.pick(&[0, 1, 3, 8, 20, 20, 100, 100]) * if unit == "turns" { 1 } else { 30 };
     let budget = BudgetSet::new(format!("{unit}-{lifetime}"), unit, limit);
-    let budget = BudgetSet { all_goals: draw.maybe(40, || draw.chance(70)), ..budget };
+    let budget = with!(budget, all_goals = draw.maybe(40, || draw.chance(70)));
     match if draw.chance(3) { draw.below(5) } else { lifetime } {
         0 => budget.window(Span::minutes(10)),
         1 => budget.window(Span::hours(5)),
@@ -92,15 +94,15 @@ fn set_budget(draw: &Draw<'_>) -> Command {
 }
 
 fn admit(draw: &Draw<'_>) -> Command {
-    let mut admit = TurnAdmit {
-        turn: draw.maybe(70, || draw.new_id("t")),
-        agent: draw.maybe(8, || draw.agent()),
-        reserve: draw.maybe(90, || draw.metered(10)),
-        ttl: draw.maybe(40, || draw.span()),
-        capabilities: draw.maybe(60, || vec!["gpu".into()]),
-        labels: draw.maybe(15, || Labels::from([("customer", draw.pick(&["acme", "zenith"]))])),
-        ..TurnAdmit::new(draw.goal())
-    };
+    let mut admit = with!(
+        TurnAdmit::new(draw.goal()),
+        turn = draw.maybe(70, || draw.new_id("t")),
+        agent = draw.maybe(8, || draw.agent()),
+        reserve = draw.maybe(90, || draw.metered(10)),
+        ttl = draw.maybe(40, || draw.span()),
+        capabilities = draw.maybe(60, || vec!["gpu".into()]),
+        labels = draw.maybe(15, || Labels::from([("customer", draw.pick(&["acme", "zenith"]))]))
+    );
     if let Some(reserve) = &mut admit.reserve
         && draw.chance(5)
     {
@@ -134,7 +136,7 @@ fn write_back(draw: &Draw<'_>) -> Command {
         Some((Some(todo), _)) if draw.known.monitors.contains(todo) => Proof::new(ProofKind::MonitorUnavailable),
         Some((Some(_), _)) if draw.chance(50) => Proof::new(ProofKind::Causal),
         Some((_, Some(_))) => Proof::new(ProofKind::Replan).fingerprint("plan"),
-        _ => Proof { after: draw.maybe(30, || draw.span()), ..Proof::new(ProofKind::Retry) },
+        _ => with!(Proof::new(ProofKind::Retry), after = draw.maybe(30, || draw.span())),
     };
     writeback.blocker("outage").evidence(draw.texts()).proof(proof).into()
 }
@@ -143,31 +145,32 @@ fn set_policy(draw: &Draw<'_>) -> Command {
     let span = || draw.maybe(12, || draw.span());
     let count = || draw.maybe(20, || draw.count(3));
     let models = |percent| MODELS.into_iter().filter(|_| draw.chance(percent)).map(Model::from).collect();
-    PolicySet {
-        goal: draw.maybe(50, || draw.goal()),
-        turn_ttl: span(),
-        open_turns: count(),
-        idle_recheck: span(),
-        cadence_floor: draw.maybe(4, || draw.span()),
-        auto_resume: draw.flag(20),
-        host_fresh: span(),
-        background_cap: span(),
-        activity_fresh: span(),
-        abort_cap: count(),
-        rejection_cap: count(),
-        models: draw.maybe(30, || models(80)),
-        forbidden_models: draw.maybe(12, || models(40)),
-        same_model_retries: count().map(|count| count - 1),
-        same_model_phase: span(),
-        hourly_probe: draw.flag(12),
-        account_retry: span(),
-        compaction_tokens: draw.maybe(12, || 1000),
-        max_steps: count(),
-        run_stale: span(),
-        note_lookback: span(),
-        continue_lookback: span(),
-        merge_policy: draw.maybe(30, || draw.pick(MergePolicy::ALL)),
-        clear: draw.maybe(30, || vec![Setting::MergePolicy, draw.pick(Setting::ALL)]),
-    }
+    with!(
+        PolicySet::new(),
+        goal = draw.maybe(50, || draw.goal()),
+        turn_ttl = span(),
+        open_turns = count(),
+        idle_recheck = span(),
+        cadence_floor = draw.maybe(4, || draw.span()),
+        auto_resume = draw.flag(20),
+        host_fresh = span(),
+        background_cap = span(),
+        activity_fresh = span(),
+        abort_cap = count(),
+        rejection_cap = count(),
+        models = draw.maybe(30, || models(80)),
+        forbidden_models = draw.maybe(12, || models(40)),
+        same_model_retries = count().map(|count| count - 1),
+        same_model_phase = span(),
+        hourly_probe = draw.flag(12),
+        account_retry = span(),
+        compaction_tokens = draw.maybe(12, || 1000),
+        max_steps = count(),
+        run_stale = span(),
+        note_lookback = span(),
+        continue_lookback = span(),
+        merge_policy = draw.maybe(30, || draw.pick(MergePolicy::ALL)),
+        clear = draw.maybe(30, || vec![Setting::MergePolicy, draw.pick(Setting::ALL)])
+    )
     .into()
 }

@@ -2,7 +2,7 @@
 
 use turnledger::prelude::*;
 
-use super::draw::{Draw, Recipe};
+use super::draw::{Draw, Recipe, with};
 use super::money::MODELS;
 
 pub(super) const ALL: &[&[Recipe]] = &[RUNS, PROVIDERS];
@@ -11,44 +11,42 @@ const WORKSPACES: [&str; 2] = ["api", "web"];
 
 const RUNS: &[Recipe] = &[
     (5, |draw| {
-        let workspace = draw.pick(&WORKSPACES).into();
+        let workspace = draw.pick(&WORKSPACES);
         let (steps, budgets) = terms(draw);
-        RunStart { goal: draw.goal(), run: draw.new_id("r"), workspace, steps, budgets }.into()
+        with!(RunStart::new(draw.goal(), draw.new_id::<RunId>("r"), workspace), steps, budgets).into()
     }),
     (2, |draw| RunStop::new(draw.goal(), run(draw), draw.pick(RunStopReason::ALL)).into()),
     (3, |draw| {
         let (steps, budgets) = terms(draw);
-        RunContinue { goal: draw.goal(), from: run(draw), run: draw.new_id("r"), steps, budgets }.into()
+        with!(RunContinue::new(draw.goal(), run(draw), draw.new_id::<RunId>("r")), steps, budgets).into()
     }),
     (1, |draw| WorkspaceSet::new(draw.pick(&WORKSPACES), draw.pick(WorkspacePolicy::ALL)).into()),
     (2, |draw| {
         let kind = draw.pick(ActKind::ALL);
-        ActRequest { goal: draw.goal(), run: run(draw), act: draw.new_id("a"), kind, summary: draw.text() }.into()
+        ActRequest::new(draw.goal(), run(draw), draw.new_id::<ActId>("a"), kind, draw.text::<Text>()).into()
     }),
     (3, |draw| {
         let act = if draw.chance(50) { draw.new_id("a") } else { draw.old_id(&draw.known.acts) };
         let kind = draw.pick(ActKind::ALL);
         let outcome = draw.pick(ActOutcome::ALL);
-        ActRecord { goal: draw.goal(), run: run(draw), act, kind, summary: draw.text(), outcome }.into()
+        ActRecord::new(draw.goal(), run(draw), act, kind, draw.text::<Text>(), outcome).into()
     }),
 ];
 
 const PROVIDERS: &[Recipe] = &[
     (3, |draw| {
-        let model = draw.pick(&MODELS).into();
+        let model = draw.pick(&MODELS);
         let class = draw.pick(ProviderFailure::ALL);
         let turn = draw.maybe(30, || draw.turn());
         let reset_at = draw.maybe(25, || draw.time());
-        ProviderFail { goal: draw.goal(), model, class, cause: draw.text(), turn, reset_at }.into()
+        with!(ProviderFail::new(draw.goal(), model, class, draw.text::<Diagnostic>()), turn, reset_at).into()
     }),
-    (2, |draw| {
-        ProviderOk { goal: draw.goal(), model: draw.pick(&MODELS).into(), turn: draw.maybe(30, || draw.turn()) }.into()
-    }),
+    (2, |draw| with!(ProviderOk::new(draw.goal(), draw.pick(&MODELS)), turn = draw.maybe(30, || draw.turn())).into()),
     (1, |draw| ModelSelect::new(draw.goal(), draw.pick(&MODELS)).into()),
     (3, |draw| ContextReport::new(draw.goal(), draw.pick(&[10, 150_000, 200_000, 300_000])).into()),
     (2, |draw| {
         let outcome = draw.pick(CompactionOutcome::ALL);
-        ContextCompacted { goal: draw.goal(), outcome, cause: draw.maybe(50, || draw.text()) }.into()
+        with!(ContextCompacted::new(draw.goal(), outcome), cause = draw.maybe(50, || draw.text())).into()
     }),
 ];
 

@@ -2,7 +2,7 @@
 
 use turnledger::prelude::*;
 
-use super::draw::{Draw, Recipe};
+use super::draw::{Draw, Recipe, with};
 use super::money::{loop_settings, reading};
 
 pub(super) const ALL: &[&[Recipe]] = &[HOLDS, WAITS, CONTRACTS, AUDITS, PROJECTS, LOOPS];
@@ -11,7 +11,7 @@ const HOLDS: &[Recipe] = &[
     (2, |draw| {
         let kind = draw.pick(HoldKind::ALL);
         let next = draw.maybe(30, || draw.text());
-        HoldPlace { goal: draw.goal(), kind, reason: draw.text(), next }.into()
+        with!(HoldPlace::new(draw.goal(), kind, draw.text::<Text>()), next).into()
     }),
     (3, |draw| HoldRelease::new(draw.goal(), *draw.any(&draw.known.holds).unwrap_or(&HoldKind::User)).into()),
     (2, |draw| HostAbort::new(draw.goal(), draw.turn()).into()),
@@ -22,14 +22,15 @@ const WAITS: &[Recipe] = &[
     (2, |_| HostHeartbeat::new().into()),
     (2, |draw| {
         let turn = draw.maybe(30, || draw.turn());
-        WaitSchedule { goal: draw.goal(), until: draw.time(), reason: draw.text(), turn }.into()
+        with!(WaitSchedule::new(draw.goal(), draw.time(), draw.text::<Text>()), turn).into()
     }),
     (2, |draw| {
-        let workers = (0..draw.count(2)).map(|_| worker(draw)).collect();
-        WaitBackground { goal: draw.goal(), workers, reason: draw.text() }.into()
+        let workers = (0..draw.count(2)).map(|_| worker(draw));
+        WaitBackground::new(draw.goal(), workers, draw.text::<Text>()).into()
     }),
     (2, |draw| {
-        WorkerStart { goal: draw.goal(), worker: draw.new_id("w"), deadline: draw.maybe(50, || draw.time()) }.into()
+        with!(WorkerStart::new(draw.goal(), draw.new_id::<WorkerId>("w")), deadline = draw.maybe(50, || draw.time()))
+            .into()
     }),
     (2, |draw| WorkerActivity::new(draw.goal(), worker(draw)).into()),
     (2, |draw| WorkerFinish::new(draw.goal(), worker(draw), draw.pick(WorkerOutcome::ALL)).into()),
@@ -51,18 +52,22 @@ const AUDITS: &[Recipe] = &[
         let (claim, attempt) = audit(draw);
         let tool = draw.maybe(60, || draw.text());
         let timeout = draw.maybe(60, || draw.span());
-        AuditProgress { goal: draw.goal(), claim, attempt, tool, timeout }.into()
+        with!(AuditProgress::new(draw.goal(), claim, attempt), tool, timeout).into()
     }),
     (5, |draw| {
         let (claim, attempt) = audit(draw);
         let fixes = draw.maybe(40, || draw.texts());
         let verdict = draw.pick(Verdict::ALL);
-        AuditVerdict { goal: draw.goal(), claim, attempt, verdict, report: draw.text(), fixes }.into()
+        with!(AuditVerdict::new(draw.goal(), claim, attempt, verdict, draw.text::<Text>()), fixes).into()
     }),
     (4, |draw| {
         let (claim, attempt) = audit(draw);
         let class = draw.pick(AuditFailure::ALL);
-        AuditFail { goal: draw.goal(), claim, attempt: draw.maybe(70, || attempt), class, cause: draw.text() }.into()
+        with!(
+            AuditFail::new(draw.goal(), claim, class, draw.text::<Diagnostic>()),
+            attempt = draw.maybe(70, || attempt)
+        )
+        .into()
     }),
 ];
 
@@ -77,13 +82,13 @@ const PROJECTS: &[Recipe] = &[
 ];
 
 const LOOPS: &[Recipe] = &[(6, |draw| {
-    LoopMeasure {
-        goal: draw.goal(),
-        exit_code: draw.maybe(95, || draw.pick(&[0, 0, 0, 0, 1])),
-        stdout: draw.maybe(95, || format!("Measuring\n{:e}\n", reading(draw)).into()),
-        stderr: draw.maybe(20, || draw.text()),
-        error: draw.maybe(5, || draw.text()),
-    }
+    with!(
+        LoopMeasure::new(draw.goal()),
+        exit_code = draw.maybe(95, || draw.pick(&[0, 0, 0, 0, 1])),
+        stdout = draw.maybe(95, || format!("Measuring\n{:e}\n", reading(draw)).into()),
+        stderr = draw.maybe(20, || draw.text()),
+        error = draw.maybe(5, || draw.text())
+    )
     .into()
 })];
 
@@ -117,18 +122,16 @@ fn judge(draw: &Draw<'_>) -> Command {
     }
     let blocker = JudgmentBlocker::new(draw.pick(JudgmentBlockerKind::ALL), draw.texts());
     let workaround = draw.maybe(50, || Workaround::new(&text, &text, &text, &text));
-    JudgmentRecord { workaround, ..judgment.blocker(blocker).follow_up(text) }.into()
+    with!(judgment.blocker(blocker).follow_up(text), workaround).into()
 }
 
 fn claim(draw: &Draw<'_>) -> Command {
     let in_part = if draw.known.kind == GoalKind::Project { 60 } else { 2 };
     let outcome = || ClaimedOutcome::new(Observed::Loaded, draw.pick(Observed::ALL), draw.texts());
-    CompletionClaim {
-        goal: draw.goal(),
-        claim: draw.new_id("c"),
-        summary: draw.text(),
-        criteria: draw.maybe(in_part, || vec![draw.count(2)]),
-        outcomes: draw.maybe(20, || vec![outcome()]),
-    }
+    with!(
+        CompletionClaim::new(draw.goal(), draw.new_id::<ClaimId>("c"), draw.text::<Text>()),
+        criteria = draw.maybe(in_part, || vec![draw.count(2)]),
+        outcomes = draw.maybe(20, || vec![outcome()])
+    )
     .into()
 }

@@ -2,64 +2,64 @@
 
 use turnledger::prelude::*;
 
-use super::draw::{Draw, Recipe};
+use super::draw::{Draw, Recipe, with};
 
 pub(super) const ALL: &[&[Recipe]] = &[WORK, DEPENDENCIES, LEASES, MONITORS, OBLIGATIONS];
 
 const VALIDATOR: &str = "cargo test";
 
-/// A change to a Todo, with the fields that they all have and then its own.
+/// A change to a Todo, with the fields that they all have and then the required ones of its own.
 macro_rules! change {
-    ($draw:ident, $command:ident { $($fields:tt)* }) => {{
+    ($draw:ident, $command:ident $(, $required:expr)*) => {{
         let (todo, epoch) = $draw.todo();
         let expect_revision = $draw.maybe(6, || $draw.count(3).into());
-        $command { goal: $draw.goal(), todo, epoch, expect_revision, $($fields)* }.into()
+        with!($command::new($draw.goal(), todo $(, $required)*), epoch, expect_revision)
     }};
 }
 
 const WORK: &[Recipe] = &[
     (5, |draw| add(draw).into()),
-    (1, |draw| TodoAdd { blocks: draw.maybe(50, || draw.agent()), ..add(draw).class(TodoClass::UserGate) }.into()),
+    (1, |draw| with!(add(draw).class(TodoClass::UserGate), blocks = draw.maybe(50, || draw.agent())).into()),
     (1, |draw| add(draw).class(TodoClass::UserAction).into()),
     (3, edit),
     (8, |draw| {
         let validation = draw.maybe(70, || Validation::new(VALIDATOR, draw.pick(&[0, 0, 0, 1])));
-        change!(draw, TodoComplete { evidence: draw.texts(), validation })
+        with!(change!(draw, TodoComplete, draw.texts()), validation).into()
     }),
-    (3, |draw| change!(draw, TodoCancel { reason: draw.text() })),
+    (3, |draw| change!(draw, TodoCancel, draw.text::<Text>()).into()),
 ];
 
 const DEPENDENCIES: &[Recipe] = &[
     (3, |draw| add(draw).into()),
     (5, |draw| {
         let successor = draw.maybe(20, || draw.old_id(&draw.known.todos));
-        change!(draw, TodoWait { resume_when: resume_when(draw), successor })
+        with!(change!(draw, TodoWait, resume_when(draw)), successor).into()
     }),
-    (2, |draw| change!(draw, TodoDefer { resume_when: resume_when(draw), reason: draw.text() })),
-    (3, |draw| change!(draw, TodoReopen {})),
+    (2, |draw| change!(draw, TodoDefer, resume_when(draw), draw.text::<Text>()).into()),
+    (3, |draw| change!(draw, TodoReopen).into()),
     (2, |draw| {
-        Signal { name: draw.pick(&["pr_merged:7", "capacity_available:gpu"]).into(), withdrawn: draw.flag(30) }.into()
+        with!(Signal::new(draw.pick(&["pr_merged:7", "capacity_available:gpu"])), withdrawn = draw.flag(30)).into()
     }),
 ];
 
 const LEASES: &[Recipe] = &[
     (2, |draw| add(draw).into()),
-    (5, |draw| LeaseAcquire { goal: draw.goal(), todo: draw.todo().0, ttl: draw.maybe(60, || draw.span()) }.into()),
+    (5, |draw| with!(LeaseAcquire::new(draw.goal(), draw.todo().0), ttl = draw.maybe(60, || draw.span())).into()),
     (3, |draw| {
         let (todo, epoch) = draw.todo();
         let ttl = draw.maybe(60, || draw.span());
-        LeaseRenew { goal: draw.goal(), todo, epoch: epoch.unwrap_or(1), ttl }.into()
+        with!(LeaseRenew::new(draw.goal(), todo, epoch.unwrap_or(1)), ttl).into()
     }),
     (2, |draw| {
         let (todo, epoch) = draw.todo();
-        LeaseRelease { goal: draw.goal(), todo, epoch }.into()
+        with!(LeaseRelease::new(draw.goal(), todo), epoch).into()
     }),
 ];
 
 const MONITORS: &[Recipe] = &[
     (2, |draw| {
         let monitor = add(draw).class(TodoClass::Monitor).cadence(draw.span());
-        TodoAdd { expires_at: draw.maybe(30, || draw.time()), ..monitor }.into()
+        with!(monitor, expires_at = draw.maybe(30, || draw.time())).into()
     }),
     (4, |draw| TurnAdmit::new(draw.goal()).todo(draw.old_id(&draw.known.monitors)).reserve(draw.metered(10)).into()),
     (2, |draw| MonitorBegin::new(draw.goal(), monitor_turn(draw)).into()),
@@ -71,7 +71,7 @@ const MONITORS: &[Recipe] = &[
 ];
 
 const OBLIGATIONS: &[Recipe] = &[
-    (2, |draw| ReplanRequire { goal: draw.goal(), obligation: draw.new_id("o"), reason: draw.text() }.into()),
+    (2, |draw| ReplanRequire::new(draw.goal(), draw.new_id::<ObligationId>("o"), draw.text::<Text>()).into()),
     (4, |draw| {
         let turn = draw.turn_that(|turn| turn.obligation.is_some());
         let plan = draw.pick(&["plan", "plan", "other"]);
@@ -81,15 +81,15 @@ const OBLIGATIONS: &[Recipe] = &[
 ];
 
 fn add(draw: &Draw<'_>) -> TodoAdd {
-    TodoAdd {
-        priority: draw.maybe(40, || draw.count(4)),
-        optional: draw.flag(20),
-        validator: draw.maybe(15, || VALIDATOR.into()),
-        assignee: draw.maybe(12, || draw.agent()),
-        excluded: draw.maybe(12, || vec![draw.agent()]),
-        needs: draw.maybe(15, || vec!["gpu".into()]),
-        ..TodoAdd::new(draw.goal(), draw.new_id::<TodoId>("d"), draw.text::<Text>())
-    }
+    with!(
+        TodoAdd::new(draw.goal(), draw.new_id::<TodoId>("d"), draw.text::<Text>()),
+        priority = draw.maybe(40, || draw.count(4)),
+        optional = draw.flag(20),
+        validator = draw.maybe(15, || VALIDATOR.into()),
+        assignee = draw.maybe(12, || draw.agent()),
+        excluded = draw.maybe(12, || vec![draw.agent()]),
+        needs = draw.maybe(15, || vec!["gpu".into()])
+    )
 }
 
 fn edit(draw: &Draw<'_>) -> Command {
@@ -97,7 +97,7 @@ fn edit(draw: &Draw<'_>) -> Command {
     let text = draw.maybe(30, || draw.text());
     let note = draw.maybe(30, || draw.text());
     let clear = draw.maybe(20, || vec![draw.pick(TodoField::ALL)]);
-    change!(draw, TodoEdit { text, priority, note, assignee, excluded, needs, validator, optional, clear })
+    with!(change!(draw, TodoEdit), text, priority, note, assignee, excluded, needs, validator, optional, clear).into()
 }
 
 fn resume_when(draw: &Draw<'_>) -> ResumeWhen {

@@ -11,13 +11,18 @@ fn question(walk: &Walk, goal: &GoalId) -> NextView {
     let amounts = || Amounts::from([("tokens", 1 + dice.below(60)), ("usd_micros", 10), ("turns", 1 + dice.below(2))]);
     let capabilities = dice.maybe(50, || vec!["gpu".into()]);
     let reserve = dice.maybe(50, amounts);
-    NextView { capabilities, reserve, ..NextView::new(goal, dice.pick(&AGENTS)) }
+    let mut question = NextView::new(goal, dice.pick(&AGENTS));
+    question.capabilities = capabilities;
+    question.reserve = reserve;
+    question
 }
 
 /// The admission that goes with a question. One that names no amounts asks whether there is room for the least.
 fn admission(NextView { goal, capabilities, reserve, .. }: NextView) -> TurnAdmit {
     let reserve = reserve.unwrap_or_else(|| [("tokens", 1), ("usd_micros", 1)].into());
-    TurnAdmit { capabilities, ..TurnAdmit::new(goal).reserve(reserve) }
+    let mut admit = TurnAdmit::new(goal).reserve(reserve);
+    admit.capabilities = capabilities;
+    admit
 }
 
 /// The epoch of the agent's lease on the Todo, which it takes if need be.
@@ -40,7 +45,9 @@ fn whenever_next_says_run_that_admission_is_accepted() -> Result<()> {
         let picked: Admission = picked.downcast().context("an admission's result")?;
         ensure!((&picked.todo, &picked.obligation) == (&todo, &obligation), "a pick chose otherwise: {picked:?}");
 
-        let mut named = TurnAdmit { todo, obligation, ..admission(question.clone()) };
+        let mut named = admission(question.clone());
+        named.todo = todo;
+        named.obligation = obligation;
         if let Err(Refusal::LeaseRequired { todo }) = walk.attempt(&question.agent, named.clone())? {
             named.epoch = Some(lease(walk, &question, &todo)?);
             leased += 1;
