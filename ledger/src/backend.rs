@@ -26,4 +26,7 @@ pub(crate) trait Backend: Source {
 
     /// Returns the head once it is past `seq`, or sooner. The caller looks, and waits again if it must.
     fn wait_past(&self, seq: Seq, timeout: Duration) -> Result<Head>;
+
+    /// Lets go of whatever keeps other processes out, whenever this one has made no call for so long.
+    fn release_when_idle(&self, _limit: Duration) {}
 }

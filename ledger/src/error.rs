@@ -94,6 +94,10 @@ impl Error {
         )
     }
 
+    pub(crate) fn io(error: io::Error, path: &Path) -> Self {
+        Self::Storage(StorageError { path: Some(path.to_string_lossy().into_owned()), ..error.into() })
+    }
+
     pub(crate) fn damaged(seq: impl Into<Option<Seq>>, problem: impl Display) -> Self {
         Self::Damaged { seq: seq.into(), problem: problem.to_string() }
     }
@@ -199,10 +203,7 @@ pub trait AtPath<T> {
 
 impl<T, E: Into<io::Error>> AtPath<T> for Result<T, E> {
     fn at(self, path: impl AsRef<Path>) -> Result<T> {
-        self.map_err(|error| {
-            let path = Some(path.as_ref().to_string_lossy().into_owned());
-            Error::Storage(StorageError { path, ..error.into().into() })
-        })
+        self.map_err(|error| Error::io(error.into(), path.as_ref()))
     }
 }
 

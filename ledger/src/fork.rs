@@ -58,14 +58,17 @@ impl Withheld {
         let _no_fork = GATE.read();
         let opened = open()?;
         let descriptors = find(&opened);
-        descriptors.iter().for_each(|descriptor| *locked(&LISTED).entry(*descriptor).or_default() += 1);
+        for descriptor in &descriptors {
+            *locked(&LISTED).entry(*descriptor).or_default() += 1;
+        }
         Ok((opened, Self(descriptors)))
     }
 }
 
 impl Drop for Withheld {
     fn drop(&mut self) {
-        let (_no_fork, mut listed) = (GATE.read(), locked(&LISTED));
+        let _no_fork = GATE.read();
+        let mut listed = locked(&LISTED);
         for descriptor in &self.0 {
             if let Some(times @ 2..) = listed.remove(descriptor) {
                 listed.insert(*descriptor, times - 1);
@@ -98,6 +101,13 @@ impl<T> Drop for Unforked<T> {
             std::mem::forget(self.value.take());
         }
     }
+}
+
+/// Does something brief with a static lock, which a child must not inherit locked.
+pub(crate) fn without_forks<T>(work: impl FnOnce() -> T) -> T {
+    LazyLock::force(&LISTED);
+    let _no_fork = GATE.read();
+    work()
 }
 
 /// Locks a mutex whose value a panic cannot leave half changed.

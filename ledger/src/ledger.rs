@@ -226,6 +226,16 @@ impl Ledger {
         }
     }
 
+    /// Has this process give up a folder whenever it has made no call for so long, and take it again for the next.
+    ///
+    /// The process that owns a folder answers for all, so they wait if it is frozen. Set this in a program that is
+    /// mostly idle, and that people may suspend. Each call after a pause then costs an opening.
+    pub fn release_when_idle(&self, limit: Duration) {
+        if let Ok(queue) = self.queue() {
+            queue.backend().release_when_idle(limit);
+        }
+    }
+
     /// The latest durable record.
     pub fn head(&self) -> Result<Head> {
         self.queue()?.backend().head()

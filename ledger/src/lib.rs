@@ -36,6 +36,7 @@ mod chain;
 mod database;
 mod engine;
 mod error;
+mod files;
 mod folder;
 mod fork;
 mod ledger;
@@ -45,6 +46,7 @@ mod scratch;
 mod sharing;
 mod store;
 mod subscription;
+mod suspension;
 mod url;
 mod whole_file;
 
@@ -53,6 +55,7 @@ pub use chain::Head;
 pub use error::AtPath;
 pub use error::{Error, Result, StorageError};
 pub use ledger::Ledger;
+pub use sharing::while_released;
 pub use subscription::Subscription;
 #[doc(hidden)]
 pub use turnledger_projections::codec;

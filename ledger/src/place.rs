@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::backend::{Backend, Source};
 use crate::engine::Engine;
-use crate::folder::Folder;
+use crate::folder::{self, Folder};
 use crate::scratch::scratch;
 use crate::sharing::{self, SharedFolder};
 use crate::store::{DiskStore, Store};
@@ -19,7 +19,7 @@ use crate::{Result, database};
 pub(crate) fn create<T>(place: &Path, fill: impl FnOnce(&dyn Store) -> Result<T>) -> Result<T> {
     match as_url(place) {
         Some(url) => database::create(&url, fill),
-        None => Folder::create(place, fill),
+        None => folder::create(place, fill),
     }
 }
 

@@ -42,6 +42,10 @@ pub use engine::{Difference, Ruled};
 pub use record::RULES_VERSION;
 pub use state::{BackingStore, Evicted, Fault, RawRow, Rows, STATE_VERSION, State};
 
+/// A digest of this crate's source. Builds with the same one encode and decide everything alike.
+#[doc(hidden)]
+pub const SOURCE_DIGEST: &str = env!("TURNLEDGER_SOURCE_DIGEST");
+
 /// Every command, view, result, event and value, for one `use`.
 pub mod prelude {
     pub use crate::command::{Command, Done, Op, Output};

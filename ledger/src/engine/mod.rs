@@ -6,6 +6,7 @@ mod past;
 mod writer;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use draft::Answered;
@@ -43,8 +44,10 @@ pub(crate) struct Engine {
     cache: Option<Cache>,
     store: Arc<dyn Store>,
     eviction: Eviction,
-    /// The durable head, and whether waiters should give up because the engine is closing.
-    announced: Mutex<(Head, bool)>,
+    /// The durable head.
+    announced: Mutex<Head>,
+    /// Set when it is closing, or has failed for good. It changes under `announced`, so that no waiter misses it.
+    is_stopped: AtomicBool,
     changed: Condvar,
     /// Where an export was unpacked. Such an engine takes no commands.
     unpacked: Option<TempDir>,
@@ -56,8 +59,16 @@ impl Engine {
     }
 
     pub(crate) fn open_evicting(store: Arc<dyn Store>, cache: Option<Cache>, eviction: Eviction) -> Result<Self> {
-        let (position, announced) = (Mutex::new(Ok(Position::default())), Mutex::new((store.head(), false)));
-        let engine = Self { position, cache, store, eviction, announced, changed: Condvar::new(), unpacked: None };
+        let engine = Self {
+            position: Mutex::new(Ok(Position::default())),
+            announced: Mutex::new(store.head()),
+            is_stopped: AtomicBool::new(false),
+            changed: Condvar::new(),
+            unpacked: None,
+            cache,
+            store,
+            eviction,
+        };
         engine.write(|writer| writer.load())?;
         Ok(engine)
     }
@@ -70,13 +81,33 @@ impl Engine {
     }
 
     /// Ends every wait, now and later.
-    pub(crate) fn stop_waiting(&self) {
-        self.announced.lock().1 = true;
+    pub(crate) fn stop(&self) {
+        let _announced = self.announced.lock();
+        self.is_stopped.store(true, Relaxed);
         self.changed.notify_all();
     }
 
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.is_stopped.load(Relaxed)
+    }
+
+    /// Gives the error that stopped it, if one did.
+    pub(crate) fn ensure_sound(&self) -> Result<()> {
+        // Only a stopped engine is locked here, so that this never waits for a commit.
+        if self.is_stopped()
+            && let Err(error) = &*self.position.lock()
+        {
+            return Err(error.clone());
+        }
+        Ok(())
+    }
+
+    pub(crate) fn announced_head(&self) -> Head {
+        *self.announced.lock()
+    }
+
     fn announce(&self, head: Head) {
-        self.announced.lock().0 = head;
+        *self.announced.lock() = head;
         self.changed.notify_all();
     }
 
@@ -88,8 +119,12 @@ impl Engine {
         if is_lost {
             *position = Ok(Position::default());
         }
-        let mut writer =
-            Writer { engine: self, position: position.as_mut().map_err(|error| Error::Broken(error.to_string()))? };
+        let mut writer = match &mut *position {
+            Ok(position) => Writer { engine: self, position },
+            // Those who were in line behind a failed write share its cause.
+            Err(error @ Error::Storage(_)) => return Err(error.clone()),
+            Err(error) => return Err(Error::Broken(error.to_string())),
+        };
         let result = Error::catching(Error::Broken, || {
             if is_lost {
                 writer.load()?;
@@ -98,6 +133,9 @@ impl Engine {
         });
         if let Err(error) = &result {
             *position = Err(error.clone());
+            if !self.store.is_shared() {
+                self.stop();
+            }
         }
         result
     }
@@ -119,7 +157,7 @@ impl Engine {
 
 impl Source for Engine {
     fn head(&self) -> Result<Head> {
-        Ok(self.announced.lock().0)
+        Ok(self.announced_head())
     }
 
     fn read(&self, from: Seq) -> Result<Option<Segment>> {
@@ -163,18 +201,20 @@ impl Backend for Engine {
         let mut announced = self.announced.lock();
         self.changed.wait_while_for(
             &mut announced,
-            |(head, closing)| head.seq <= seq && !*closing,
+            |head| head.seq <= seq && !self.is_stopped(),
             timeout.min(LONGEST_WAIT),
         );
-        Ok(announced.0)
+        Ok(*announced)
     }
 }
 
 impl Drop for Engine {
     fn drop(&mut self) {
         // A snapshot only makes the next open quicker.
-        if self.position.get_mut().is_ok() {
-            let _ = self.write(|writer| writer.snapshot_if_due(self.unpacked.is_none()));
+        if self.position.get_mut().is_ok()
+            && let Err(error) = self.write(|writer| writer.snapshot_if_due(self.unpacked.is_none()))
+        {
+            tracing::warn!(%error, "cannot take a snapshot on closing");
         }
     }
 }

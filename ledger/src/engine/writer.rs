@@ -117,6 +117,8 @@ impl Writer<'_> {
         if cache.is_superseded() {
             return if closing { Ok(()) } else { self.load() };
         }
+        // The cache writes and removes files by their paths.
+        self.engine.store.ensure_in_place()?;
         let evicted = if everything { Evicted::Everything } else { Evicted::Dormant };
         rows.take_from(state, evicted);
         *uncovered = 0;

@@ -12,7 +12,7 @@ use turnledger_projections::prelude::*;
 
 use super::{ExportLine, ExportReader, Frame, Head, Segment};
 use crate::folder::{Folder, Lock};
-use crate::store::{COMMIT_BYTES, Remains, Store};
+use crate::store::{COMMIT_BYTES, Fragments, Store};
 use crate::{Error, Result, place};
 
 /// What [`salvage`] kept, and what it knows to be lost.
@@ -51,7 +51,7 @@ pub fn salvage(damaged: impl AsRef<Path>, folder: impl AsRef<Path>, progress: im
         return Err(Invalid::new("salvage reads a folder or an export and writes a folder, never a database").into());
     }
     if damaged.is_file() {
-        return Folder::create(folder, |store| from_export(damaged, Chain::new(store, None, progress)));
+        return crate::folder::create(folder, |store| from_export(damaged, Chain::new(store, None, progress)));
     }
     // The file that names the format may be what is damaged, so this matters only if no record is found.
     let refusal = Folder::find(damaged).err();
@@ -60,10 +60,10 @@ pub fn salvage(damaged: impl AsRef<Path>, folder: impl AsRef<Path>, progress: im
         _ => lock_unused(damaged)?,
     };
     ensure_outside(damaged, folder)?;
-    let remains = Remains::search(damaged)?;
-    Folder::create(folder, |store| {
-        let mut chain = Chain::new(store, remains.saved_head, progress);
-        remains.pages().try_for_each(|page| chain.offer(page))?;
+    let fragments = Fragments::search(damaged)?;
+    crate::folder::create(folder, |store| {
+        let mut chain = Chain::new(store, fragments.saved_head, progress);
+        fragments.pages().try_for_each(|page| chain.offer(page))?;
         chain.finish().map_err(|error| refusal.filter(|_| matches!(error, Error::Damaged { .. })).unwrap_or(error))
     })
 }
@@ -89,7 +89,7 @@ fn from_export(export: &Path, mut chain: Chain<'_, impl FnMut(Seq)>) -> Result<S
 /// An owner moves pages about, and would go on writing to a ledger that has been replaced.
 fn lock_unused(folder: &Path) -> Result<Lock> {
     let in_use = || Error::Owner { pid: None, problem: "must be stopped first".into() };
-    Lock::try_on(folder, File::try_lock_shared)?.ok_or_else(in_use)
+    Lock::shared(folder)?.ok_or_else(in_use)
 }
 
 fn ensure_outside(damaged: &Path, folder: &Path) -> Result<()> {

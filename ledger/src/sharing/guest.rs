@@ -2,14 +2,15 @@
 
 use std::io::{self, BufReader, ErrorKind};
 use std::os::unix::net::UnixStream;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
 
 use turnledger_projections::prelude::*;
 
 use super::socket;
-use super::wire::{self, Answered, Call, Hello, Response, VERSION};
-use crate::Result;
+use super::wire::{self, Call, Hello, Response, Returned, Version};
+use crate::chain::Head;
+use crate::error::Result;
 use crate::folder::{Folder, PATIENCE};
 use crate::fork::locked;
 
@@ -19,62 +20,105 @@ pub(super) struct Guest {
     folder: Folder,
     /// Each call has a connection to itself, so a blocking wait holds up no other.
     idle: Mutex<Vec<Connection>>,
-    /// A record that is known to be durable. Whatever is sent from now on comes after it.
-    known_seq: AtomicU64,
-    session: [u8; 8],
-    sent: AtomicU64,
+    /// The latest record that the owner has told of. Whatever is sent from now on comes after it.
+    known_head: Mutex<Head>,
+    /// The owner that it first reached.
+    owner: OnceLock<u64>,
+    has_lost_owner: AtomicBool,
+    /// The first half of each request id, and the count that makes the second.
+    session: u64,
+    commands_sent: AtomicU64,
+}
+
+/// What became of some requests.
+pub(super) enum Sent {
+    Answered(Vec<Reply>),
+    /// The owner has gone. Any of them that it recorded come after record `after`.
+    Unanswered {
+        requests: Vec<Request>,
+        after: Seq,
+    },
 }
 
 impl Guest {
     /// `None` if no owner is listening.
     pub(super) fn connect(folder: &Folder) -> Result<Option<Self>> {
-        let (idle, known_seq, sent) = Default::default();
-        let guest = Self { folder: folder.clone(), idle, known_seq, session: crate::random::random()?, sent };
+        let guest = Self {
+            folder: folder.clone(),
+            idle: Mutex::default(),
+            known_head: Mutex::default(),
+            owner: OnceLock::new(),
+            has_lost_owner: AtomicBool::new(false),
+            session: u64::from_be_bytes(crate::random::random()?),
+            commands_sent: AtomicU64::new(0),
+        };
         let Some(connection) = guest.dial()? else { return Ok(None) };
         locked(&guest.idle).push(connection);
         Ok(Some(guest))
     }
 
-    pub(super) fn known_seq(&self) -> Seq {
-        self.known_seq.load(Relaxed)
+    pub(super) fn known_head(&self) -> Head {
+        *locked(&self.known_head)
     }
 
-    /// Gives each command a request id, unless it has one from an earlier sending.
-    pub(super) fn mark(&self, requests: &mut [Request]) {
-        for request in requests {
+    pub(super) fn has_lost_owner(&self) -> bool {
+        self.has_lost_owner.load(Relaxed)
+    }
+
+    pub(super) fn execute(&self, mut requests: Vec<Request>) -> Result<Sent> {
+        for request in &mut requests {
             if let Request::Command(Order { submission, preview: false, .. }) = request {
-                let id =
-                    u128::from(u64::from_be_bytes(self.session)) << 64 | u128::from(self.sent.fetch_add(1, Relaxed));
-                submission.request.get_or_insert(RequestId(id.to_be_bytes()));
+                // One that is sent again keeps the id of its first sending.
+                submission.request.get_or_insert_with(|| self.next_request_id());
             }
+        }
+        let after = self.known_head().seq;
+        let call = Call::Execute(requests);
+        match (self.call(&call)?, call) {
+            (Some(response), _) => response.into_replies().map(Sent::Answered),
+            (None, Call::Execute(requests)) => Ok(Sent::Unanswered { requests, after }),
+            (None, _) => unreachable!("the call was made just above"),
         }
     }
 
-    /// `None` if the owner has gone. It may or may not have carried out the call, but it will not do so later.
+    /// `None` if the owner has gone. It may or may not have carried out the call, and will have finished with it
+    /// before any other process serves the folder.
     pub(super) fn call(&self, call: &Call) -> Result<Option<Response>> {
         let idle = locked(&self.idle).pop();
-        let Some(mut connection) = idle.map_or_else(|| self.dial(), |idle| Ok(Some(idle)))? else { return Ok(None) };
-        let answered = wire::send(connection.get_ref(), call).and_then(|()| wire::receive::<Answered>(&mut connection));
-        let Some((response, seq)) = self.unless_gone(answered)? else { return Ok(None) };
-        self.known_seq.fetch_max(seq, Relaxed);
+        let connection = if idle.is_some() { idle } else { self.dial()? };
+        let Some(mut connection) = connection else { return Ok(None) };
+        let returned = wire::send(connection.get_ref(), call).and_then(|()| wire::receive(&mut connection));
+        let Some(Returned { result, head }) = self.unless_gone(returned)? else { return Ok(None) };
+        self.learn(head);
         locked(&self.idle).push(connection);
-        response.map(Some)
+        result.map(Some)
+    }
+
+    fn next_request_id(&self) -> RequestId {
+        let count = self.commands_sent.fetch_add(1, Relaxed);
+        RequestId((u128::from(self.session) << 64 | u128::from(count)).to_be_bytes())
+    }
+
+    fn learn(&self, head: Head) {
+        let mut known = locked(&self.known_head);
+        if head.seq > known.seq {
+            *known = head;
+        }
     }
 
     fn dial(&self) -> Result<Option<Connection>> {
-        let greeted = socket::connect(&self.folder).and_then(|stream| {
-            stream.set_read_timeout(Some(PATIENCE))?;
-            stream.set_write_timeout(Some(PATIENCE))?;
-            let mut connection = BufReader::new(stream);
-            Ok((wire::receive::<Hello>(&mut connection)?, connection))
-        });
-        let Some((Hello { version, seq }, connection)) = self.unless_gone(greeted)? else { return Ok(None) };
-        if version != VERSION {
-            return Err(self
-                .folder
-                .owner_error(format!("is Turnledger {version}, and this is {VERSION}: use one release")));
+        let Some((theirs, mut connection)) = self.unless_gone(greet(&self.folder))? else { return Ok(None) };
+        let ours = Version::ours().build;
+        if theirs != ours {
+            return Err(self.folder.owner_error(format!("is Turnledger {theirs}, and this is {ours}: use one build")));
         }
-        self.known_seq.fetch_max(seq, Relaxed);
+        let Some(Hello { owner, head }) = self.unless_gone(wire::receive(&mut connection))? else { return Ok(None) };
+        // Another owner may have another history, which only the taking of a new role checks.
+        if *self.owner.get_or_init(|| owner) != owner {
+            self.has_lost_owner.store(true, Relaxed);
+            return Ok(None);
+        }
+        self.learn(head);
         Ok(Some(connection))
     }
 
@@ -82,10 +126,27 @@ impl Guest {
         use ErrorKind::{
             BrokenPipe, ConnectionRefused, ConnectionReset, NotFound, TimedOut, UnexpectedEof, WouldBlock,
         };
-        result.map(Some).or_else(|error| match error.kind() {
-            BrokenPipe | ConnectionRefused | ConnectionReset | NotFound | UnexpectedEof => Ok(None),
+        let error = match result {
+            Ok(value) => return Ok(Some(value)),
+            Err(error) => error,
+        };
+        match error.kind() {
+            BrokenPipe | ConnectionRefused | ConnectionReset | NotFound | UnexpectedEof => {
+                self.has_lost_owner.store(true, Relaxed);
+                Ok(None)
+            }
             TimedOut | WouldBlock => Err(self.folder.unanswered()),
             _ => Err(self.folder.owner_error(format!("cannot be reached: {error}"))),
-        })
+        }
     }
+}
+
+/// Connects, and hears which build the owner is.
+fn greet(folder: &Folder) -> io::Result<(String, Connection)> {
+    let stream = socket::connect(folder)?;
+    stream.set_read_timeout(Some(PATIENCE))?;
+    stream.set_write_timeout(Some(PATIENCE))?;
+    let mut connection = BufReader::new(stream);
+    let version: Version = wire::receive(&mut connection)?;
+    Ok((version.build, connection))
 }

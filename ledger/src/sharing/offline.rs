@@ -1,6 +1,5 @@
 //! Reading a folder without ever becoming its owner, and so without changing a byte of it.
 
-use std::fs::File;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -14,9 +13,10 @@ use crate::backend::Source;
 use crate::cache::Cache;
 use crate::chain::{Head, Segment};
 use crate::engine::snapshot_digest;
-use crate::folder::{CACHE, Folder};
+use crate::folder::{CACHE, Folder, Lock};
 use crate::scratch::scratch;
 use crate::store::{DiskStore, Store};
+use crate::suspension;
 
 pub(crate) fn read_only(folder: Folder) -> Result<Arc<dyn Source>> {
     Ok(Arc::new(Visitor { way_in: Mutex::new(Arc::new(WayIn::find(&folder)?)), folder }))
@@ -42,12 +42,15 @@ struct Copy {
 impl WayIn {
     fn find(folder: &Folder) -> Result<Self> {
         folder.patiently(|| {
-            let Some(lock) = folder.try_lock(File::try_lock_shared)? else {
+            let awake = suspension::postpone();
+            let Some(lock) = Lock::shared(folder.path())? else {
                 return Ok(Guest::connect(folder)?.map(Self::Owner));
             };
-            let (scratch, cache) = (scratch()?, Cache::open(&folder.join(CACHE)));
+            let scratch = scratch()?;
+            let cache = Cache::open(&folder.join(CACHE));
             DiskStore::copy(folder.path(), scratch.path())?;
             drop(lock);
+            drop(awake);
             Ok(Some(Self::Copy(Box::new(Copy {
                 store: DiskStore::open_copy(scratch.path())?,
                 cache,

@@ -1,112 +1,83 @@
-//! The process that has the store open, and serves its guests.
+//! The process that has the store open.
 
-use std::io::{BufReader, ErrorKind};
-use std::net::Shutdown;
-use std::os::fd::OwnedFd;
-use std::os::unix::net::{UnixListener, UnixStream};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
-use super::socket;
-use super::wire::{self, Answered, Call, Hello, VERSION};
+use super::listener::Listener;
 use crate::cache::Cache;
+use crate::chain::Head;
 use crate::engine::Engine;
-use crate::folder::{CACHE, Folder, Lock, PATIENCE};
-use crate::fork::Withheld;
+use crate::error::Result;
+use crate::folder::{CACHE, Claim, Folder, FolderStore, Lock};
+use crate::fork::locked;
 use crate::queue::Queue;
-use crate::store::DiskStore;
-use crate::{Error, Result};
+use crate::store::Store;
 
-/// The fields are dropped in this order, so the lock is given up only when the store is closed.
+/// sled is the store of record, so the write-ahead log is sealed into it once no commit has come for this long.
+const SEAL_WHEN_IDLE: Duration = Duration::from_secs(1);
+
+/// The fields are dropped in this order: the guests are answered, the store is closed, and only then the lock goes.
 pub(super) struct Owner {
-    folder: Folder,
-    leaving: Arc<AtomicBool>,
-    /// The listening socket once more, by which to wake the doorman, and its thread.
-    doorman: Option<(UnixStream, JoinHandle<()>)>,
+    listener: Listener,
     queue: Arc<Queue>,
     engine: Arc<Engine>,
-    _withheld: [Withheld; 3],
-    _lock: Lock,
+    store: Arc<FolderStore>,
+    claim: Claim,
+    opened: Instant,
+    /// The head when it was last looked at, and since when it has been that.
+    latest: Mutex<(Head, Instant)>,
 }
 
 impl Owner {
     pub(super) fn open(folder: &Folder, lock: Lock) -> Result<Self> {
-        folder.claim(&lock)?;
-        let (store, of_store) = folder.open_store(DiskStore::open)?;
-        let engine = Arc::new(Engine::open(Arc::new(store), Some(Cache::open(&folder.join(CACHE))))?);
-        let (queue, leaving) = (Arc::new(Queue::new(engine.clone())), Arc::new(AtomicBool::new(false)));
-        let (listener, of_listener) = Withheld::open(|| socket::listen(folder))?;
-        let (bell, of_bell) = Withheld::open(|| listener.try_clone().map(OwnedFd::from).map(UnixStream::from))?;
-        let admit = {
-            let (queue, leaving) = (queue.clone(), leaving.clone());
-            move || admit_guests(listener, &queue, &leaving)
-        };
-        let doorman = Some((bell, thread::Builder::new().name("turnledger-door".into()).spawn(admit)?));
-        let withheld = [of_store, of_listener, of_bell];
-        Ok(Self { folder: folder.clone(), leaving, doorman, queue, engine, _withheld: withheld, _lock: lock })
+        let claim = Claim::new(folder, lock)?;
+        let store = Arc::new(FolderStore::open(folder, &claim)?);
+        let engine = Arc::new(Engine::open(store.clone(), Some(Cache::open(&folder.join(CACHE))))?);
+        let queue = Arc::new(Queue::new(engine.clone()));
+        let listener = Listener::start(folder, &claim, engine.clone(), queue.clone())?;
+        tracing::debug!(folder = %folder.path().display(), records = store.head().seq, "opened the folder");
+        let opened = Instant::now();
+        let latest = Mutex::new((store.head(), opened));
+        Ok(Self { listener, queue, engine, store, claim, opened, latest })
     }
 
     pub(super) fn queue(&self) -> &Queue {
         &self.queue
     }
-}
 
-impl Drop for Owner {
-    fn drop(&mut self) {
-        self.leaving.store(true, SeqCst);
-        self.engine.stop_waiting();
-        if let Some((bell, doorman)) = self.doorman.take() {
-            // On Linux a shutdown ends `accept` even if the folder is gone. Elsewhere a connection does.
-            let is_woken = bell.shutdown(Shutdown::Both).is_ok() || socket::connect(&self.folder).is_ok();
-            drop(bell);
-            socket::remove(&self.folder);
-            let _ = is_woken.then(|| doorman.join());
-        }
+    /// The last record that anyone has been told of.
+    pub(super) fn head(&self) -> Head {
+        self.engine.announced_head()
     }
-}
 
-/// Gives each connection a thread. On leaving it stops reading from them, and waits until what they took is answered.
-fn admit_guests(listener: UnixListener, queue: &Queue, leaving: &AtomicBool) {
-    thread::scope(|scope| {
-        let mut guests = Vec::new();
-        for stream in listener.incoming().take_while(|_| !leaving.load(SeqCst)) {
-            let Ok((stream, withheld)) = Withheld::open(|| stream.map(Arc::new)) else {
-                // Out of descriptors, most likely, until a guest leaves.
-                thread::sleep(Duration::from_millis(10));
-                continue;
-            };
-            guests.retain(|guest: &std::sync::Weak<UnixStream>| guest.strong_count() > 0);
-            guests.push(Arc::downgrade(&stream));
-            let serve = move || {
-                let _ = serve(&stream, queue, leaving);
-                // A child that was forked just as the guest came has the socket too, so closing would not end it.
-                let _ = stream.shutdown(Shutdown::Both);
-                drop((stream, withheld));
-            };
-            let _ = thread::Builder::new().name("turnledger-guest".into()).spawn_scoped(scope, serve);
-        }
-        drop(listener);
-        guests.iter().filter_map(std::sync::Weak::upgrade).for_each(|guest| drop(guest.shutdown(Shutdown::Read)));
-    });
-}
-
-fn serve(stream: &UnixStream, queue: &Queue, leaving: &AtomicBool) -> Result<()> {
-    let seq = || queue.backend().head().map(|head| head.seq);
-    stream.set_write_timeout(Some(PATIENCE))?;
-    wire::send(stream, &Hello { version: VERSION.into(), seq: seq()? })?;
-    let mut calls = BufReader::new(stream);
-    while !leaving.load(SeqCst) {
-        let response = match wire::receive::<Call>(&mut calls) {
-            // Hanging up would only make the guest send it again.
-            Err(error) if error.kind() == ErrorKind::InvalidData => {
-                Err(Error::Owner { pid: Some(std::process::id()), problem: format!("cannot read the call: {error}") })
-            }
-            call => call?.serve(queue),
-        };
-        let answered: Answered = (response, seq()?);
-        wire::send(stream, &answered)?;
+    pub(super) fn age(&self) -> Duration {
+        self.opened.elapsed()
     }
-    Ok(())
+
+    /// Whether it must take no more calls.
+    pub(super) fn is_spent(&self) -> bool {
+        self.engine.is_stopped()
+    }
+
+    pub(super) fn stop_serving(&self) {
+        self.engine.stop();
+    }
+
+    /// Does what is due now and then. After an error it should step down.
+    pub(super) fn look_after(&self) -> Result<()> {
+        self.engine.ensure_sound()?;
+        self.store.ensure_in_place()?;
+        self.listener.ensure_in_place()?;
+        self.claim.hand_back();
+
+        let head = self.head();
+        let mut latest = locked(&self.latest);
+        if latest.0 != head {
+            *latest = (head, Instant::now());
+        }
+        if latest.1.elapsed() >= SEAL_WHEN_IDLE {
+            self.store.seal()?;
+        }
+        Ok(())
+    }
 }

@@ -1,28 +1,51 @@
 //! What an owner and its guests say to each other: frames of a 4-byte length and a bincode value.
 //!
-//! The owner speaks first, with a [`Hello`]. Then the guest makes one [`Call`] at a time, and gets a result for each.
+//! The owner speaks first, with its [`Version`] and a [`Hello`]. Then the guest makes one [`Call`] at a time, and each
+//! is [`Returned`].
 
 use std::io::{self, Read, Write};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use bincode::{Decode, Encode};
+use turnledger_projections::SOURCE_DIGEST;
 use turnledger_projections::codec::{self, Strings};
 use turnledger_projections::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::chain::{Head, Segment};
 use crate::queue::Queue;
 use crate::{Error, Result};
 
-/// Both sides must be the same release, as nothing else here is a stable format.
-pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// A reader that is far behind gets about this much at a time.
 const READ_BYTES: usize = 128 << 10;
 
 /// The one message whose encoding never changes.
 #[derive(Encode, Decode)]
+pub(super) struct Version {
+    /// Both sides must have the same, as nothing else here is a stable format.
+    pub(super) build: String,
+    /// Every release reads a number here.
+    unused: u64,
+}
+
+impl Version {
+    /// Builds of one release can differ too, so it has a digest of all the source that defines what is sent.
+    pub(super) fn ours() -> Self {
+        static BUILD: LazyLock<String> = LazyLock::new(|| {
+            let sources =
+                [SOURCE_DIGEST, include_str!("wire.rs"), include_str!("../error.rs"), include_str!("../chain.rs")];
+            format!("{} (build {:016x})", env!("CARGO_PKG_VERSION"), xxh3_64(sources.concat().as_bytes()))
+        });
+        Self { build: BUILD.clone(), unused: 0 }
+    }
+}
+
+#[derive(Encode, Decode)]
 pub(super) struct Hello {
-    pub(super) version: String,
-    pub(super) seq: Seq,
+    /// Random, and new with each owner.
+    pub(super) owner: u64,
+    pub(super) head: Head,
 }
 
 #[derive(Clone, Encode, Decode)]
@@ -47,7 +70,12 @@ pub(crate) enum Response {
 }
 
 /// A result, with the head at the time, which spares the guest a long search after a takeover.
-pub(crate) type Answered = (Result<Response>, Seq);
+#[derive(Encode, Decode)]
+#[bincode(decode_context = "Strings")]
+pub(crate) struct Returned {
+    pub(crate) result: Result<Response>,
+    pub(crate) head: Head,
+}
 
 impl Call {
     pub(crate) fn serve(self, queue: &Queue) -> Result<Response> {
@@ -55,7 +83,9 @@ impl Call {
         Ok(match self {
             Self::Execute(mut requests) => {
                 // A guest prepares what it sends, but a frame can hold anything.
-                requests.iter_mut().try_for_each(Request::prepare)?;
+                for request in &mut requests {
+                    request.prepare()?;
+                }
                 Response::Replies(queue.execute(requests)?)
             }
             Self::Head => Response::Head(backend.head()?),

@@ -21,10 +21,14 @@ impl MemoryStore {
 
     /// All its records after `head`, as one segment.
     pub(super) fn since(&self, head: Head) -> Segment {
-        let (segments, mut records) = (self.0.read(), Segment::after(head));
+        let segments = self.0.read();
+        let mut records = Segment::after(head);
         records.reserve(segments.iter().map(|segment| segment.bytes().len()).sum());
-        let later = segments.iter().flat_map(Segment::frames).filter(|frame| frame.seq > head.seq);
-        later.for_each(|frame| records.push_frame(&frame));
+        for frame in segments.iter().flat_map(Segment::frames) {
+            if frame.seq > head.seq {
+                records.push_frame(&frame);
+            }
+        }
         records
     }
 

@@ -14,7 +14,7 @@ use std::time::SystemTime;
 
 #[cfg(feature = "testing")]
 pub(crate) use disk::wal;
-pub(crate) use disk::{DiskStore, Remains};
+pub(crate) use disk::{DiskStore, Fragments};
 pub(crate) use memory::MemoryStore;
 use turnledger_projections::prelude::{Seq, Time};
 
@@ -51,6 +51,11 @@ pub(crate) trait Store: Send + Sync {
 
     /// Lets other writers in, if `commit` has not.
     fn release(&self) {}
+
+    /// Fails if what it has open is no longer what others would find in its place.
+    fn ensure_in_place(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// Some durable records, among them `from`, unless that is past the head. Their hashes are not checked.
     fn read(&self, from: Seq) -> Result<Option<Segment>>;

@@ -35,13 +35,19 @@ pub(crate) fn encode(page: &Segment) -> Vec<Vec<u8>> {
 pub(crate) fn encode_all(records: &Segment, mut put: impl FnMut(Seq, u32, Vec<u8>)) {
     let mut rest = records.bytes();
     let even = rest.len() / rest.len().div_ceil(PAGE_FRAME_BYTES).max(1);
-    let (mut before, mut length, mut buffer) = (records.before(), 0, Vec::new());
+    let mut before = records.before();
+    let mut length = 0;
+    let mut buffer = Vec::new();
     for frame in records.frames() {
         length += frame.stored_bytes();
         if length >= even || length == rest.len() {
             let (page, later) = rest.split_at(length);
-            values(before, page, &mut buffer).zip(0..).for_each(|(value, number)| put(before.seq + 1, number, value));
-            (before, length, rest) = (frame.head(), 0, later);
+            for (value, number) in values(before, page, &mut buffer).zip(0..) {
+                put(before.seq + 1, number, value);
+            }
+            before = frame.head();
+            length = 0;
+            rest = later;
         }
     }
 }
@@ -53,7 +59,8 @@ fn values<'a>(before: Head, frames: &[u8], page: &'a mut Vec<u8>) -> impl Iterat
     page.resize(PAGE_HEADER_BYTES + lz4_flex::block::get_maximum_output_size(frames.len()), 0);
     let packed = lz4_flex::compress_into(frames, &mut page[PAGE_HEADER_BYTES..]).expect("there is room for the worst");
     page.truncate(PAGE_HEADER_BYTES + packed);
-    let (first, length) = ((before.seq + 1).to_le_bytes(), (page.len() as u32).to_le_bytes());
+    let first = (before.seq + 1).to_le_bytes();
+    let length = (page.len() as u32).to_le_bytes();
     let value = move |(bytes, piece): (&[u8], u32)| [MAGIC, &first[..], &piece.to_le_bytes(), &length, bytes].concat();
     page.chunks(PIECE_BYTES).zip(0..).map(value)
 }
@@ -66,6 +73,8 @@ pub(crate) struct Piece<'a> {
     pub(crate) number: u32,
     page_bytes: usize,
     pub(crate) bytes: &'a [u8],
+    /// All of it, with its header.
+    pub(crate) value: &'a [u8],
 }
 
 impl<'a> Piece<'a> {
@@ -74,10 +83,12 @@ impl<'a> Piece<'a> {
         let (first, rest) = value.strip_prefix(MAGIC)?.split_first_chunk()?;
         let (number, rest) = rest.split_first_chunk()?;
         let (page_bytes, rest) = rest.split_first_chunk()?;
-        let (first, number) = (u64::from_le_bytes(*first), u32::from_le_bytes(*number));
+        let first = u64::from_le_bytes(*first);
+        let number = u32::from_le_bytes(*number);
         let page_bytes = u32::from_le_bytes(*page_bytes) as usize;
         let left = page_bytes.checked_sub(number as usize * PIECE_BYTES).filter(|left| *left > 0 && first > 0)?;
-        Some(Self { first, number, page_bytes, bytes: rest.get(..left.min(PIECE_BYTES))? })
+        let bytes = rest.get(..left.min(PIECE_BYTES))?;
+        Some(Self { first, number, page_bytes, bytes, value: &value[..HEADER_BYTES + bytes.len()] })
     }
 }
 

@@ -11,7 +11,7 @@ use turnledger_projections::prelude::*;
 use crate::cache::EvictedRows;
 use crate::engine::{Lookup, digest};
 use crate::journal::{ExportLine, ExportReader, Lines, Rebuild, Segment, chain, load_export};
-use crate::sharing::wire::{self, Answered, Call};
+use crate::sharing::wire::{self, Call, Returned};
 use crate::store::pages::{self, PAGE_FRAME_BYTES, Piece};
 use crate::store::{MemoryStore, Store, wal};
 use crate::{Error, Ledger, Result};
@@ -78,7 +78,7 @@ pub fn commands(input: &[u8]) {
 
 /// A frame on the socket, read as a guest's call and as an owner's answer.
 pub fn frames(input: &[u8]) {
-    if let Ok(answered) = wire::receive::<Answered>(input) {
+    if let Ok(answered) = wire::receive::<Returned>(input) {
         assert_round_trip(&answered);
     }
     if let Ok(call) = wire::receive::<Call>(input) {
@@ -117,7 +117,8 @@ fn assert_round_trip<T: Encode + Decode<Strings>>(value: &T) -> Vec<u8> {
 pub fn seeds(lines: &[String]) -> Result<Vec<(&'static str, Vec<u8>)>> {
     let requests: Vec<_> = lines.iter().filter_map(|line| Request::from_json(line, None).ok()).collect();
     let ledger = Ledger::in_memory();
-    let answered: Answered = (Ok(wire::Response::Replies(ledger.apply(requests.clone())?)), ledger.head()?.seq);
+    let replies = wire::Response::Replies(ledger.apply(requests.clone())?);
+    let answered = Returned { result: Ok(replies), head: ledger.head()? };
     let (mut call, mut answer, mut export) = (Vec::new(), Vec::new(), Vec::new());
     wire::send(&mut call, &Call::Execute(requests))?;
     wire::send(&mut answer, &answered)?;

@@ -2,50 +2,48 @@
 //!
 //! It is written after each sync and has no sync of its own, so it may lag behind the journal but never leads it.
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use turnledger_projections::prelude::Hash;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::Result;
 use crate::chain::Head;
+use crate::error::{AtPath, Result};
 
 pub(super) const FILE: &str = "head";
 
 /// `seq` (8) | hash (32) | checksum of those (8)
-pub(super) struct SavedHead(File);
+pub(super) struct SavedHead {
+    file: File,
+    path: PathBuf,
+}
 
 impl SavedHead {
     pub(super) fn open(folder: &Path) -> Result<Self> {
-        Ok(Self(
-            OpenOptions::new()
-                .read(true)
-                .write(true)
-                .create(true)
-                .truncate(false)
-                .mode(0o600)
-                .open(folder.join(FILE))?,
-        ))
+        let path = folder.join(FILE);
+        let file = File::options().read(true).write(true).create(true).truncate(false).mode(0o600).open(&path);
+        Ok(Self { file: file.at(&path)?, path })
     }
 
     /// What a folder's saved head says, read without creating or changing it.
     pub(super) fn peek(folder: &Path) -> Option<Head> {
-        Self(File::open(folder.join(FILE)).ok()?).read()
+        let path = folder.join(FILE);
+        Self { file: File::open(&path).ok()?, path }.read()
     }
 
     /// The saved head, unless the file is empty or torn. Then it says nothing.
-    fn read(&self) -> Option<Head> {
+    pub(super) fn read(&self) -> Option<Head> {
         let mut bytes = [0; 48];
-        self.0.read_exact_at(&mut bytes, 0).ok()?;
+        self.file.read_exact_at(&mut bytes, 0).ok()?;
         let (seq, rest) = bytes.split_first_chunk()?;
         let head = Head { seq: u64::from_le_bytes(*seq), hash: Hash(*rest.first_chunk()?) };
         (encode(head) == bytes).then_some(head)
     }
 
     pub(super) fn write(&self, head: Head) -> Result<()> {
-        Ok(self.0.write_all_at(&encode(head), 0)?)
+        self.file.write_all_at(&encode(head), 0).at(&self.path)
     }
 }
 

@@ -14,13 +14,13 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use turnledger_projections::prelude::Seq;
 
+use super::sled_log::FILE;
 use crate::chain::{Head, Segment};
+use crate::error::{AtPath, Error, Result};
+use crate::files::{self, OwnPath};
 use crate::store::Store;
 use crate::store::pages::{self, PAGE_FRAME_BYTES, Piece};
-use crate::{Error, Result};
 
-/// The one file in which sled keeps all values.
-pub(super) const FILE: &str = "db";
 const SLOTS: u8 = 32;
 /// Empty keys after the slots. sled rewrites a whole leaf of 16 keys at a time, so no page may share one with a slot.
 const SPACERS: u8 = 17;
@@ -34,7 +34,9 @@ const EXTRA_ACCESSES: u32 = 8;
 pub(super) struct SledStore {
     /// Always there, except while it is dropped.
     db: Option<sled::Db>,
+    /// sled's file, opened once more to sync it.
     file: File,
+    path: OwnPath,
     tail: Mutex<Tail>,
 }
 
@@ -61,17 +63,19 @@ impl SledStore {
         guarded(|| {
             let store = Self::attach(journal)?;
             let mut slots = sled::Batch::default();
-            (0..SLOTS + SPACERS).for_each(|slot| slots.insert(&slot_key(slot), &[]));
-            store.db().apply_batch(slots).map_err(failed)?;
+            for slot in 0..SLOTS + SPACERS {
+                slots.insert(&slot_key(slot), &[]);
+            }
+            store.checked(store.db().apply_batch(slots))?;
             store.sync()?;
-            File::open(journal.join("conf"))?.sync_all()?;
+            files::sync(&journal.join("conf"))?;
             Ok(store)
         })
     }
 
+    /// The caller has seen that [its file](sled_file) is there, or sled would make an empty one.
     pub(super) fn open(journal: &Path) -> Result<Self> {
         guarded(|| {
-            sled_file(journal)?;
             let store = Self::attach(journal)?;
             *store.tail.lock() = store.find_tail()?;
             Ok(store)
@@ -87,13 +91,15 @@ impl SledStore {
         // A kill during opening leaves these, and the next open would take one for a finished snapshot.
         for file in fs::read_dir(journal).into_iter().flatten().flatten() {
             if file.file_name().to_string_lossy().ends_with(".generating") {
-                fs::remove_file(file.path())?;
+                files::remove(&file.path())?;
             }
         }
-        let db =
-            open_when_unlocked(&sled::Config::new().path(journal).flush_every_ms(None).cache_capacity(CACHE_BYTES))?;
+        let path = journal.join(FILE);
+        let config = sled::Config::new().path(journal).flush_every_ms(None).cache_capacity(CACHE_BYTES);
+        let db = open_when_unlocked(&config).map_err(|error| failed(error, &path))?;
+        let file = File::open(&path).at(&path)?;
         let tail = Mutex::new(Tail { records: Segment::default(), slots_used: 0 });
-        Ok(Self { db: Some(db), file: File::open(sled_file(journal)?)?, tail })
+        Ok(Self { db: Some(db), path: OwnPath::of(path, &file)?, file, tail })
     }
 
     fn db(&self) -> &sled::Db {
@@ -106,54 +112,58 @@ impl SledStore {
         let mut tail = Tail { records: Segment::after(paged), slots_used: 0 };
         while tail.slots_used < SLOTS {
             let due = tail.records.head().seq.saturating_add(1);
-            let value = self.db().get(slot_key(tail.slots_used)).map_err(failed)?;
-            let Some(mut value) =
-                value.filter(|value| Piece::parse(value).is_some_and(|piece| piece.first == due)).map(Some)
-            else {
+            let value = self.checked(self.db().get(slot_key(tail.slots_used)))?;
+            let mut value = value.filter(|value| Piece::parse(value).is_some_and(|piece| piece.first == due));
+            if value.is_none() {
                 break;
-            };
+            }
             tail.records.append(&pages::decode(due, |_| Ok(value.take()))?)?;
             tail.slots_used += 1;
         }
-        tail.records.frames().try_for_each(|frame| frame.entry().map(drop))?;
+        for frame in tail.records.frames() {
+            frame.entry()?;
+        }
         Ok(tail)
     }
 
     /// The last page that starts at or before `seq`.
     fn page_before(&self, seq: Seq) -> Result<Option<Segment>> {
         // Readers that go page by page hit this `get`, which keeps sled's cache smaller than an iterator does.
-        let mut value = self.db().get(page_key(seq, 0)).map_err(failed)?.unwrap_or_default();
+        let mut value = self.checked(self.db().get(page_key(seq, 0)))?.unwrap_or_default();
         let mut earlier = self.db().range(page_key(0, 0)..page_key(seq, u32::MAX)).values();
         // Keys that were made ready are empty until they are filled, which after a crash is never.
         while value.is_empty() {
             let Some(found) = earlier.next_back() else { return Ok(None) };
-            value = found.map_err(failed)?;
+            value = self.checked(found)?;
         }
         let Piece { first, number: found, .. } =
             Piece::parse(&value).ok_or_else(|| Error::damaged(None, "a page is malformed"))?;
         // sled evicts only at every 64th access to a part of its cache, which lets it grow to ten times its capacity.
-        (0..EXTRA_ACCESSES).try_for_each(|_| self.db().get(page_key(first, 0)).map(drop)).map_err(failed)?;
+        for _ in 0..EXTRA_ACCESSES {
+            self.checked(self.db().get(page_key(first, 0)))?;
+        }
         let piece = |number| {
-            if number == found {
-                Ok(Some(value.clone()))
-            } else {
-                self.db().get(page_key(first, number)).map_err(failed)
-            }
+            if number == found { Ok(Some(value.clone())) } else { self.checked(self.db().get(page_key(first, number))) }
         };
         pages::decode(first, piece).map(Some)
     }
 
     fn commit_part(&self, records: &Segment) -> Result<()> {
         let mut tail = self.tail.lock().clone();
-        tail.records.append(records)?;
+        // A large part is worth not copying, when there is no tail to join it to.
+        let stands_alone = records.bytes().len() > PAGE_FRAME_BYTES && tail.records == Segment::after(records.before());
+        if !stands_alone {
+            tail.records.append(records)?;
+        }
+        let unpaged = if stands_alone { records } else { &tail.records };
         if tail.slots_used < SLOTS
-            && tail.records.bytes().len() <= PAGE_FRAME_BYTES
+            && unpaged.bytes().len() <= PAGE_FRAME_BYTES
             && let [value] = &mut pages::encode(records)[..]
         {
-            self.db().insert(slot_key(tail.slots_used), std::mem::take(value)).map_err(failed)?;
+            self.checked(self.db().insert(slot_key(tail.slots_used), std::mem::take(value)))?;
             tail.slots_used += 1;
         } else {
-            self.put_pages(&tail.records)?;
+            self.put_pages(unpaged)?;
             tail = Tail { records: Segment::after(records.head()), slots_used: 0 };
         }
         self.sync()?;
@@ -162,7 +172,8 @@ impl SledStore {
     }
 
     fn put_pages(&self, records: &Segment) -> Result<()> {
-        let (mut keys, mut batch) = (Vec::new(), sled::Batch::default());
+        let mut keys = Vec::new();
+        let mut batch = sled::Batch::default();
         pages::encode_all(records, |first, piece, value| {
             keys.push(page_key(first, piece));
             batch.insert(&page_key(first, piece), value);
@@ -170,16 +181,24 @@ impl SledStore {
         // sled writes a leaf again when it splits, and at every tenth change. Keys that are first put in empty, and in
         // order, leave leaves of eight that are then filled with neither. So each value is written once, not four
         // times.
-        for keys in keys.chunks(KEYS_READIED_AT_ONCE).filter(|_| keys.len() >= KEYS_READIED_AT_ONCE) {
-            keys.iter().try_for_each(|key| self.db().insert(key, &[]).map(drop)).map_err(failed)?;
-            self.sync()?;
+        if keys.len() >= KEYS_READIED_AT_ONCE {
+            for keys in keys.chunks(KEYS_READIED_AT_ONCE) {
+                for key in keys {
+                    self.checked(self.db().insert(key, &[]))?;
+                }
+                self.sync()?;
+            }
         }
-        self.db().apply_batch(batch).map_err(failed)
+        self.checked(self.db().apply_batch(batch))
     }
 
     fn sync(&self) -> Result<()> {
-        self.db().flush().map_err(failed)?;
-        Ok(self.file.sync_data()?)
+        self.checked(self.db().flush())?;
+        self.file.sync_data().at(&self.path)
+    }
+
+    fn checked<T>(&self, result: sled::Result<T>) -> Result<T> {
+        result.map_err(|error| failed(error, self.path.as_ref()))
     }
 }
 
@@ -190,9 +209,14 @@ impl Store for SledStore {
 
     /// Only one thread commits at a time.
     fn commit(&self, records: &Segment) -> Result<()> {
-        guarded(|| match records.bytes().len() <= BATCH_BYTES {
-            true => self.commit_part(records),
-            false => records.split(BATCH_BYTES).iter().try_for_each(|part| self.commit_part(part)),
+        guarded(|| {
+            if records.bytes().len() <= BATCH_BYTES {
+                return self.commit_part(records);
+            }
+            for part in records.split(BATCH_BYTES) {
+                self.commit_part(&part)?;
+            }
+            Ok(())
         })
     }
 
@@ -205,14 +229,21 @@ impl Store for SledStore {
         let page = guarded(|| self.page_before(from))?.filter(|page| page.contains(from));
         page.map(Some).ok_or_else(|| Error::damaged(from, "it is missing"))
     }
+
+    fn ensure_in_place(&self) -> Result<()> {
+        self.path.ensure_in_place()
+    }
 }
 
 impl Drop for SledStore {
     fn drop(&mut self) {
-        let _ = guarded(|| {
+        let closed = guarded(|| {
             self.db = None;
             Ok(())
         });
+        if let Err(error) = closed {
+            tracing::warn!(%error, "cannot close sled");
+        }
     }
 }
 
@@ -222,27 +253,27 @@ pub(super) fn sled_file(journal: &Path) -> Result<PathBuf> {
 }
 
 /// sled's own lock can outlast the handle that held it by a moment.
-fn open_when_unlocked(config: &sled::Config) -> Result<sled::Db> {
+fn open_when_unlocked(config: &sled::Config) -> sled::Result<sled::Db> {
     let start = Instant::now();
     loop {
         match config.open() {
             Err(error) if error.to_string().contains("could not acquire lock") && start.elapsed().as_secs() < 10 => {
                 std::thread::sleep(Duration::from_millis(2));
             }
-            opened => return opened.map_err(failed),
+            opened => return opened,
         }
     }
 }
 
-fn failed(error: sled::Error) -> Error {
+fn failed(error: sled::Error, path: &Path) -> Error {
     match error {
         sled::Error::Io(error) => match error.kind() {
             ErrorKind::UnexpectedEof | ErrorKind::InvalidData => Error::damaged(None, error),
             // A write that fails on one of sled's threads comes back as its kind and a debugging dump.
             kind @ (ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge) => {
-                std::io::Error::from(kind).into()
+                Error::io(kind.into(), path)
             }
-            _ => error.into(),
+            _ => Error::io(error, path),
         },
         other => Error::damaged(None, other),
     }

@@ -5,22 +5,26 @@
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use turnledger_projections::prelude::Seq;
 
-use super::recent::RESCUED;
 use super::saved_head::SavedHead;
-use super::{JOURNAL, sled, wal};
-use crate::Result;
+use super::{sled_log, wal};
 use crate::chain::{Head, Segment};
-use crate::store::pages::{self, PAGE_FRAME_BYTES, VALUE_BYTES};
+use crate::error::{AtPath, Result};
+use crate::store::pages::{self, PAGE_FRAME_BYTES, Piece, VALUE_BYTES};
 
+/// The folder of sled's files and the log.
+pub(super) const JOURNAL: &str = "journal";
+/// The file, beside sled's own, that holds what an opening [set aside](super::rescue).
+pub(super) const RESCUED: &str = "rescued";
 const SEARCHED_AT_ONCE: usize = 256 << 10;
 
 /// What is left of a store. Nothing here writes to it.
-pub(crate) struct Remains {
+#[derive(Default)]
+pub(crate) struct Fragments {
     files: Vec<File>,
     /// In order of record, and then of piece.
     values: Vec<Value>,
@@ -37,25 +41,37 @@ struct Value {
     offset: u64,
 }
 
-impl Remains {
+impl Fragments {
+    /// All that a folder holds.
     pub(crate) fn search(folder: &Path) -> Result<Self> {
-        let paths = [sled::FILE, RESCUED].map(|name| folder.join(JOURNAL).join(name));
-        let files = paths.iter().filter(|path| path.is_file()).map(File::open).collect::<Result<Vec<_>, _>>()?;
-        let mut values = Vec::new();
-        for (index, file) in files.iter().enumerate() {
-            for start in (0..file.metadata()?.len()).step_by(SEARCHED_AT_ONCE) {
-                let bytes = readable(file, start, SEARCHED_AT_ONCE + VALUE_BYTES);
-                for (place, piece) in pages::scan(&bytes).take_while(|(place, _)| *place < SEARCHED_AT_ONCE) {
-                    let offset = start + place as u64;
-                    values.push(Value { first: piece.first, number: piece.number, file: index, offset });
-                }
-            }
+        let journal = folder.join(JOURNAL);
+        let mut fragments = Self::in_files(&[journal.join(sled_log::FILE), journal.join(RESCUED)])?;
+        match wal::read(&journal) {
+            Ok(logs) => fragments.logged = logs.iter().flat_map(|log| log.split(PAGE_FRAME_BYTES)).collect(),
+            Err(error) => tracing::warn!(%error, "salvaging without the write-ahead log"),
         }
-        values.sort_unstable();
-        let logs = wal::read(&folder.join(JOURNAL)).unwrap_or_default();
-        let mut logged: Vec<_> = logs.iter().flat_map(|log| log.split(PAGE_FRAME_BYTES)).collect();
-        logged.sort_by_key(|page| page.before().seq);
-        Ok(Self { files, values, logged, saved_head: SavedHead::peek(folder) })
+        fragments.logged.sort_by_key(|page| page.before().seq);
+        fragments.saved_head = SavedHead::peek(folder);
+        Ok(fragments)
+    }
+
+    /// The values in those of the files that exist.
+    pub(super) fn in_files(paths: &[PathBuf]) -> Result<Self> {
+        let mut fragments = Self::default();
+        for path in paths.iter().filter(|path| path.is_file()) {
+            let index = fragments.files.len();
+            let file = for_each_value(path, |offset, piece| {
+                fragments.values.push(Value { first: piece.first, number: piece.number, file: index, offset });
+            })?;
+            fragments.files.push(file);
+        }
+        fragments.values.sort_unstable();
+        Ok(fragments)
+    }
+
+    /// The first record of each page that it has any piece of, in order.
+    pub(super) fn first_records(&self) -> impl Iterator<Item = Seq> {
+        self.values.iter().map(|value| value.first).dedup()
     }
 
     /// Every version of every page, in order of first record. They may overlap, and their hashes are not checked.
@@ -81,9 +97,22 @@ impl Remains {
     }
 }
 
+/// Visits whatever looks like a value in a file, with its offset, and gives the open file.
+pub(super) fn for_each_value(path: &Path, mut visit: impl FnMut(u64, Piece<'_>)) -> Result<File> {
+    let file = File::open(path).at(path)?;
+    for start in (0..file.metadata().at(path)?.len()).step_by(SEARCHED_AT_ONCE) {
+        let bytes = readable(&file, start, SEARCHED_AT_ONCE + VALUE_BYTES);
+        for (place, piece) in pages::scan(&bytes).take_while(|(place, _)| *place < SEARCHED_AT_ONCE) {
+            visit(start + place as u64, piece);
+        }
+    }
+    Ok(file)
+}
+
 /// As much as the disk will give. A bad sector is one more kind of damage, and the search goes on past it.
 fn readable(file: &File, offset: u64, most: usize) -> Vec<u8> {
-    let (mut bytes, mut length) = (vec![0; most], 0);
+    let mut bytes = vec![0; most];
+    let mut length = 0;
     while let Ok(read @ 1..) = file.read_at(&mut bytes[length..], offset + length as u64) {
         length += read;
     }
