@@ -95,7 +95,7 @@ fn after_a_failed_commit_nothing_is_answered_until_the_ledger_is_reopened() -> R
     let ledger = with_a_budget(disk.open(Eviction::Usual)?, 1000)?;
     disk.fail_next_commit(1);
     assert!(matches!(ledger.batch(paid_turn("t1")), Err(Error::Storage(_))));
-    assert!(matches!(ledger.view(BudgetView::new("b")), Err(Error::Broken(_))));
+    assert!(matches!(ledger.view(BudgetView::new("b")), Err(Error::Storage(_))));
     drop(ledger);
     assert_eq!(disk.open(Eviction::Usual)?.view(TurnView::new("g", "t1"))?.state, TurnState::Admitted);
     Ok(())

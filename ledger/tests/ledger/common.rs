@@ -49,3 +49,13 @@ pub(crate) fn copy_folder(folder: &Path) -> Result<tempfile::TempDir> {
     }
     Ok(copy)
 }
+
+/// Waits for something that another thread is about to do.
+pub(crate) fn eventually(what: &str, mut has_happened: impl FnMut() -> Result<bool>) -> Result<()> {
+    let started = std::time::Instant::now();
+    while !has_happened()? {
+        anyhow::ensure!(started.elapsed().as_secs() < 60, "this never happened: {what}");
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    Ok(())
+}

@@ -7,6 +7,8 @@ mod crashes;
 mod exports;
 mod folders;
 mod input;
+mod meddling;
+mod openings;
 mod postgres;
 mod scenario;
 mod scenarios;

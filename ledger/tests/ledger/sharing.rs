@@ -1,13 +1,16 @@
 //! Owners and guests. Each `open` of a folder stands for a process, and goes through the same lock and socket.
 
+use std::fs::File;
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::UnixListener;
 use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
 use turnledger::prelude::*;
 
-use crate::common::with_a_budget;
+use crate::common::{copy_folder, eventually, paid_turn, with_a_budget};
 
 #[test]
 fn a_guest_is_served_under_a_deep_path_that_other_users_cannot_enter() -> Result<()> {
@@ -69,4 +72,52 @@ fn many_that_init_one_folder_at_once_get_one_ledger() -> Result<()> {
     })?;
     assert_eq!(ids, [id()?; 8]);
     Ok(())
+}
+
+#[test]
+fn an_owner_of_another_build_of_the_same_release_is_refused() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    drop(Ledger::init(&folder)?);
+    let lock = File::open(&folder)?;
+    lock.lock()?;
+    let listener = UnixListener::bind(folder.path().join("run/socket"))?;
+    let owner = thread::spawn(move || {
+        let version = env!("CARGO_PKG_VERSION").as_bytes();
+        let frame = [&[version.len() as u8 + 2, 0, 0, 0, version.len() as u8], version, &[1]].concat();
+        listener.accept()?.0.write_all(&frame)
+    });
+    let error = Ledger::open(&folder).unwrap_err();
+    assert!(error.to_string().contains("use one build"), "{error}");
+    Ok(owner.join().unwrap()?)
+}
+
+#[test]
+fn an_idle_owner_that_was_asked_to_lets_go_and_still_follows_the_journal() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let follower = Ledger::init(&folder)?;
+    follower.release_when_idle(Duration::from_millis(1));
+    let mut records = follower.subscribe(2);
+    let subscriber = thread::spawn(move || records.next());
+    let lock = File::open(&folder)?;
+    eventually("the folder is free", || Ok(lock.try_lock().is_ok()))?;
+    lock.unlock()?;
+
+    let opened = Ledger::open(&folder)?.send(GoalOpen::new("g", "Ship it").by("owner:o"))?;
+    assert_eq!(subscriber.join().unwrap().unwrap()?.hash, opened.hash);
+    assert_eq!(follower.view(CardView::new("g"))?.status, Status::Active);
+    Ok(())
+}
+
+#[test]
+fn an_idle_ledger_is_wholly_in_sled() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let ledger = with_a_budget(Ledger::init(&folder)?, 100)?;
+    ledger.batch(paid_turn("t1"))?;
+    eventually("the log is sealed", || {
+        let copy = copy_folder(folder.path())?;
+        for log in ["journal/wal-0", "journal/wal-1"] {
+            std::fs::remove_file(copy.path().join(log))?;
+        }
+        Ok(Ledger::open(&copy).and_then(|copy| copy.head()) == ledger.head())
+    })
 }
