@@ -1,5 +1,8 @@
 //! A description of every command and view, from which the interfaces build their flags, tools, types and docs.
 
+#[doc(hidden)]
+pub mod shape;
+
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 
@@ -35,6 +38,12 @@ impl Described {
     pub fn inline(self) -> Schema {
         let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
         (self.root)(&mut settings.into_generator())
+    }
+
+    /// What its schema says.
+    #[doc(hidden)]
+    pub fn outline(self) -> shape::Outline {
+        shape::Outline::of(self.inline().as_value())
     }
 
     /// A reference to the type, whose definition is added to `generator`.

@@ -6,11 +6,11 @@ use anyhow::{Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser, ValueParser};
 use clap::{Arg, ArgAction, ArgMatches};
 use serde_json::{Map, Value};
+use turnledger::catalog::shape::{Field, Shape, summary};
 use turnledger::prelude::Command;
 
 use crate::options::Options;
 use crate::output::{CommandLine, to_json};
-use crate::shape::{Field, Outline, Shape};
 
 /// The flag for a field, where `parent` is empty or the flag of the object around it.
 fn flag_name(parent: &str, field: &Field) -> String {
@@ -25,11 +25,11 @@ pub(crate) fn define(parent: &str, fields: &[Field]) -> Vec<Arg> {
         let name = flag_name(parent, field);
         let flag = Arg::new(&name).long(&name).help(help(field));
         let flag = if name.contains('-') { flag.alias(name.replace('-', "_")) } else { flag };
-        let is_required = field.required && parent.is_empty() && !matches!(field.shape, Shape::Object(_));
+        let is_required = field.is_required && parent.is_empty() && !matches!(typed_as(&field.shape), Shape::Object(_));
         flags.push(taking(flag, &field.shape, &field.name).required(is_required));
-        match &field.shape {
+        match typed_as(&field.shape) {
             Shape::Object(inner) => flags.extend(define(&name, inner)),
-            Shape::List(_) if !field.required => {
+            Shape::List(_) if !field.is_required => {
                 let empty = Arg::new(format!("no-{name}")).long(format!("no-{name}")).action(ArgAction::SetTrue);
                 flags.push(empty.conflicts_with(&name).hide(true));
             }
@@ -40,40 +40,60 @@ pub(crate) fn define(parent: &str, fields: &[Field]) -> Vec<Arg> {
 }
 
 fn help(field: &Field) -> String {
-    let usage = match field.shape {
+    let usage = match typed_as(&field.shape) {
         Shape::List(_) | Shape::Map(..) => " [repeatable]",
         Shape::Object(_) => " [or give its fields one by one]",
         _ => "",
     };
-    format!("{}{usage}", field.about.trim_end_matches('.'))
+    format!("{}{usage}", summary(&field.description).trim_end_matches('.'))
+}
+
+/// How a value is typed. Where it may be a word or something else, that other shape decides.
+pub(crate) fn typed_as(shape: &Shape) -> &Shape {
+    static JSON: Shape = Shape::Object(Vec::new());
+    match shape.besides_words() {
+        Some(Shape::Any | Shape::Result | Shape::Named(_)) => &JSON,
+        Some(Shape::Map(values)) if **values == Shape::Any => &JSON,
+        Some(plain) => plain,
+        None => shape,
+    }
+}
+
+fn is_number(shape: &Shape) -> bool {
+    matches!(typed_as(shape), Shape::Integer | Shape::Total | Shape::Number)
 }
 
 /// Has a flag take values of a shape, and turn each into JSON.
 fn taking(flag: Arg, shape: &Shape, name: &str) -> Arg {
-    match shape {
-        Shape::Text(form) => {
-            let form = if *form == "text" { name } else { form };
-            flag.value_name(form.to_uppercase()).allow_hyphen_values(true).value_parser(text)
+    let as_text =
+        |flag: Arg, form: &str| flag.value_name(form.to_uppercase()).allow_hyphen_values(true).value_parser(text);
+    match typed_as(shape) {
+        Shape::Text => as_text(flag, name),
+        Shape::Time => as_text(flag, "time"),
+        Shape::Span => as_text(flag, "duration"),
+        Shape::Word(_) | Shape::Either(_) => {
+            let word = |(word, meaning): (&str, &str)| PossibleValue::new(word.to_owned()).help(summary(meaning));
+            let words = PossibleValuesParser::new(shape.words().into_iter().map(word));
+            flag.value_name("WORD").value_parser(words.map(Value::String))
         }
-        Shape::Word(words) => {
-            let words = words.iter().map(|(word, about)| PossibleValue::new(word).help(about));
-            flag.value_name("WORD").value_parser(PossibleValuesParser::new(words).map(Value::String))
+        Shape::Integer | Shape::Total | Shape::Number => {
+            flag.value_name("NUMBER").allow_negative_numbers(true).value_parser(number)
         }
-        Shape::Number => flag.value_name("NUMBER").allow_negative_numbers(true).value_parser(number),
-        Shape::Switch => {
+        Shape::Boolean => {
             let parser = PossibleValuesParser::new(["true", "false"]).map(|word| Value::Bool(word == "true"));
             let flag = flag.value_name("true|false").hide_possible_values(true).value_parser(parser);
             flag.num_args(0..=1).default_missing_value("true")
         }
         Shape::List(item) => taking(flag, item, name).action(ArgAction::Append),
-        Shape::Map(value, word) => {
-            let form = if matches!(**value, Shape::Number) { "UNIT=AMOUNT" } else { "NAME=VALUE" };
+        Shape::Map(value) => {
+            let word = shape.words().first().map(|(word, _)| word.to_string());
+            let form = if is_number(value) { "UNIT=AMOUNT" } else { "NAME=VALUE" };
             let form = word.as_ref().map_or(form.into(), |word| format!("{form}|{word}"));
-            let (value, word) = (value.clone(), word.clone());
+            let value = value.clone();
             let parser = ValueParser::new(move |typed: &str| entry(typed, &value, word.as_deref()));
             flag.value_name(form).action(ArgAction::Append).value_parser(parser)
         }
-        Shape::Object(_) => flag.value_name("JSON").value_parser(object),
+        Shape::Object(_) | Shape::Any | Shape::Result | Shape::Named(_) => flag.value_name("JSON").value_parser(object),
     }
 }
 
@@ -104,7 +124,7 @@ fn entry(typed: &str, shape: &Shape, word: Option<&str>) -> Result<Value> {
     match typed.split_once('=') {
         _ if word == Some(typed) => Ok(typed.into()),
         _ if typed.starts_with('{') => object(typed),
-        Some((name, value)) if matches!(shape, Shape::Number) => Ok(Value::from_iter([(name, number(value)?)])),
+        Some((name, value)) if is_number(shape) => Ok(Value::from_iter([(name, number(value)?)])),
         Some((name, value)) => Ok(Value::from_iter([(name, value)])),
         None => bail!("must be a name, = and a value"),
     }
@@ -116,9 +136,9 @@ pub(crate) fn read(parent: &str, fields: &[Field], matches: &ArgMatches) -> Resu
     for field in fields {
         let name = flag_name(parent, field);
         let mut given: Vec<Value> = matches.get_many(&name).into_iter().flatten().cloned().collect();
-        let value = match &field.shape {
+        let value = match typed_as(&field.shape) {
             Shape::List(_) if !given.is_empty() => Some(given.into()),
-            Shape::List(_) => (!field.required && matches.get_flag(&format!("no-{name}"))).then(|| given.into()),
+            Shape::List(_) => (!field.is_required && matches.get_flag(&format!("no-{name}"))).then(|| given.into()),
             Shape::Object(inner) => {
                 given.extend(Some(read(&name, inner, matches)?).filter(|it| !it.is_empty()).map(Value::Object));
                 merged(&name, given)?
@@ -151,7 +171,7 @@ fn merged(flag: &str, mut parts: Vec<Value>) -> Result<Option<Value>> {
 pub(crate) fn command_line(options: &Options, command: &Command) -> CommandLine {
     let line = options.command_line(command.op().split('.'));
     let Some(definition) = Command::ALL.iter().find(|definition| definition.name == command.op()) else { return line };
-    write(line, "", &Outline::of(definition.input).fields, &to_json(command))
+    write(line, "", definition.input.outline().shape.fields(), &to_json(command))
 }
 
 /// Adds to a line the flags that stand for an object.
@@ -159,7 +179,7 @@ fn write(mut line: CommandLine, parent: &str, fields: &[Field], object: &Value) 
     let typed = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
     for field in fields {
         let name = flag_name(parent, field);
-        line = match (&field.shape, &object[&field.name]) {
+        line = match (typed_as(&field.shape), &object[&field.name]) {
             (_, Value::Null) => line,
             (_, Value::Bool(true)) => line.word(&format!("--{name}")),
             (_, Value::Array(items)) if items.is_empty() => line.word(&format!("--no-{name}")),

@@ -25,7 +25,6 @@ mod offline;
 mod options;
 mod output;
 mod render;
-mod shape;
 mod verbs;
 
 use std::process::ExitCode;

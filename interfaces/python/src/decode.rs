@@ -153,7 +153,9 @@ impl<'py> Decoder<'py> {
                 Ok(map.into_any())
             }
             _ if json.starts_with('"') => text()?.into_bound_py_any(py),
-            Shape::Text | Shape::Word(_) | Shape::Either(_) | Shape::Any => self.makers.json.bind(py).call1((json,)),
+            Shape::Text | Shape::Word(_) | Shape::Object(_) | Shape::Either(_) | Shape::Any => {
+                self.makers.json.bind(py).call1((json,))
+            }
         }
     }
 }

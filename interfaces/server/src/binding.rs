@@ -47,16 +47,3 @@ fn with_fields(definition: &Definition, common: Value) -> Map<String, Value> {
     }
     schema
 }
-
-/// A field's JSON type, apart from null. A choice of several has none.
-pub(crate) fn type_of(schema: &Value) -> Option<&str> {
-    match &schema["type"] {
-        Value::Array(types) => types.iter().filter_map(Value::as_str).find(|name| *name != "null"),
-        one => one.as_str(),
-    }
-}
-
-/// Whether a schema requires this field.
-pub(crate) fn requires(schema: &Map<String, Value>, field: &str) -> bool {
-    schema.get("required").and_then(Value::as_array).is_some_and(|names| names.iter().any(|name| name == field))
-}

@@ -7,12 +7,12 @@ use anyhow::Result;
 use clap::{ArgMatches, Args, FromArgMatches};
 use serde_json::Value;
 use turnledger::catalog::Definition;
+use turnledger::catalog::shape::{Outline, summary};
 use turnledger::prelude::*;
 
 use super::agenda::Waiting;
 use crate::exit::Exit;
 use crate::options::{Moment, Options, Sending};
-use crate::shape::Outline;
 use crate::{flags, render};
 
 const SHOW: &str = "show";
@@ -64,10 +64,10 @@ fn view(definition: &Definition) -> clap::Command {
 }
 
 fn described(subcommand: clap::Command, definition: &Definition) -> clap::Command {
-    let Outline { about, fields } = Outline::of(definition.input);
-    let flags = flags::define("", &fields).into_iter().map(|flag| flag.help_heading(None));
+    let Outline { shape, description } = definition.input.outline();
+    let flags = flags::define("", shape.fields()).into_iter().map(|flag| flag.help_heading(None));
     let later = |flag: clap::Arg| flag.help_heading("When and how");
-    subcommand.mut_args(later).about(about.trim_end_matches('.').to_owned()).args(flags)
+    subcommand.mut_args(later).about(summary(&description).trim_end_matches('.').to_owned()).args(flags)
 }
 
 /// The roles that may send a command.
@@ -95,7 +95,7 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn run(&self, options: &Options) -> Result<Exit> {
-        let mut json = flags::read("", &Outline::of(self.definition.input).fields, self.matches)?;
+        let mut json = flags::read("", self.definition.input.outline().shape.fields(), self.matches)?;
         json.insert(self.tag.into(), self.definition.name.into());
         let request = match Request::from_json(&Value::Object(json).to_string(), Some(&options.actor())) {
             Err(invalid) => return render::reply(options, None, &Reply::Invalid(invalid)),

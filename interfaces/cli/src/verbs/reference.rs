@@ -1,11 +1,12 @@
 //! The reference page, written from the same definitions as the flags.
 
+use turnledger::catalog::shape::{Field, Shape, summary};
 use turnledger::catalog::{Definition, Described};
 use turnledger::prelude::*;
 
 use super::derived;
+use crate::flags::typed_as;
 use crate::render;
-use crate::shape::{Field, Outline, Shape};
 
 const INTRODUCTION: &str = "\
 # Reference
@@ -44,14 +45,15 @@ fn index(definitions: &[Definition]) -> String {
 }
 
 fn section(definition: &Definition, senders: &str) -> String {
-    let (input, output) = (Outline::of(definition.input), Outline::of(definition.output));
-    let mut text = format!("### {}\n\n{}{senders}\n", definition.name, prose(&input.about));
-    if !input.fields.is_empty() {
-        text += &format!("\n{}", table(["Field", "Type", "Meaning"], field_rows("", &input.fields)));
+    let input = definition.input.outline();
+    let output = definition.output.outline();
+    let mut text = format!("### {}\n\n{}{senders}\n", definition.name, prose(&input.description));
+    if !input.shape.fields().is_empty() {
+        text += &format!("\n{}", table(["Field", "Type", "Meaning"], field_rows("", input.shape.fields())));
     }
-    let result = |field: &Field| [format!("`{}`", field.name), kind(&field.shape), prose(&field.about)];
-    if !output.fields.is_empty() {
-        text += &format!("\n{}", table(["Result", "Type", "Meaning"], output.fields.iter().map(result)));
+    let result = |field: &Field| [format!("`{}`", field.name), kind(&field.shape), prose(&field.description)];
+    if !output.shape.fields().is_empty() {
+        text += &format!("\n{}", table(["Result", "Type", "Meaning"], output.shape.fields().iter().map(result)));
     }
     text
 }
@@ -59,12 +61,13 @@ fn section(definition: &Definition, senders: &str) -> String {
 fn field_rows(parent: &str, fields: &[Field]) -> Vec<[String; 3]> {
     let mut rows = Vec::new();
     for field in fields {
-        let (name, bold) = (format!("{parent}{}", field.name), if field.required { "**" } else { "" });
-        rows.push([format!("{bold}`{name}`{bold}"), kind(&field.shape), prose(&field.about)]);
-        match &field.shape {
+        let name = format!("{parent}{}", field.name);
+        let bold = if field.is_required { "**" } else { "" };
+        rows.push([format!("{bold}`{name}`{bold}"), kind(&field.shape), prose(&field.description)]);
+        match typed_as(&field.shape) {
             Shape::Object(inner) => rows.extend(field_rows(&format!("{name}."), inner)),
             Shape::List(item) => {
-                if let Shape::Object(inner) = &**item {
+                if let Shape::Object(inner) = typed_as(item) {
                     rows.extend(field_rows(&format!("{name}[]."), inner));
                 }
             }
@@ -75,36 +78,45 @@ fn field_rows(parent: &str, fields: &[Field]) -> Vec<[String; 3]> {
 }
 
 fn kind(shape: &Shape) -> String {
-    match shape {
-        Shape::Text(form) => (*form).into(),
-        Shape::Word(words) if words.len() == Code::ALL.len() => "[refusal code](#refusal-codes)".into(),
-        Shape::Word(words) if words.len() == Setting::ALL.len() => "[setting](#policy-settings)".into(),
-        Shape::Word(words) => words.iter().map(|(word, _)| format!("`{word}`")).collect::<Vec<_>>().join(", "),
-        Shape::Number => "number".into(),
-        Shape::Switch => "boolean".into(),
+    let words = shape.words();
+    let is = |named: Described| named.outline().shape.words() == words;
+    match typed_as(shape) {
+        Shape::Text => "text".into(),
+        Shape::Time => "time".into(),
+        Shape::Span => "duration".into(),
+        Shape::Either(_) if is(Described::of::<Code>()) => "[refusal code](#refusal-codes)".into(),
+        Shape::Either(_) if is(Described::of::<Setting>()) => "[setting](#policy-settings)".into(),
+        Shape::Word(_) | Shape::Either(_) => {
+            words.iter().map(|(word, _)| format!("`{word}`")).collect::<Vec<_>>().join(", ")
+        }
+        Shape::Integer | Shape::Total | Shape::Number => "number".into(),
+        Shape::Boolean => "boolean".into(),
         Shape::List(item) => format!("list of {}", kind(item)),
-        Shape::Map(value, None) => format!("name → {}", kind(value)),
-        Shape::Map(value, Some(word)) => format!("name → {}, or `{word}`", kind(value)),
-        Shape::Object(_) => "object".into(),
+        Shape::Map(value) => match words.first() {
+            Some((word, _)) => format!("name → {}, or `{word}`", kind(value)),
+            None => format!("name → {}", kind(value)),
+        },
+        Shape::Object(_) | Shape::Any | Shape::Result | Shape::Named(_) => "object".into(),
     }
 }
 
 fn codes() -> String {
-    let Shape::Word(codes) = Shape::of(Described::of::<Code>().inline().as_value()) else { return String::new() };
-    let rows = codes.iter().map(|(code, about)| [format!("`{code}`"), prose(about)]);
+    let codes = Described::of::<Code>().outline().shape;
+    let rows = codes.words().into_iter().map(|(code, about)| [format!("`{code}`"), prose(about)]);
     let introduction =
         "A refusal is recorded and changes nothing. It has a `code`, a `message`, and `next`: what to do instead.";
     format!("{introduction}\n\n{}", table(["Code", "Meaning"], rows))
 }
 
 fn settings() -> String {
-    let (defaults, fields) = (render::to_json(&Policy::default()), Outline::of(Described::of::<Policy>()).fields);
+    let defaults = render::to_json(&Policy::default());
+    let policy = Described::of::<Policy>().outline().shape;
     let row = |field: &Field| {
         let default = defaults[&field.name].to_string().replace('"', "");
-        [format!("`{}`", field.name), format!("`{default}`"), prose(&field.about)]
+        [format!("`{}`", field.name), format!("`{default}`"), prose(&field.description)]
     };
     let introduction = "[`policy.set`](#policyset) changes these, for the ledger or for one Goal.";
-    format!("{introduction}\n\n{}", table(["Setting", "Default", "Meaning"], fields.iter().map(row)))
+    format!("{introduction}\n\n{}", table(["Setting", "Default", "Meaning"], policy.fields().iter().map(row)))
 }
 
 fn table<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
@@ -112,7 +124,7 @@ fn table<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item = [St
     format!("| {} |\n{}|\n{rows}", headings.join(" | "), "|---".repeat(N))
 }
 
-/// A doc comment, less its links to Rust items.
+/// The first paragraph of a doc comment, less its links to Rust items.
 fn prose(about: &str) -> String {
-    about.replace("[`", "`").replace("`]", "`").replace('|', "\\|")
+    summary(about).replace("[`", "`").replace("`]", "`").replace('|', "\\|")
 }

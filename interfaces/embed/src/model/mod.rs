@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 
 pub use python::{PythonClass, python_aliases, python_classes, python_name, python_stub};
 use serde::Serialize;
+pub use turnledger::catalog::shape::Shape;
 pub use typescript::typescript_declarations;
 
 /// The types, commands and views.
@@ -74,40 +75,6 @@ pub struct Field {
     doc: String,
     #[serde(skip)]
     is_optional: bool,
-}
-
-/// What a value holds.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Shape {
-    /// Any JSON.
-    Any,
-    /// True or false.
-    Boolean,
-    /// A whole number.
-    Integer,
-    /// A sum of amounts, which may pass 2^53.
-    Total,
-    /// Any number.
-    Number,
-    /// A string.
-    Text,
-    /// A moment, in RFC 3339.
-    Time,
-    /// A duration, such as `1h30m`.
-    Span,
-    /// The result of whichever command the answer is about.
-    Result,
-    /// Exactly this string.
-    Word(String),
-    /// A list.
-    List(Box<Shape>),
-    /// An object whose names are the caller's own.
-    Map(Box<Shape>),
-    /// A type of the model.
-    Named(String),
-    /// Any of these, none of which needs converting.
-    Either(Vec<Shape>),
 }
 
 impl Model {

@@ -162,9 +162,10 @@ fn annotation(shape: &Shape, is_input: bool) -> String {
         Shape::Word(word) => format!("Literal[{word:?}]"),
         Shape::List(item) => format!("{list}[{}]", annotation(item, is_input)),
         Shape::Map(value) => format!("{map}[str, {}]", annotation(value, is_input)),
+        Shape::Object(_) => annotation(&Shape::Map(Box::new(Shape::Any)), is_input),
         Shape::Named(name) => name.clone(),
         Shape::Either(choices) => {
-            let choices: Vec<_> = choices.iter().map(|choice| annotation(choice, is_input)).collect();
+            let choices: Vec<_> = choices.iter().map(|choice| annotation(&choice.shape, is_input)).collect();
             choices.join(" | ").replace("\"] | Literal[\"", "\", \"")
         }
     }

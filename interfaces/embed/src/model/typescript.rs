@@ -68,8 +68,11 @@ fn annotation(shape: &Shape, is_input: bool) -> String {
         Shape::Word(word) => format!("{word:?}"),
         Shape::List(item) => format!("{readonly}Array<{}>", annotation(item, is_input)),
         Shape::Map(value) => format!("Record<string, {}>", annotation(value, is_input)),
+        Shape::Object(_) => annotation(&Shape::Map(Box::new(Shape::Any)), is_input),
         Shape::Named(name) => name.clone(),
-        Shape::Either(choices) => choices.iter().map(|it| annotation(it, is_input)).collect::<Vec<_>>().join(" | "),
+        Shape::Either(choices) => {
+            choices.iter().map(|it| annotation(&it.shape, is_input)).collect::<Vec<_>>().join(" | ")
+        }
     }
 }
 

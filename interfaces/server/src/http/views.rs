@@ -6,12 +6,13 @@ use std::sync::LazyLock;
 use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, State};
 use serde_json::{Value, json};
+use turnledger::catalog::shape::type_of;
 use turnledger::prelude::*;
 
 use super::parameters::Parameters;
 use super::responses::{self, Handled};
 use super::shared::App;
-use crate::binding::{type_of, view_schema};
+use crate::binding::view_schema;
 use crate::problem::Problem;
 
 static SCHEMAS: LazyLock<HashMap<&str, Value>> =

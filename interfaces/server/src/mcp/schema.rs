@@ -1,8 +1,7 @@
 //! JSON Schema in as few words as still tell a model what to send. The ledger checks every call in full anyway.
 
 use serde_json::{Map, Value};
-
-use crate::binding::type_of;
+use turnledger::catalog::shape::{Shape, choices, type_of};
 
 type Schema = Map<String, Value>;
 
@@ -23,33 +22,48 @@ pub(super) fn shorten(schema: &mut Schema) {
         match (keyword.as_str(), value) {
             ("items" | "additionalProperties", Value::Object(inner)) => shorten(inner),
             ("properties", Value::Object(fields)) => {
-                fields.values_mut().filter_map(Value::as_object_mut).for_each(shorten)
+                for field in fields.values_mut().filter_map(Value::as_object_mut) {
+                    shorten(field);
+                }
             }
-            ("anyOf", Value::Array(choices)) => choices.iter_mut().filter_map(Value::as_object_mut).for_each(shorten),
+            ("anyOf", Value::Array(choices)) => {
+                for choice in choices.iter_mut().filter_map(Value::as_object_mut) {
+                    shorten(choice);
+                }
+            }
             _ => {}
         }
     }
 }
 
 fn flatten_choices(schema: &mut Schema) {
-    let Some(Value::Array(mut choices)) = schema.shift_remove("anyOf").or_else(|| schema.shift_remove("oneOf")) else {
-        return;
-    };
-    choices.retain(|choice| choice["type"] != "null");
-    if let [Value::Object(only)] = &mut *choices {
-        // The field's own description stands. That of a choice of shapes is needed too, to tell them apart.
-        if let Some(Value::String(about)) = only.get("description").filter(|_| only.contains_key("anyOf")) {
-            schema.insert("description".into(), about.as_str().into());
+    let whole = Value::from(schema.clone());
+    let choices: Vec<&Value> = choices(&whole).collect();
+    schema.shift_remove("anyOf");
+    schema.shift_remove("oneOf");
+    match choices[..] {
+        [] => {}
+        [Value::Object(only)] => {
+            // The field's own description stands. That of a choice of shapes is needed too, to tell them apart.
+            if let Some(about) = only.get("description").filter(|_| only.contains_key("anyOf")) {
+                schema.insert("description".into(), about.clone());
+            }
+            for (keyword, value) in only {
+                schema.entry(keyword).or_insert_with(|| value.clone());
+            }
+            flatten_choices(schema);
         }
-        std::mem::take(only).into_iter().for_each(|(keyword, value)| _ = schema.entry(keyword).or_insert(value));
-        flatten_choices(schema);
-    } else if choices.iter().all(|choice| choice["const"].is_string()) {
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let meanings = choices.iter().map(|it| format!("{}: {}", text(&it["const"]), text(&it["description"])));
-        schema.insert("description".into(), meanings.collect::<Vec<_>>().join(" ").into());
-        schema.insert("type".into(), "string".into());
-        schema.insert("enum".into(), choices.iter().map(|choice| choice["const"].clone()).collect());
-    } else {
-        schema.insert("anyOf".into(), choices.into());
+        _ => match Shape::of(&whole) {
+            shape if shape.besides_words().is_none() => {
+                let words = shape.words();
+                let meanings: Vec<_> = words.iter().map(|(word, meaning)| format!("{word}: {meaning}")).collect();
+                schema.insert("description".into(), meanings.join(" ").into());
+                schema.insert("type".into(), "string".into());
+                schema.insert("enum".into(), words.iter().map(|(word, _)| *word).collect());
+            }
+            _ => {
+                schema.insert("anyOf".into(), choices.into_iter().cloned().collect());
+            }
+        },
     }
 }

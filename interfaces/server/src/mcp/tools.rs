@@ -3,10 +3,11 @@
 use rmcp::model::{self, ToolAnnotations};
 use serde_json::{Map, Value, json};
 use turnledger::catalog::Definition;
+use turnledger::catalog::shape::requires;
 use turnledger::prelude::{Actor, Command, Invalid, Role, View};
 
 use super::schema::shorten;
-use crate::binding::{command_schema, requires, view_schema};
+use crate::binding::{command_schema, view_schema};
 
 /// How many items a view lists unless it is asked for more.
 const PAGE: u32 = 20;

@@ -8,12 +8,13 @@ use std::sync::LazyLock;
 use schemas::{Schemas, answer, named};
 use serde_json::{Map, Value, json};
 use turnledger::catalog::Definition;
+use turnledger::catalog::shape::{requires, type_of};
 use turnledger::prelude::{Agenda, View};
 
 use super::commands::{BATCH_REQUESTS, KEY_HEADER};
 use super::records::MAX_RECORDS;
 use super::{agenda, responses};
-use crate::binding::{requires, type_of, view_schema};
+use crate::binding::view_schema;
 
 pub(super) async fn document() -> axum::response::Response {
     static DOCUMENT: LazyLock<String> = LazyLock::new(|| build().to_string());
