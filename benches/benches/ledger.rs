@@ -9,7 +9,8 @@ fn commits(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("commit");
     for batch in [1, 64, 1024] {
         let folder = tempfile::tempdir().unwrap();
-        let (ours, mut numbers) = (Ours::create(folder.path()).unwrap(), 0..);
+        let ours = Ours::create(folder.path()).unwrap();
+        let mut numbers = 0..;
         let mut steps = || numbers.by_ref().take(batch).map(|number| Operation::new(0, number)).collect();
         group.throughput(Throughput::Elements(batch as u64)).bench_function(batch.to_string(), |bencher| {
             bencher.iter_batched(&mut steps, |steps| ours.commit(steps).unwrap(), BatchSize::PerIteration);
@@ -20,9 +21,11 @@ fn commits(criterion: &mut Criterion) {
 fn views(criterion: &mut Criterion) {
     let folder = tempfile::tempdir().unwrap();
     let ours = Ours::create(folder.path()).unwrap();
-    (0..100)
-        .for_each(|batch| ours.commit((0..1000).map(|step| Operation::new(0, batch * 1000 + step)).collect()).unwrap());
-    let (ledger, mut group) = (&ours.0, criterion.benchmark_group("view of 100,000 records"));
+    for batch in 0..100 {
+        ours.commit((0..1000).map(|step| Operation::new(0, batch * 1000 + step)).collect()).unwrap();
+    }
+    let ledger = &ours.0;
+    let mut group = criterion.benchmark_group("view of 100,000 records");
     let card = CardView::new("goal-7");
     group.bench_function("card", |bencher| bencher.iter(|| ledger.view(card.clone()).unwrap()));
     group.bench_function("card as of halfway", |bencher| {
@@ -41,7 +44,8 @@ fn scheduling(criterion: &mut Criterion) {
         ledger.batch((0..done + 1000).map(|todo| TodoAdd::new("g", format!("w{todo}"), "One more"))).unwrap();
         ledger.batch((0..done).map(|todo| TodoComplete::new("g", format!("w{todo}"), ["Done"]))).unwrap();
         let mut group = criterion.benchmark_group(format!("1,000 open and {done} done Todos"));
-        let (admit, next) = (TurnAdmit::new("g").turn("t").pick(true).agent("agent:a"), NextView::new("g", "agent:a"));
+        let admit = TurnAdmit::new("g").turn("t").pick(true).agent("agent:a");
+        let next = NextView::new("g", "agent:a");
         group.bench_function("admission", |bencher| bencher.iter(|| ledger.preview(admit.clone()).unwrap().unwrap()));
         group.bench_function("next", |bencher| bencher.iter(|| ledger.view(next.clone()).unwrap()));
     }

@@ -45,7 +45,10 @@ impl Contender for Ours {
 
     fn commit(&self, steps: Vec<Operation>) -> Result<()> {
         let receipts = self.0.batch(steps.into_iter().map(Operation::command))?;
-        Ok(receipts.into_iter().try_for_each(|receipt| receipt.accepted().map(drop))?)
+        for receipt in receipts {
+            receipt.accepted()?;
+        }
+        Ok(())
     }
 
     fn spent(&self) -> Result<u128> {

@@ -43,7 +43,8 @@ impl Operation {
     pub fn new(caller: u64, number: u64) -> Self {
         let id = scattered(caller, number / 2);
         let action = if number.is_multiple_of(2) { Action::Admit } else { Action::Settle };
-        let (goal, item) = (budget_of(id), format!("{id:016x}"));
+        let goal = budget_of(id);
+        let item = format!("{id:016x}");
         Self { action, by: format!("agent:{caller}"), budget: goal.clone(), goal, item, key: None }
     }
 
@@ -53,7 +54,8 @@ impl Operation {
         use Action::*;
         const TODO: [Action; 4] = [AddTodo, AdmitOnTodo, Settle, CompleteTodo];
         const ENDING: [Action; 5] = [Hold, Resume, Claim, StartAudit, Approve];
-        let (id, place) = (scattered(caller, number / 18), number as usize % 18);
+        let id = scattered(caller, number / 18);
+        let place = number as usize % 18;
         let (action, item) = match place {
             0 => (Open, String::new()),
             1..=12 => (TODO[(place - 1) % 4], format!("part-{}", (place - 1) / 4)),
@@ -64,7 +66,8 @@ impl Operation {
             StartAudit | Approve => "auditor",
             _ => "agent",
         };
-        let (by, key) = (format!("{role}:{role}-{caller}"), Some(format!("{:016x}", scattered(caller, number))));
+        let by = format!("{role}:{role}-{caller}");
+        let key = Some(format!("{:016x}", scattered(caller, number)));
         Self { action, by, goal: format!("{id:016x}"), budget: budget_of(id), item, key }
     }
 

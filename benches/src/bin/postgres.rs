@@ -62,7 +62,8 @@ fn new_name() -> Result<String> {
 fn race<Pay: FnMut(&str, &str) -> Result<()> + Send>(callers: Vec<Pay>, first: usize) -> Result<u64> {
     let start = Instant::now();
     let call = |mut pay: Pay, caller: usize| {
-        let (agent, turns) = (format!("agent:{caller}"), (0..).take_while(|_| start.elapsed() < LENGTH));
+        let agent = format!("agent:{caller}");
+        let turns = (0..).take_while(|_| start.elapsed() < LENGTH);
         turns.map(|turn| pay(&agent, &format!("t{caller}.{turn}")).map(|()| 1)).sum::<Result<u64>>()
     };
     thread::scope(|scope| {
@@ -74,21 +75,24 @@ fn race<Pay: FnMut(&str, &str) -> Result<()> + Send>(callers: Vec<Pay>, first: u
 
 /// Commands a second. Callers that wait for a pool do nothing, so a pool is as many callers as it has connections.
 fn plain(server: &str, connections: usize) -> Result<f64> {
-    let (schema, mut owner) = (new_name()?, Client::connect(server, NoTls)?);
+    let schema = new_name()?;
+    let mut owner = Client::connect(server, NoTls)?;
     owner.batch_execute(&format!("CREATE SCHEMA {schema}; SET search_path = {schema}; {PLAIN}"))?;
     owner.execute("INSERT INTO budgets VALUES ('shared', $1, 0, 0)", &[&(LIMIT as i64)])?;
     let caller = |_| {
         let mut client = Client::connect(&format!("{server}?options=-csearch_path={schema}"), NoTls)?;
-        let (admit, settle) =
-            (client.prepare("SELECT admit($1, $2, $3)")?, client.prepare("SELECT settle($1, $2, $3)")?);
+        let admit = client.prepare("SELECT admit($1, $2, $3)")?;
+        let settle = client.prepare("SELECT settle($1, $2, $3)")?;
         Ok(move |agent: &str, turn: &str| {
             client.execute(&admit, &[&turn, &agent, &(RESERVED as i64)])?;
             client.execute(&settle, &[&turn, &agent, &(USED as i64)])?;
             Ok(())
         })
     };
-    let (callers, start) = ((0..connections).map(caller).collect::<Result<_>>()?, Instant::now());
-    let (turns, seconds) = (race(callers, 0)?, start.elapsed().as_secs_f64());
+    let callers = (0..connections).map(caller).collect::<Result<_>>()?;
+    let start = Instant::now();
+    let turns = race(callers, 0)?;
+    let seconds = start.elapsed().as_secs_f64();
     let spent: i64 = owner.query_one("SELECT spent FROM budgets WHERE reserved = 0", &[])?.get(0);
     ensure!(spent as u64 == turns * USED, "the plain ledger's totals are wrong");
     owner.batch_execute(&format!("DROP SCHEMA {schema} CASCADE"))?;
@@ -97,7 +101,8 @@ fn plain(server: &str, connections: usize) -> Result<f64> {
 
 /// Commands a second, with the callers spread over that many processes.
 fn ours(server: &str, processes: usize) -> Result<f64> {
-    let (name, each) = (new_name()?, CALLERS / processes);
+    let name = new_name()?;
+    let each = CALLERS / processes;
     let owner = Ledger::init(format!("{server}?ledger={name}"))?.acting_as("owner:bench");
     owner.send(BudgetSet::new("shared", "tokens", LIMIT))?.accepted()?;
     owner.send(GoalOpen::new("g", "Keep the build green").budgets(["shared"]))?.accepted()?;
@@ -107,12 +112,18 @@ fn ours(server: &str, processes: usize) -> Result<f64> {
         let mut host = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         line_from(&mut host).map(|_ready| host)
     };
-    let (mut hosts, start) = ((0..processes).map(start_host).collect::<Result<Vec<_>>>()?, Instant::now());
-    hosts.iter_mut().for_each(|host| drop(host.stdin.take()));
+    let mut hosts = (0..processes).map(start_host).collect::<Result<Vec<_>>>()?;
+    let start = Instant::now();
+    for host in hosts.iter_mut() {
+        drop(host.stdin.take());
+    }
     let turns = hosts.iter_mut().map(|host| Ok(line_from(host)?.parse::<u64>()?)).sum::<Result<u64>>()?;
     let seconds = start.elapsed().as_secs_f64();
-    hosts.iter_mut().try_for_each(|host| host.wait().map(drop))?;
-    let (budget, records) = (owner.view(BudgetView::new("shared"))?, owner.head()?.seq);
+    for host in hosts.iter_mut() {
+        host.wait().map(drop)?;
+    }
+    let budget = owner.view(BudgetView::new("shared"))?;
+    let records = owner.head()?.seq;
     ensure!(
         (budget.spent, budget.reserved, records) == ((turns * USED).into(), 0, 3 + 2 * turns),
         "our totals are wrong"

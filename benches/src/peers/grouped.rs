@@ -27,7 +27,8 @@ pub(crate) struct Grouped<W> {
 
 impl<W: Writer> Grouped<W> {
     pub(crate) fn new(writer: W) -> Self {
-        let (writer, (jobs, queued)) = (Arc::new(Mutex::new(writer)), crossbeam_channel::bounded::<Job>(4096));
+        let writer = Arc::new(Mutex::new(writer));
+        let (jobs, queued) = crossbeam_channel::bounded::<Job>(4096);
         let shared = writer.clone();
         let committer = std::thread::spawn(move || {
             for first in &queued {
@@ -36,35 +37,44 @@ impl<W: Writer> Grouped<W> {
                 let written =
                     writer.write(&Vec::from_iter(steps.into_iter().flatten())).map_err(|error| error.to_string());
                 drop(writer);
-                answers
-                    .pop()
-                    .into_iter()
-                    .for_each(|last| drop(last.send(Answer(written.clone(), std::mem::take(&mut answers)))));
+                if let Some(last) = answers.pop() {
+                    wake(last, Answer(written, answers));
+                }
             }
         });
         Self { writer, waiting: AtomicUsize::new(0), committer: Some((jobs, committer)) }
     }
 
     pub(crate) fn commit(&self, steps: Vec<Operation>) -> Result<()> {
-        if let Some(mut writer) = (self.waiting.load(Relaxed) == 0).then(|| self.writer.try_lock()).flatten() {
+        if self.waiting.load(Relaxed) == 0
+            && let Some(mut writer) = self.writer.try_lock()
+        {
             return writer.write(&steps);
         }
         let (answer, answered) = oneshot::channel();
         self.waiting.fetch_add(1, Relaxed);
-        self.committer.iter().zip([(steps, answer)]).for_each(|((jobs, _), job)| drop(jobs.send(job)));
+        if let Some((jobs, _)) = &self.committer {
+            jobs.send((steps, answer)).map_err(|_| anyhow!("the committer has stopped"))?;
+        }
         let written = answered.recv();
         self.waiting.fetch_sub(1, Relaxed);
         let Answer(written, others) = written?;
-        others.into_iter().for_each(|other| drop(other.send(Answer(written.clone(), Vec::new()))));
+        for other in others {
+            wake(other, Answer(written.clone(), Vec::new()));
+        }
         written.map_err(|error| anyhow!(error))
     }
+}
+
+fn wake(caller: oneshot::Sender<Answer>, answer: Answer) {
+    caller.send(answer).expect("a caller waits for its answer");
 }
 
 impl<W> Drop for Grouped<W> {
     fn drop(&mut self) {
         if let Some((jobs, committer)) = self.committer.take() {
             drop(jobs);
-            let _ = committer.join();
+            committer.join().expect("the committer panicked");
         }
     }
 }

@@ -40,7 +40,9 @@ fn check(source: Source, method: &str, options @ Options { file, strict, .. }: &
         "record" => {
             let baseline = begin(options)?;
             let report = regression::record(source, baseline.as_file())?;
-            report.ok.then(|| baseline.keep()).transpose().map_err(|error| Failure::file(file, error))?;
+            if report.ok {
+                baseline.keep().map_err(|error| Failure::file(file, error))?;
+            }
             Answer::of("Report", &report)
         }
         "compare" => {

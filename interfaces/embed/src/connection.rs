@@ -7,12 +7,12 @@ use std::thread::{self, JoinHandle};
 
 use turnledger::prelude::{Clock, Error, Ledger};
 
+use crate::batcher::{self, Address};
 use crate::call::{Errand, Options, Work};
-use crate::courier::{self, Address};
 use crate::failure::Result;
 use crate::handle::Handle;
 use crate::turn::{Reach, Turns};
-use crate::{Answer, Call, Failure, Mailbox, checks, locked, waits};
+use crate::{Answer, AnswerQueue, Call, Failure, checks, locked, waits};
 
 /// A way to one ledger. It starts closed, and is opened by its first call.
 ///
@@ -29,15 +29,15 @@ struct Shared {
     /// Held while closing, so that a second caller too returns only when it is done.
     closing: Mutex<()>,
     /// Started by the first awaited call.
-    courier: Mutex<Option<Courier>>,
-    /// The threads of awaited calls that the courier does not carry.
+    batcher: Mutex<Option<Batcher>>,
+    /// The threads of awaited calls that share no commit.
     apart: Mutex<Vec<JoinHandle<()>>>,
     /// An export fails a commit that has any command in it, so its calls share none.
     is_export: AtomicBool,
     turns: Turns,
 }
 
-type Courier = (Sender<(Errand, Address)>, JoinHandle<()>);
+type Batcher = (Sender<(Errand, Address)>, JoinHandle<()>);
 
 impl Default for Connection {
     fn default() -> Self {
@@ -52,17 +52,17 @@ impl Connection {
             .into()
     }
 
-    /// Starts a call, and never blocks. Its answer arrives in `mailbox`.
-    pub fn submit(&self, call: Call<'_>, mailbox: &Arc<Mailbox>, ticket: u64) {
+    /// Starts a call, and never blocks. Its answer arrives in `queue`.
+    pub fn submit(&self, call: Call<'_>, queue: &Arc<AnswerQueue>, ticket: u64) {
         let started = Failure::catching(|| match self.read(call)? {
-            Some(work) => self.shared.start(work, (mailbox.clone(), ticket)),
+            Some(work) => self.shared.start(work, (queue.clone(), ticket)),
             None => {
-                mailbox.deliver([(ticket, Answer::Nothing)]);
+                queue.deliver([(ticket, Answer::Nothing)]);
                 Ok(())
             }
         });
         if let Err(failure) = started {
-            mailbox.deliver([(ticket, Answer::Failure(failure))]);
+            queue.deliver([(ticket, Answer::Failure(failure))]);
         }
     }
 
@@ -82,7 +82,10 @@ impl Drop for Connection {
         if self.pid != std::process::id() {
             std::mem::forget(shared);
         } else if shared.handle.needs_closing() {
-            let _ = thread::Builder::new().name("turnledger-close".into()).spawn(move || shared.close());
+            let closing = thread::Builder::new().name("turnledger-close".into()).spawn(move || shared.close());
+            if let Err(error) = closing {
+                tracing::warn!(%error, "cannot start a thread to close a dropped ledger");
+            }
         }
     }
 }
@@ -105,26 +108,27 @@ impl Shared {
         }
     }
 
-    fn spawn(self: &Arc<Self>, work: Work, (mailbox, ticket): Address) -> Result<JoinHandle<()>> {
+    fn spawn(self: &Arc<Self>, work: Work, (queue, ticket): Address) -> Result<JoinHandle<()>> {
         let shared = self.clone();
-        mailbox.expect(ticket);
+        queue.expect(ticket);
         let run = move || {
-            let answer = Failure::catching(|| shared.run(work, &mut || mailbox.is_cancelled(ticket)));
-            mailbox.cancel(ticket);
-            mailbox.deliver([(ticket, answer.into())]);
+            let answer = Failure::catching(|| shared.run(work, &mut || queue.is_cancelled(ticket)));
+            queue.cancel(ticket);
+            queue.deliver([(ticket, answer.into())]);
         };
         Ok(thread::Builder::new().name("turnledger-call".into()).spawn(run)?)
     }
 
     fn queue(self: &Arc<Self>, errand: Errand, address: Address) -> Result<()> {
-        let mut courier = locked(&self.courier);
+        let mut batcher = locked(&self.batcher);
         self.handle.ensure_open()?;
-        let (errands, _) = match &mut *courier {
-            Some(courier) => courier,
+        let (errands, _) = match &mut *batcher {
+            Some(batcher) => batcher,
             none => {
-                let ((errands, queued), shared) = (mpsc::channel(), self.clone());
-                let carry = move || courier::carry(&shared.handle, &shared.turns, &queued);
-                none.insert((errands, thread::Builder::new().name("turnledger-courier".into()).spawn(carry)?))
+                let (errands, queued) = mpsc::channel();
+                let shared = self.clone();
+                let run = move || batcher::run(&shared.handle, &shared.turns, &queued);
+                none.insert((errands, thread::Builder::new().name("turnledger-batcher".into()).spawn(run)?))
             }
         };
         errands.send((errand, address)).map_err(Failure::internal)
@@ -166,9 +170,14 @@ impl Shared {
     fn close(&self) {
         let _closing = locked(&self.closing);
         self.handle.begin_closing();
-        let courier = locked(&self.courier).take();
+        let batcher = locked(&self.batcher).take();
         let apart = std::mem::take(&mut *locked(&self.apart));
-        courier.map(|(_, thread)| thread).into_iter().chain(apart).for_each(|thread| drop(thread.join()));
+        // The sender is dropped here, which ends the batcher once it has answered all that is queued.
+        for thread in batcher.map(|(_, thread)| thread).into_iter().chain(apart) {
+            if thread.join().is_err() {
+                tracing::error!("a thread that answers calls panicked");
+            }
+        }
         if let Some(ledger) = self.handle.take() {
             self.turns.end_all(&ledger);
         }

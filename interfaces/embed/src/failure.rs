@@ -64,14 +64,18 @@ impl From<ledger::Refusal> for Refusal {
     fn from(refusal: ledger::Refusal) -> Self {
         let mut facts = if let Ok(Value::Object(facts)) = serde_json::to_value(&refusal) { facts } else { Map::new() };
         facts.retain(|name, _| !matches!(name.as_str(), "code" | "message" | "next" | "retry_at"));
-        let (code, message, next) = (refusal.code(), refusal.message(), refusal.next());
+        let code = refusal.code();
+        let message = refusal.message();
+        let next = refusal.next();
         Self { code, message, next, retry_at: refusal.retry_at(), facts }
     }
 }
 
 impl Failure {
     fn new(kind: FaultKind, code: &str, message: impl Display, next: &str) -> Self {
-        let (code, message, next) = (code.into(), message.to_string(), next.into());
+        let code = code.into();
+        let message = message.to_string();
+        let next = next.into();
         Self(Box::new(Fault { kind, code, message, next, retry_at: None, seq: None, facts: Map::new() }))
     }
 
@@ -120,7 +124,8 @@ impl Failure {
 impl From<ledger::Refusal> for Failure {
     fn from(refusal: ledger::Refusal) -> Self {
         let Refusal { code, message, next, retry_at, facts } = refusal.into();
-        let (kind, code) = (FaultKind::Refused, code.word().into());
+        let kind = FaultKind::Refused;
+        let code = code.word().into();
         Self(Box::new(Fault { kind, code, message, next, retry_at, seq: None, facts }))
     }
 }

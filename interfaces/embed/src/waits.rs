@@ -19,7 +19,8 @@ const PAGE: usize = 256;
 pub(crate) fn records(handle: &Handle, options: &Options, is_interrupted: &mut dyn FnMut() -> bool) -> Result<Answer> {
     let page = in_slices(handle, options, SLICE, is_interrupted, |slice| {
         handle.with_ledger(|ledger| {
-            let (mut records, mut page) = (ledger.subscribe(options.start), Vec::new());
+            let mut records = ledger.subscribe(options.start);
+            let mut page = Vec::new();
             while page.len() < PAGE
                 && let Some(entry) = records.next_within(if page.is_empty() { slice } else { Duration::ZERO })?
             {
@@ -33,7 +34,8 @@ pub(crate) fn records(handle: &Handle, options: &Options, is_interrupted: &mut d
 
 /// The agenda once it lists something other than `known` does, or as it is at the timeout.
 pub(crate) fn agenda(handle: &Handle, options: &Options, is_interrupted: &mut dyn FnMut() -> bool) -> Result<Answer> {
-    let (view, asked) = (AgendaView { agent: options.agent.clone() }, Instant::now());
+    let view = AgendaView { agent: options.agent.clone() };
+    let asked = Instant::now();
     let mut latest: Agenda = handle.with_ledger(|ledger| Ok(ledger.view(view.clone())?))?;
     // Each slice works the agenda out afresh, so a large one gets longer slices.
     let slice = (asked.elapsed() * 100).clamp(SLICE, LONGEST_SLICE);
@@ -64,7 +66,8 @@ fn in_slices<T>(
     is_interrupted: &mut dyn FnMut() -> bool,
     mut attempt: impl FnMut(Duration) -> Result<Option<T>>,
 ) -> Result<Option<T>> {
-    let (start, timeout) = (Instant::now(), options.timeout.map_or(Duration::MAX, Duration::from));
+    let start = Instant::now();
+    let timeout = options.timeout.map_or(Duration::MAX, Duration::from);
     loop {
         let found = attempt(timeout.saturating_sub(start.elapsed()).min(slice))?;
         if found.is_some() || start.elapsed() >= timeout || is_interrupted() {

@@ -4,10 +4,10 @@ import { createRequire } from "node:module";
 
 export interface Connection {
   call(method: string, argument: string): string;
-  submit(method: string, argument: string, actor: string | undefined, mailbox: Mailbox, ticket: number): void;
+  submit(method: string, argument: string, actor: string | undefined, queue: AnswerQueue, ticket: number): void;
 }
 
-export interface Mailbox {
+export interface AnswerQueue {
   take(): string;
   cancel(ticket: number): void;
 }
@@ -33,7 +33,7 @@ interface Operation {
 
 interface Addon {
   Connection: new () => Connection;
-  Mailbox: new (wake: () => void) => Mailbox;
+  AnswerQueue: new (wake: () => void) => AnswerQueue;
   describe(): string;
   startLog(level: string, wake: () => void): void;
   takeLog(): string;

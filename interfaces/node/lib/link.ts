@@ -13,8 +13,8 @@ const awaited = new Map<number, [resolve: (answer: Answer) => void, link: Link]>
 const anchor = setInterval(() => undefined, 2 ** 30).unref();
 let tickets = 0;
 
-const mailbox = new addon.Mailbox(() => {
-  for (const [ticket, answer] of JSON.parse(mailbox.take()) as [number, Answer][]) {
+const queue = new addon.AnswerQueue(() => {
+  for (const [ticket, answer] of JSON.parse(queue.take()) as [number, Answer][]) {
     awaited.get(ticket)?.[0](answer);
     awaited.delete(ticket);
   }
@@ -43,7 +43,7 @@ export class Link {
   async wait<T>(method: string, argument: object, signal?: AbortSignal): Promise<T> {
     signal?.throwIfAborted();
     const ticket = newTicket();
-    const cancel = () => mailbox.cancel(ticket);
+    const cancel = () => queue.cancel(ticket);
     const answered = this.#submit(ticket, method, argument);
     signal?.addEventListener("abort", cancel);
     const answer = await answered;
@@ -53,7 +53,7 @@ export class Link {
   }
 
   #submit(ticket: number, method: string, argument: object, actor?: string): Promise<Answer> {
-    this.#connection.submit(method, written(argument), actor, mailbox, ticket);
+    this.#connection.submit(method, written(argument), actor, queue, ticket);
     anchor.ref();
     return new Promise((resolve) => awaited.set(ticket, [resolve, this]));
   }

@@ -32,24 +32,24 @@ impl Connection {
         written(|json| write_answer(json, &answer))
     }
 
-    /// Starts a call, whose answer arrives in the mailbox under the ticket.
+    /// Starts a call, whose answer arrives in the queue under the ticket.
     #[napi(catch_unwind)]
-    pub fn submit(&self, method: String, argument: String, actor: Option<String>, mailbox: &Mailbox, ticket: i64) {
+    pub fn submit(&self, method: String, argument: String, actor: Option<String>, queue: &AnswerQueue, ticket: i64) {
         let call = Call { method: &method, argument: &argument, actor: actor.as_deref() };
-        self.0.submit(call, &mailbox.0, ticket.unsigned_abs());
+        self.0.submit(call, &queue.0, ticket.unsigned_abs());
     }
 }
 
 /// The answers that one event loop awaits.
 #[napi]
-pub struct Mailbox(Arc<embed::Mailbox>);
+pub struct AnswerQueue(Arc<embed::AnswerQueue>);
 
 #[napi]
-impl Mailbox {
+impl AnswerQueue {
     /// `wake` is called on the loop when there are answers. It does not keep the process alive.
     #[napi(constructor, catch_unwind)]
     pub fn new(wake: Function<'_, (), ()>) -> Result<Self> {
-        Ok(Self(embed::Mailbox::new(waker(&wake)?)))
+        Ok(Self(embed::AnswerQueue::new(waker(&wake)?)))
     }
 
     /// Every `[ticket, answer]` that has arrived.

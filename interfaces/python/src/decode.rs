@@ -65,7 +65,8 @@ struct Class {
 
 impl Makers {
     fn find(py: Python<'_>) -> PyResult<Self> {
-        let (module, mut classes) = (py.import("turnledger.model")?, HashMap::new());
+        let module = py.import("turnledger.model")?;
+        let mut classes = HashMap::new();
         for (name, named) in &model(py).types {
             if let Form::Fields(fields) = &named.form {
                 let fields = fields.iter().map(|Field { name: field, shape, .. }| match (&**name, &**field) {
@@ -129,7 +130,8 @@ impl<'py> Decoder<'py> {
     }
 
     fn value(&self, shape: &Shape, json: &str) -> Value<'py> {
-        let (py, text) = (self.py, || read::<Text<'_>>(json).map(|text| text.0));
+        let py = self.py;
+        let text = || read::<Text<'_>>(json).map(|text| text.0);
         match shape {
             Shape::Boolean => (json == "true").into_bound_py_any(py),
             Shape::Integer | Shape::Total => match json.parse::<i64>() {

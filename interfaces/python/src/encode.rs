@@ -22,7 +22,8 @@ struct Json<'py> {
 
 impl Serialize for Json<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (value, py) = (&self.value, self.value.py());
+        let value = &self.value;
+        let py = self.value.py();
         if self.depth > DEEPEST {
             Err(Error::custom("is nested too deeply"))
         } else if let Ok(text) = value.cast::<PyString>() {
@@ -57,7 +58,8 @@ impl<'py> Json<'py> {
     }
 
     fn other<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (value, py) = (&self.value, self.value.py());
+        let value = &self.value;
+        let py = self.value.py();
         if let Ok(tag) = value.get_type().getattr(intern!(py, "_tag")) {
             self.fields(tag, serializer)
         } else if let Ok(entries) = value.cast::<PyMapping>() {

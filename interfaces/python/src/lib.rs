@@ -50,18 +50,18 @@ impl Connection {
         if matches!(answer, Answer::Failure(_)) { Err(PyErr::from_value(value)) } else { Ok(value) }
     }
 
-    /// Starts a call, whose answer arrives in the mailbox under the ticket.
+    /// Starts a call, whose answer arrives in the queue under the ticket.
     fn submit(
         &self,
         method: &str,
         argument: &Bound<'_, PyAny>,
         actor: Option<&str>,
-        mailbox: &Mailbox,
+        queue: &AnswerQueue,
         ticket: u64,
     ) -> PyResult<()> {
         log::follow_level(argument.py())?;
         match encode::to_json(argument) {
-            Ok(argument) => self.0.submit(Call { method, argument: &argument, actor }, &mailbox.answers, ticket),
+            Ok(argument) => self.0.submit(Call { method, argument: &argument, actor }, &queue.answers, ticket),
             Err(failure) => return Err(PyErr::from_value(decode::answer(argument.py(), &Answer::Failure(failure))?)),
         }
         Ok(())
@@ -70,14 +70,14 @@ impl Connection {
 
 /// The answers that one event loop awaits.
 #[pyclass(frozen, module = "turnledger._native")]
-struct Mailbox {
-    answers: Arc<embed::Mailbox>,
+struct AnswerQueue {
+    answers: Arc<embed::AnswerQueue>,
     /// The end that is written and the end that is read. They close together, so writing never raises `SIGPIPE`.
     sockets: Arc<(UnixStream, UnixStream)>,
 }
 
 #[pymethods]
-impl Mailbox {
+impl AnswerQueue {
     #[new]
     fn new() -> PyResult<Self> {
         let sockets = Arc::new(UnixStream::pair()?);
@@ -85,7 +85,7 @@ impl Mailbox {
         sockets.1.set_nonblocking(true)?;
         let shared = sockets.clone();
         let wake = move || warn_unless_busy((&shared.0).write(&[0]));
-        Ok(Self { answers: embed::Mailbox::new(wake), sockets })
+        Ok(Self { answers: embed::AnswerQueue::new(wake), sockets })
     }
 
     /// A descriptor that is readable when there are answers.
@@ -134,7 +134,7 @@ fn describe(py: Python<'_>) -> String {
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<Connection>()?;
-    module.add_class::<Mailbox>()?;
+    module.add_class::<AnswerQueue>()?;
     module.add_function(wrap_pyfunction!(decode::events, module)?)?;
     module.add_function(wrap_pyfunction!(forward_log, module)?)?;
     module.add_function(wrap_pyfunction!(describe, module)?)

@@ -51,7 +51,7 @@ class Link:
         try:
             return await self._start(method, argument, None, loop.create_future(), ticket, inbox)
         finally:
-            inbox.mailbox.cancel(ticket)
+            inbox.answers.cancel(ticket)
 
     def _start(
         self,
@@ -62,7 +62,7 @@ class Link:
         ticket: int,
         inbox: "_Inbox",
     ) -> asyncio.Future[Any]:
-        self._connection.submit(method, argument, actor, inbox.mailbox, ticket)
+        self._connection.submit(method, argument, actor, inbox.answers, ticket)
         inbox.awaited[ticket] = future
         return future
 
@@ -82,11 +82,11 @@ class _Inbox:
     """The calls that one event loop awaits. The loop is woken once for all the answers that a commit gives."""
 
     def __init__(self) -> None:
-        self.mailbox = _native.Mailbox()
+        self.answers = _native.AnswerQueue()
         self.awaited: dict[int, asyncio.Future[Any]] = {}
 
     def hand_out(self) -> None:
-        for ticket, answer in self.mailbox.take():
+        for ticket, answer in self.answers.take():
             future = self.awaited.pop(ticket, None)
             if future is None or future.done():
                 continue
@@ -104,7 +104,7 @@ def _inbox_of(loop: asyncio.AbstractEventLoop) -> _Inbox:
     inbox = _inboxes.get(loop)
     if inbox is None:
         inbox = _inboxes[loop] = _Inbox()
-        loop.add_reader(inbox.mailbox.fileno(), inbox.hand_out)
+        loop.add_reader(inbox.answers.fileno(), inbox.hand_out)
     return inbox
 
 

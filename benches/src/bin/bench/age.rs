@@ -47,7 +47,8 @@ fn write(records: u64, folder: &Path) -> Result<String> {
 /// Times lone commands here and on a new ledger, in turn.
 fn commands(folder: &Path) -> Result<String> {
     let new_folder = tempfile::tempdir()?;
-    let (old, new) = (Ours(Ledger::open(folder)?), Ours::create(new_folder.path())?);
+    let old = Ours(Ledger::open(folder)?);
+    let new = Ours::create(new_folder.path())?;
     let caller = old.0.head()?.seq % (1 << 20) + 1;
     let time =
         |ours: &Ours, number| timed(|| ours.commit(vec![Operation::new(caller, number)])).map(|((), took)| took * 1e6);

@@ -75,7 +75,10 @@ fn measure<C: Contender>(mix: Mix, load: &Load) -> Result<Figures> {
     let ((), seconds) = timed(|| {
         thread::scope(|scope| {
             let callers: Vec<_> = shares.into_iter().map(|share| scope.spawn(move || call(share))).collect();
-            callers.into_iter().try_for_each(|caller| caller.join().expect("a caller panicked"))
+            for caller in callers {
+                caller.join().expect("a caller panicked")?;
+            }
+            anyhow::Ok(())
         })
     })?;
     ensure!(contender.spent()? == u128::from(debits), "the totals are wrong");

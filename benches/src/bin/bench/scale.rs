@@ -44,7 +44,8 @@ fn typical<T>(mut call: impl FnMut() -> Result<T, Error>) -> Result<f64> {
 
 /// Sends the commands in batches, and gives the seconds for each.
 fn send_all(ledger: &Ledger, mut commands: impl Iterator<Item = Addressed>) -> Result<f64> {
-    let (mut count, mut seconds) = (0, 0.0);
+    let mut count = 0;
+    let mut seconds = 0.0;
     loop {
         let (receipts, took) = timed(|| ledger.batch(commands.by_ref().take(1000)))?;
         ensure!(receipts.iter().all(|receipt| receipt.result.is_ok()), "a command was refused");
@@ -60,7 +61,8 @@ fn reopened(ledger: Ledger, folder: &Path, goal: &str, writing: f64) -> Result<T
     drop(ledger);
     drop(Ledger::open(folder)?);
     let (ledger, opening) = timed(|| Ledger::open(folder))?;
-    let (ledger, halfway) = (ledger.acting_as("agent:a"), ledger.head()?.seq / 2);
+    let halfway = ledger.head()?.seq / 2;
+    let ledger = ledger.acting_as("agent:a");
     let lately = ledger.entry(ledger.head()?.seq / 100 * 99)?.record.at;
     Ok(vec![
         ("a command, in batches", writing),
@@ -82,7 +84,8 @@ fn one_goal(folder: &Path, turns: u64, window: Option<Span>) -> Result<Times> {
     ledger.send(window.into_iter().fold(BudgetSet::new("b", "tokens", LIMIT), BudgetSet::window))?.accepted()?;
     let start = ledger.send(GoalOpen::new("g", "Keep the build green").budgets(["b"]))?.at;
     let turn = |number| {
-        let (turn, at) = (format!("t{number}"), start + Span::seconds(number));
+        let turn = format!("t{number}");
+        let at = start + Span::seconds(number);
         let settle = TurnWriteback::new("g", &turn, TurnOutcome::Progress).usage([("tokens", USED)]);
         let admit = TurnAdmit::new("g").turn(turn).reserve([("tokens", USED)]);
         [Command::from(admit).at(at), Command::from(settle).at(at)]

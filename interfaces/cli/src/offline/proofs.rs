@@ -80,8 +80,12 @@ impl Sign {
             (checkpoint, _) => checkpoint?,
         };
         let note = checkpoint.sign(&key)?;
-        latest.iter().try_for_each(|latest| write_text(latest, true, &note))?;
-        output.iter().try_for_each(|file| save(file, &note))?;
+        if let Some(latest) = &latest {
+            write_text(latest, true, &note)?;
+        }
+        if let Some(file) = &output {
+            save(file, &note)?;
+        }
         options.answer(&json!({ "ok": true, "records": checkpoint.size(), "checkpoint": note }), |page| {
             let Some(file) = &output else {
                 page.verbatim(&note);

@@ -36,7 +36,8 @@ pub(super) fn left_out(page: &mut Page, how_many: u64, noun: &str) {
 }
 
 fn place(finding: &Finding) -> String {
-    let (seq, line) = (finding.seq.map(|seq| format!("seq {seq}")), finding.line.map(|line| format!("line {line}")));
+    let seq = finding.seq.map(|seq| format!("seq {seq}"));
+    let line = finding.line.map(|line| format!("line {line}"));
     let parts: Vec<_> = [seq, finding.file.clone(), line].into_iter().flatten().collect();
     if parts.is_empty() { String::new() } else { format!("{}: ", parts.join(", ")) }
 }
@@ -44,6 +45,7 @@ fn place(finding: &Finding) -> String {
 /// The closing line: what was done, and how many faults and notes came of it.
 pub(super) fn conclude(page: &mut Page, ok: bool, done: impl Display, findings: &Findings) {
     let (style, label) = if ok { (GOOD, "ok:") } else { (BAD, "failed:") };
-    let (faults, notes) = (count(findings.faults(), "fault"), count(findings.notes(), "note"));
+    let faults = count(findings.faults(), "fault");
+    let notes = count(findings.notes(), "note");
     page.gap().labelled(style, label, format!("{done}: {faults}, {notes}."));
 }

@@ -33,7 +33,9 @@ pub(super) fn result(page: &mut Page, result: &Value) {
                 _ => lines.push(fact),
             }
         }
-        lines.iter().for_each(|line| _ = page.line(line));
+        for line in lines.iter() {
+            page.line(line);
+        }
     });
 }
 
@@ -54,7 +56,9 @@ pub(crate) fn details(page: &mut Page, value: &Value) {
     for (name, value) in fields().filter(|(_, value)| is_flat(value)) {
         page.beside(FAINT, name, margin.unwrap_or(0), |page| match value {
             Value::Array(items) if items.iter().any(|item| item.as_str().is_some_and(|text| text.contains(' '))) => {
-                items.iter().for_each(|item| _ = page.labelled(FAINT, "-", cell(name, item)));
+                for item in items.iter() {
+                    page.labelled(FAINT, "-", cell(name, item));
+                }
             }
             _ => _ = page.line(cell(name, value)),
         });

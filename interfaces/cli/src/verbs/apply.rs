@@ -54,7 +54,8 @@ struct Numbered {
 impl Apply {
     pub(crate) fn run(self, options: &Options) -> Result<Exit> {
         let (input, length) = options::input(&self.file)?;
-        let (ledger, actor) = (options.ledger()?, options.actor());
+        let ledger = options.ledger()?;
+        let actor = options.actor();
         let input: Box<dyn Read + Send> = match length {
             Some(_) if !io::stdout().is_terminal() => Box::new(output::bytes_bar("Applying", length).wrap_read(input)),
             _ => input,
@@ -94,7 +95,9 @@ fn parse(input: impl Read, actor: &Actor, chunks: &Sender<Chunk>) {
             return;
         }
     }
-    let _ = chunks.send(chunk);
+    if chunks.send(chunk).is_err() {
+        tracing::debug!("apply stopped before the end of its input");
+    }
 }
 
 /// Where a line looks like part of a file of another form, the complaint says so.
@@ -110,7 +113,8 @@ fn request(line: &str, actor: &Actor) -> Result<Request, Invalid> {
 
 /// Returns the exit status, and the number of the last line that ran.
 fn commit_all(ledger: &Ledger, chunks: &Receiver<Chunk>, printer: Sender<Vec<Numbered>>) -> Result<(Exit, u64)> {
-    let (mut exit, mut last_line) = (Exit::Done, 0);
+    let mut exit = Exit::Done;
+    let mut last_line = 0;
     while let Some(Chunk { lines, error, .. }) = gather(chunks) {
         let first = lines.first().map_or(last_line, |(number, _)| *number);
         last_line = lines.last().map_or(last_line, |(number, _)| *number);
@@ -157,8 +161,11 @@ fn commit(ledger: &Ledger, lines: Vec<(u64, Result<Request, Invalid>)>) -> Resul
 
 fn print(batches: &Receiver<Vec<Numbered>>) -> io::Result<()> {
     let mut out = JsonLines::new();
-    batches.iter().try_for_each(|replies| {
-        replies.iter().try_for_each(|reply| out.push(reply))?;
-        out.flush()
-    })
+    for replies in batches {
+        for reply in &replies {
+            out.push(reply)?;
+        }
+        out.flush()?;
+    }
+    Ok(())
 }

@@ -27,7 +27,8 @@ impl Init {
             Err(error) => return Err(error.into()),
         };
         let LedgerCreated { ledger: id, clock, .. } = ledger.journal().origin()?;
-        let (place, records) = (options.shown_place(), ledger.head()?.seq);
+        let place = options.shown_place();
+        let records = ledger.head()?.seq;
         ensure!(self.clock.is_none_or(|asked| asked == clock), "the ledger in {place} has the {clock} clock, for good");
         let result = json!({ "ok": true, "created": created, "ledger": id, "clock": clock, "records": records });
         options.answer(&result, |page| {

@@ -33,14 +33,16 @@ impl Resume {
             return offer(options, &choices);
         }
         let Some(choice) = choices.pop() else {
-            let (message, next) = ("No Goal has anything to resume.", "See how they stand:");
+            let message = "No Goal has anything to resume.";
+            let next = "See how they stand:";
             return refuse(options, Code::NothingToResume, message, next, &options.command_line(["status"]));
         };
         let command = match (choice.command, choice.code) {
             (Some(command @ Command::RunContinue(_)), _) => command,
             // Only a Continue could help, and the view has the reason why it would not.
             (_, Some(code @ (Code::NotResumable | Code::WorkspaceBusy | Code::Queued))) => {
-                let (message, next) = (choice.message.unwrap_or_default(), choice.next.unwrap_or_default());
+                let message = choice.message.unwrap_or_default();
+                let next = choice.next.unwrap_or_default();
                 return refuse(options, code, &message, &next, &options.command_line(["status"]).operand(&choice.goal));
             }
             _ => GoalResume { goal: choice.goal, broad: self.broad.then_some(true) }.into(),
@@ -50,7 +52,8 @@ impl Resume {
 }
 
 fn eligible(ledger: &Ledger) -> Result<Vec<ResumeEligibility>> {
-    let (mut eligible, mut next_page) = (Vec::new(), Some(0));
+    let mut eligible = Vec::new();
+    let mut next_page = Some(0);
     while let Some(after) = next_page {
         let GoalList { goals, next_after, .. } = ledger.view(GoalsView::new().after(after))?;
         for summary in goals {
@@ -116,7 +119,8 @@ impl Continue {
     pub(crate) fn run(self, options: &Options) -> Result<Exit> {
         let ledger = options.ledger()?;
         let Some(offered) = latest_run(&ledger, &self.goal)? else {
-            let (message, hint) = (format!("Goal {} has had no Run.", self.goal), ["run", "start", "--help"]);
+            let message = format!("Goal {} has had no Run.", self.goal);
+            let hint = ["run", "start", "--help"];
             return refuse(options, Code::NotFound, &message, "Start one.", &options.command_line(hint));
         };
         let budgets = crate::options::once_each("budgets", self.budgets)?;

@@ -23,9 +23,14 @@ impl Salvage {
         let damaged = &options.place;
         let folder = self.folder.unwrap_or_else(|| beside(damaged));
         let bar = output::records_bar("Salvaging", None);
-        let salvaged = journal::salvage(damaged, &folder, |seq| _ = (seq % 1024 == 0).then(|| bar.set_position(seq)))?;
+        let salvaged = journal::salvage(damaged, &folder, |seq| {
+            if seq % 1024 == 0 {
+                bar.set_position(seq);
+            }
+        })?;
         drop(bar);
-        let (Salvaged { kept, until, lost, is_end_known, .. }, folder) = (salvaged, folder.to_string_lossy());
+        let Salvaged { kept, until, lost, is_end_known, .. } = salvaged;
+        let folder = folder.to_string_lossy();
         let is_whole = lost == 0 && is_end_known;
         let result = json!({
             "ok": is_whole, "folder": folder, "records": kept.seq, "head": kept.hash, "until": until,
@@ -49,7 +54,8 @@ fn describe(page: &mut Page, Salvaged { kept, until, lost, is_end_known, .. }: &
     if *lost == 0 {
         page.labelled(GOOD, "lost:", "None that is known of.");
     } else {
-        let (lost, first) = (count(lost, "record"), number(kept.seq + 1));
+        let lost = count(lost, "record");
+        let first = number(kept.seq + 1);
         let advice = "The new ledger knows nothing of what was spent or stopped from there on.";
         page.labelled(BAD, "lost:", format!("At least {lost}, from record {first}. {advice}"));
     }

@@ -27,7 +27,11 @@ impl Export {
     pub(crate) fn run(self, options: &Options) -> Result<Exit> {
         let journal = options.journal()?;
         let bar = output::records_bar("Exporting", Some(journal.head()?.seq));
-        let progress = |seq| _ = (seq % 1024 == 0).then(|| bar.set_position(seq));
+        let progress = |seq| {
+            if seq % 1024 == 0 {
+                bar.set_position(seq);
+            }
+        };
         let Some(path) = output::file_named(self.output) else {
             if io::stdout().is_terminal() {
                 bar.finish_and_clear();
@@ -65,7 +69,8 @@ impl Restore {
         let input = output::bytes_bar("Restoring", length).wrap_read(input);
         let head = journal::restore(BufReader::with_capacity(1 << 18, input), &options.place, |_| {})?;
         options.answer(&json!({ "ok": true, "records": head.seq, "head": head.hash }), |page| {
-            let (records, place) = (count(head.seq, "record"), options.shown_place());
+            let records = count(head.seq, "record");
+            let place = options.shown_place();
             page.labelled(GOOD, "ok:", format!("Restored {records} into {place}."));
             options.note_hidden_ledger(page);
         })?;

@@ -72,7 +72,8 @@ fn a_mark_carriage_returns_and_blank_lines_change_nothing() {
 fn each_line_is_answered_before_the_next_is_sent() {
     let site = Site::manual();
     let mut apply = site.shell("turnledger apply").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut input, mut replies) = (apply.stdin.take().unwrap(), BufReader::new(apply.stdout.take().unwrap()).lines());
+    let mut input = apply.stdin.take().unwrap();
+    let mut replies = BufReader::new(apply.stdout.take().unwrap()).lines();
     let mut send = |text: &str| -> Value {
         input.write_all(text.as_bytes()).unwrap();
         serde_json::from_str(&replies.next().unwrap().unwrap()).unwrap()

@@ -120,7 +120,8 @@ fn every_state_has_a_card_whose_command_runs() {
     for (name, script) in CASES {
         let site = Site::manual();
         site.ok(&format!("{WORDS}\n{script}"));
-        let (text, card) = (site.ok("turnledger status parser"), site.show("card --goal parser"));
+        let text = site.ok("turnledger status parser");
+        let card = site.show("card --goal parser");
         assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
         insta::with_settings!({ omit_expression => true }, { insta::assert_snapshot!(name.replace(' ', "_"), text) });
         if card["next"]["role"] == "owner" {

@@ -12,7 +12,8 @@ fn every_command_and_view_is_there_with_a_flag_for_each_field() {
     let site = Site::empty();
     let commands = Command::ALL.iter().map(|it| (it.name.replace('.', " "), it));
     for (words, definition) in commands.chain(View::ALL.iter().map(|it| (format!("show {}", it.name), it))) {
-        let (help, schema) = (site.ok(&format!("turnledger {words} -h")), definition.input.inline().to_value());
+        let help = site.ok(&format!("turnledger {words} -h"));
+        let schema = definition.input.inline().to_value();
         assert!(help.contains(&format!("Usage: turnledger {words} ")), "{help}");
         for field in schema["properties"].as_object().into_iter().flat_map(|fields| fields.keys()) {
             assert!(help.contains(&format!("--{} ", field.replace('_', "-"))), "{words} lacks {field}");
@@ -23,7 +24,8 @@ fn every_command_and_view_is_there_with_a_flag_for_each_field() {
 #[test]
 fn the_schema_and_the_completions_know_every_command() {
     let site = Site::empty();
-    let (schema, completions) = (site.json("turnledger schema"), site.ok("turnledger completions fish"));
+    let schema = site.json("turnledger schema");
+    let completions = site.ok("turnledger completions fish");
     for definition in Command::ALL {
         assert_eq!(schema["commands"][definition.name]["fields"], definition.input.inline().to_value());
         assert!(completions.contains(&format!("-a \"{}\"", definition.name.rsplit('.').next().unwrap())));

@@ -135,7 +135,9 @@ fn with_real_output(page: &str) -> String {
         site.write("script", script);
         site.ok(&format!("install -m 755 script {name}"));
     }
-    let (mut real, mut command, mut in_block) = (String::new(), String::new(), false);
+    let mut real = String::new();
+    let mut command = String::new();
+    let mut in_block = false;
     for line in page.split_inclusive('\n') {
         if line.starts_with("```") {
             in_block = line.trim_end() == "```console";

@@ -31,7 +31,8 @@ fn an_audit_finds_a_bill_paid_twice_and_keeps_text_as_text() {
     assert_eq!(audit["findings"][0]["seq"], 7);
     assert_eq!(faulty(&site, "turnledger --json audit journal .turnledger")["findings"], audit["findings"]);
 
-    let (page, sheet) = (site.read("march.html"), site.read("march.csv"));
+    let page = site.read("march.html");
+    let sheet = site.read("march.csv");
     assert!(page.contains("alert(1)") && !page.contains("<script"));
     assert!(sheet.contains(",'=bill,"), "{sheet}");
     assert_eq!(site.run("turnledger audit journal march.jsonl --html march.html").status, 2);

@@ -51,7 +51,8 @@ fn exec_tells_its_command_no_password() {
 fn the_manual_moves_a_ledger_in_and_out() {
     let Some(url) = new_database_place() else { return };
     let mut blocks = include_str!("../../../../docs/postgres.md").split("```");
-    let (site, script) = (Site::live(), blocks.find_map(|it| it.strip_prefix("sh\nturnledger")).unwrap());
+    let site = Site::live();
+    let script = blocks.find_map(|it| it.strip_prefix("sh\nturnledger")).unwrap();
     site.ok(&format!("URL='{url}'; turnledger goal open --goal g --objective Ship; turnledger{script}"));
     assert_eq!(site.ok("turnledger --ledger .turnledger-copy export"), site.ok("turnledger export"));
 }

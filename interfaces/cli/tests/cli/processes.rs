@@ -31,7 +31,8 @@ fn one_shot_calls_side_by_side_make_one_chain_and_exact_totals() {
         processes.into_iter().flat_map(|process| -> Vec<u64> { process.join().unwrap() }).collect()
     });
 
-    let (turns, records) = (PROCESSES * turns_each, 3 + 2 * PROCESSES * turns_each);
+    let turns = PROCESSES * turns_each;
+    let records = 3 + 2 * PROCESSES * turns_each;
     assert_eq!(seqs, (4..=records).collect());
     let tokens = (1..=PROCESSES).sum::<u64>() * turns_each;
     assert_eq!(site.show("settlements")["totals"], json!({ "tokens": tokens, "turns": turns }));

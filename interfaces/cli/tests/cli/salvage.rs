@@ -27,7 +27,9 @@ fn damage(site: &Site, seq: usize, copies: usize) {
     let part: Vec<_> = (16..48).step_by(2).map(|at| u8::from_str_radix(&digits[at..at + 2], 16).unwrap()).collect();
     let mut bytes = fs::read(site.path(".turnledger/journal/db")).unwrap();
     let places: Vec<_> = (0..bytes.len()).filter(|at| bytes[*at..].starts_with(&part)).take(copies).collect();
-    places.into_iter().for_each(|at| bytes[at] ^= 1);
+    for at in places {
+        bytes[at] ^= 1;
+    }
     site.write(".turnledger/journal/db", bytes);
 }
 
@@ -171,6 +173,7 @@ fn on_a_full_disk_a_command_exits_with_3_and_with_room_the_ledger_is_whole() {
         turnledger tick >/dev/null; turnledger replay >/dev/null; turnledger export >all.jsonl"#;
     let Some(said) = with_mounts(&site, script) else { return };
     assert!(said.starts_with("3\n") && said.contains("storage failed") && !said.contains("damaged"), "{said}");
-    let (receipts, export) = (json_lines(&site.read("receipts")), site.read("all.jsonl"));
+    let receipts = json_lines(&site.read("receipts"));
+    let export = site.read("all.jsonl");
     assert!(!receipts.is_empty() && receipts.iter().all(|it| export.contains(it["hash"].as_str().unwrap())));
 }

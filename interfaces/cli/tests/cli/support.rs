@@ -91,7 +91,9 @@ impl Site {
         for line in lines.lines().map(str::trim).filter(|line| !line.is_empty()) {
             let Ran { status, stdout, stderr } = self.run(line);
             write!(text, "$ {line}\n{stdout}").unwrap();
-            stderr.lines().for_each(|line| writeln!(text, "{}", format!("! {line}").trim_end()).unwrap());
+            for line in stderr.lines() {
+                writeln!(text, "{}", format!("! {line}").trim_end()).unwrap();
+            }
             text += &if status == 0 { "\n".into() } else { format!("[exit {status}]\n\n") };
         }
         text

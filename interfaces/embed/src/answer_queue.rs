@@ -6,15 +6,15 @@ use std::sync::{Arc, Mutex};
 use crate::{Answer, locked};
 
 /// The answers that one event loop awaits, each under the ticket that the loop chose for it.
-pub struct Mailbox {
+pub struct AnswerQueue {
     answers: Mutex<Vec<(u64, Answer)>>,
     /// The tickets of the waits that are still wanted.
     waiting: Mutex<HashSet<u64>>,
     wake: Box<dyn Fn() + Send + Sync>,
 }
 
-impl Mailbox {
-    /// `wake` is called from any thread when the box stops being empty. It must not block.
+impl AnswerQueue {
+    /// `wake` is called from any thread when the queue stops being empty. It must not block.
     pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Arc<Self> {
         Arc::new(Self { answers: Mutex::default(), waiting: Mutex::default(), wake: Box::new(wake) })
     }

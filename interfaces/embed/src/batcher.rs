@@ -1,4 +1,4 @@
-//! The thread that carries awaited calls to the ledger. All that queued during one commit go into the next.
+//! The thread that sends awaited calls to the ledger. All that queued during one commit go into the next.
 
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
@@ -10,14 +10,15 @@ use crate::failure::Result;
 use crate::handle::Handle;
 use crate::plan::Plan;
 use crate::turn::Turns;
-use crate::{Answer, Failure, Mailbox};
+use crate::{Answer, AnswerQueue, Failure};
 
 /// The most calls that share one commit.
 const GROUP: usize = 4096;
 
-pub(crate) type Address = (Arc<Mailbox>, u64);
+/// Where an answer goes: a queue, and the ticket under which it is awaited.
+pub(crate) type Address = (Arc<AnswerQueue>, u64);
 
-pub(crate) fn carry(handle: &Handle, turns: &Turns, queued: &Receiver<(Errand, Address)>) {
+pub(crate) fn run(handle: &Handle, turns: &Turns, queued: &Receiver<(Errand, Address)>) {
     while let Ok(first) = queued.recv() {
         let (errands, addresses): (Vec<_>, Vec<_>) = [first].into_iter().chain(queued.try_iter()).take(GROUP).unzip();
         let answers = Failure::catching(|| {
@@ -33,13 +34,14 @@ pub(crate) fn carry(handle: &Handle, turns: &Turns, queued: &Receiver<(Errand, A
     }
 }
 
-fn together(ledger: &Ledger, mut steps: Vec<Result<Plan<'_>>>) -> Vec<Answer> {
-    let counts: Vec<_> = steps.iter().map(|step| step.as_ref().map_or(0, |step| step.requests.len())).collect();
-    let requests: Vec<Request> = steps.iter_mut().flatten().flat_map(|step| step.requests.drain(..)).collect();
+fn together(ledger: &Ledger, mut plans: Vec<Result<Plan<'_>>>) -> Vec<Answer> {
+    let counts: Vec<_> = plans.iter().map(|plan| plan.as_ref().map_or(0, |plan| plan.requests.len())).collect();
+    let requests: Vec<Request> = plans.iter_mut().flatten().flat_map(|plan| plan.requests.drain(..)).collect();
     let mut replies: Result<_, Error> = ledger.apply(requests).map(Vec::into_iter);
-    let mut finish = |step: Result<Plan<'_>>, count| {
-        let (step, replies) = (step?, replies.as_mut().map_err(|error| error.clone())?);
-        (step.finish)(replies.take(count).collect::<Vec<_>>().into_iter())
+    let mut finish = |plan: Result<Plan<'_>>, count| {
+        let plan = plan?;
+        let replies = replies.as_mut().map_err(|error| error.clone())?;
+        (plan.finish)(replies.take(count).collect::<Vec<_>>().into_iter())
     };
-    steps.into_iter().zip(counts).map(|(step, count)| finish(step, count).into()).collect()
+    plans.into_iter().zip(counts).map(|(plan, count)| finish(plan, count).into()).collect()
 }
