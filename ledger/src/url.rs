@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 /// What a URL's query may hold, besides a password.
-pub(crate) const PARAMETERS: [&str; 21] = [
+pub(crate) const PARAMETERS: &[&str] = &[
     "ledger",
     "stall_timeout",
     "retry_timeout",
@@ -25,6 +25,23 @@ pub(crate) const PARAMETERS: [&str; 21] = [
     "sslrootcert",
     "sslcert",
     "sslkey",
+    "sslcrl",
+    "sslsni",
+    "ssl_min_protocol_version",
+    "ssl_max_protocol_version",
+    "service",
+    "passfile",
+    "fallback_application_name",
+    "keepalives_count",
+    "tcp_user_timeout",
+    "load_balance_hosts",
+    "gssencmode",
+    // These change nothing: the client speaks UTF-8, and has no compression and no Kerberos.
+    "client_encoding",
+    "sslcompression",
+    "krbsrvname",
+    "gsslib",
+    "gssdelegation",
 ];
 
 /// Whether a place is meant as a database, even if it is mistyped. Such a place is never taken for a path.

@@ -35,15 +35,14 @@ impl Sharing {
     pub(super) fn publish(&self, manifest: &Manifest, folder: &Path) {
         let (replaces, stored) = (self.base.lock().clone(), manifest.to_bytes());
         let spared = Manifest::from_bytes(&replaces).map(|older| older.files()).unwrap_or_default();
-        if self.remote.publish(&Upload {
-            manifest: &stored,
-            replaces: &replaces,
-            files: manifest.files(),
-            folder,
-            spared,
-        }) {
-            *self.base.lock() = stored;
-            self.is_publisher.store(true, Relaxed);
+        let upload = Upload { manifest: &stored, replaces: &replaces, files: manifest.files(), folder, spared };
+        match self.remote.publish(&upload) {
+            Ok(true) => {
+                *self.base.lock() = stored;
+                self.is_publisher.store(true, Relaxed);
+            }
+            Ok(false) => tracing::debug!("another host published its snapshot first"),
+            Err(error) => tracing::warn!(%error, "a snapshot could not be published"),
         }
     }
 }

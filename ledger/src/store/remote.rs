@@ -16,8 +16,8 @@ pub(crate) trait RemoteStore: Send + Sync {
     /// The manifest, which is empty if there is none. It does not wait for a remote store that is out of reach.
     fn glance(&self) -> Option<Vec<u8>>;
 
-    /// Stores an upload whole, or says that it did not.
-    fn publish(&self, upload: &Upload<'_>) -> bool;
+    /// Stores an upload whole or not at all. It is `false` if another host came first.
+    fn publish(&self, upload: &Upload<'_>) -> crate::Result<bool>;
 }
 
 /// A manifest and its files, on their way to a remote store.

@@ -3,13 +3,15 @@
 use std::fs::File;
 use std::io::Read;
 use std::ops::RangeInclusive;
+use std::path::Path;
 use std::sync::Arc;
 
 use tokio_postgres::Row;
 use tokio_postgres::types::{ToSql, Type};
 use turnledger_projections::Fault;
 
-use super::connection::{Attempt, Connection, Failure};
+use super::connection::Connection;
+use super::failure::{Attempt, Failure};
 use super::pool::Pool;
 use crate::store::remote::{MANIFEST, PIECE_BYTES, RemoteStore, Upload};
 
@@ -43,7 +45,7 @@ impl CacheTable {
         for first in (0..i32::MAX).step_by(PIECES_AT_ONCE) {
             bytes.clear();
             let mut part = file.by_ref().take((PIECES_AT_ONCE * PIECE_BYTES) as u64);
-            if part.read_to_end(&mut bytes).map_err(Failure::new)? == 0 {
+            if part.read_to_end(&mut bytes)? == 0 {
                 break;
             }
             let pieces: Vec<_> = bytes.chunks(PIECE_BYTES).collect();
@@ -56,8 +58,9 @@ impl CacheTable {
     fn replace(&self, upload: &Upload<'_>) -> Attempt<bool> {
         let on = &Connection::open(&self.pool.settings)?;
         let alone = on.script(&format!(
-            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '1min';
+            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '1min'; {};
             SELECT WHERE pg_try_advisory_xact_lock(hashtext('turnledger'), {})",
+            self.pool.settings.lock_timeout(),
             self.ledger
         ))?;
         if alone.is_empty() || self.fetch(on, MANIFEST, &(0..=u32::MAX))? != upload.replaces {
@@ -67,7 +70,7 @@ impl CacheTable {
         let stored = self.query(on, statement, &[])?;
         let stored = stored.iter().map(|row| row.try_get(0)).collect::<Result<foldhash::HashSet<String>, _>>()?;
         for name in upload.files.iter().filter(|name| !stored.contains(*name)) {
-            self.upload(on, name, File::open(upload.folder.join(name)).map_err(Failure::new)?)?;
+            self.upload(on, name, open(&upload.folder.join(name))?)?;
         }
         let wanted: foldhash::HashSet<_> = upload.files.iter().chain(&upload.spared).collect();
         let unwanted: Vec<_> = stored.iter().filter(|name| !wanted.contains(name)).collect();
@@ -78,16 +81,23 @@ impl CacheTable {
     }
 }
 
+fn open(path: &Path) -> Attempt<File> {
+    File::open(path).map_err(|error| Failure::new(format_args!("{}: {error}", path.display())))
+}
+
 impl RemoteStore for CacheTable {
     fn read(&self, name: &str, pieces: RangeInclusive<u32>) -> Result<Vec<u8>, Fault> {
         self.pool.read(|on| self.fetch(on, name, &pieces)).map_err(Fault::from)
     }
 
     fn glance(&self) -> Option<Vec<u8>> {
-        self.pool.once(|on| self.fetch(on, MANIFEST, &(0..=u32::MAX))).ok()
+        let manifest = self.pool.once(|on| self.fetch(on, MANIFEST, &(0..=u32::MAX)));
+        manifest
+            .inspect_err(|failure| tracing::debug!(problem = failure.message, "the shared cache is out of reach"))
+            .ok()
     }
 
-    fn publish(&self, upload: &Upload<'_>) -> bool {
-        self.replace(upload).unwrap_or(false)
+    fn publish(&self, upload: &Upload<'_>) -> crate::Result<bool> {
+        self.replace(upload).map_err(|failure| self.pool.error(&failure))
     }
 }

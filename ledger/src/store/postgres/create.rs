@@ -5,11 +5,11 @@ use tokio_postgres::error::SqlState;
 use tokio_postgres::types::Type;
 use turnledger_projections::prelude::{LedgerCreated, Seq, Time};
 
-use super::connection::{Attempt, Connection, Failure};
-use super::pages::{self, CLOCK};
+use super::connection::Connection;
+use super::failure::{Attempt, Failure};
+use super::pages::{self, CLOCK, DURABLE};
 use super::pool::Pool;
-use super::store::DURABLE;
-use super::url::{Access, Settings};
+use super::settings::{Access, Settings};
 use crate::chain::{Head, Segment};
 use crate::store::Store;
 use crate::{Error, Result};
@@ -37,7 +37,7 @@ pub(crate) fn create<T>(url: &str, fill: impl FnOnce(&dyn Store) -> Result<T>) -
         return Err(exists());
     }
     let mut place = None;
-    let claimed = pool.on(&mut place, |connection| claim(connection, &pool.settings.ledger));
+    let claimed = pool.on(&mut place, |connection| claim(connection, &pool.settings));
     let (ledger, connection) = claimed.map_err(|failure| pool.error(&failure))?.zip(place).ok_or_else(exists)?;
     let draft = Draft { pool: &pool, connection, ledger, head: Mutex::default() };
     let filled = fill(&draft)?;
@@ -46,16 +46,19 @@ pub(crate) fn create<T>(url: &str, fill: impl FnOnce(&dyn Store) -> Result<T>) -
 }
 
 /// Begins the transaction, and takes the name unless someone has.
-fn claim(connection: &Connection, name: &str) -> Attempt<Option<i32>> {
+fn claim(connection: &Connection, settings: &Settings) -> Attempt<Option<i32>> {
+    let lock_timeout = settings.lock_timeout();
     if connection.script("SELECT WHERE to_regclass('turnledger.caches') IS NOT NULL")?.is_empty() {
-        connection.script(include_str!("schema.sql"))?;
+        connection.script(&format!("{lock_timeout}; {}", include_str!("schema.sql")))?;
     }
     // An export may arrive slowly, but a host that has stopped must not keep the name for ever.
     connection.script(&format!(
-        "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10min'; SELECT {DURABLE}"
+        "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10min';
+        {lock_timeout}; SELECT {DURABLE}"
     ))?;
     let statement = "INSERT INTO turnledger.ledgers (name, format) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING id";
-    let rows = connection.query(statement, &[(&name, Type::TEXT), (&(LedgerCreated::FORMAT as i32), Type::INT4)])?;
+    let rows = connection
+        .query(statement, &[(&settings.ledger, Type::TEXT), (&(LedgerCreated::FORMAT as i32), Type::INT4)])?;
     Ok(rows.first().map(|row| row.try_get(0)).transpose()?)
 }
 

@@ -9,20 +9,25 @@
 //! | [`pages`] | records as rows |
 //! | [`create`] | the tables, and new ledgers |
 //! | [`cache_table`] | the snapshots that all hosts share |
-//! | [`bell`] | waking those who wait for a record |
-//! | [`pool`], [`connection`] | blocking calls that reconnect |
-//! | [`url`], [`tls`] | what a URL means |
+//! | [`listener`] | waking those who wait for a record |
+//! | [`pool`], [`connection`], [`failure`] | blocking calls that reconnect |
+//! | [`session`] | finding a server among the hosts, and logging in |
+//! | [`settings`], [`tls`], [`environment`], [`url`] | what a URL means, with libpq's variables and files |
 
-mod bell;
 mod cache_table;
 mod connection;
 mod create;
+mod environment;
+mod failure;
+mod listener;
 mod pages;
 mod pool;
+mod session;
+mod settings;
 mod store;
 mod tls;
 mod url;
 
 pub(crate) use create::create;
+pub(crate) use settings::Access;
 pub(crate) use store::PostgresStore;
-pub(crate) use url::Access;

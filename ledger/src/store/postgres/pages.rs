@@ -6,7 +6,8 @@ use tokio_postgres::types::Type;
 use tokio_postgres::{Row, SimpleQueryRow};
 use turnledger_projections::prelude::{Hash, Seq, Time};
 
-use super::connection::{Attempt, Connection, Failure};
+use super::connection::Connection;
+use super::failure::{Attempt, Failure};
 use crate::chain::{Head, Segment};
 
 /// A row of this size fits in one of PostgreSQL's own pages. A longer record is a row of its own.
@@ -16,7 +17,7 @@ const PAGE_RECORDS: Seq = 256;
 /// How much a reader that goes page by page gets at a time.
 const AHEAD_RECORDS: Seq = 4096;
 const AHEAD_BYTES: usize = 512 << 10;
-const KEPT_BYTES: usize = 4 << 20;
+const CACHED_BYTES: usize = 4 << 20;
 
 pub(super) fn split(records: &Segment) -> Vec<Segment> {
     records.split(PAGE_BYTES)
@@ -25,13 +26,20 @@ pub(super) fn split(records: &Segment) -> Vec<Segment> {
 /// The statement that adds these pages. All that it holds is numbers and hex digits.
 pub(super) fn insert(ledger: i32, writer: i64, pages: &[Segment]) -> String {
     let row = |page: &Segment| {
-        let (before, last, frames) = (page.before(), page.head().seq, const_hex::encode(page.bytes()));
-        let (first, previous) = (before.seq + 1, before.hash);
+        let first = page.before().seq + 1;
+        let last = page.head().seq;
+        let previous = page.before().hash;
+        let frames = const_hex::encode(page.bytes());
         format!("({ledger}, {writer}, {first}, {last}, decode('{previous}', 'hex'), decode('{frames}', 'hex'))")
     };
     let rows: Vec<_> = pages.iter().map(row).collect();
     format!("INSERT INTO turnledger.pages (ledger, writer, first, last, previous, frames) VALUES {}", rows.join(", "))
 }
+
+/// Makes this transaction's commit wait for the disk, and leaves any stronger or deliberate setting alone. It also
+/// lets warnings through, as only a warning tells that the wait for a standby was cancelled.
+pub(super) const DURABLE: &str = "set_config('client_min_messages', 'warning', true),
+    set_config('synchronous_commit', coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), true)";
 
 /// The database's clock, in milliseconds.
 pub(super) const CLOCK: &str = "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
@@ -40,6 +48,8 @@ pub(super) const CLOCK: &str = "floor(extract(epoch FROM clock_timestamp()) * 10
 pub(super) struct Latest {
     pub(super) head: Head,
     pub(super) now: Time,
+    /// The ledger's stored format, which no record's is above.
+    pub(super) format: u32,
     /// Some of the pages that are new.
     pub(super) pages: Vec<Segment>,
 }
@@ -50,7 +60,8 @@ impl Latest {
     pub(super) fn statement(ledger: i32, known: Seq) -> String {
         format!(
             "SELECT {CLOCK}, last, encode(substr(frames, length(frames) - 31), 'hex'), first, encode(previous, 'hex'),
-                CASE WHEN last > {known} AND length(frames) <= {PAGE_BYTES} THEN encode(frames, 'hex') END
+                CASE WHEN last > {known} AND length(frames) <= {PAGE_BYTES} THEN encode(frames, 'hex') END,
+                (SELECT format FROM turnledger.ledgers WHERE id = {ledger})
             FROM turnledger.pages WHERE ledger = {ledger} AND last >= {known} ORDER BY last DESC LIMIT 4"
         )
     }
@@ -64,7 +75,12 @@ impl Latest {
         };
         let last = rows.first()?;
         let head = Head { seq: field(last, 1)?, hash: field(last, 2).unwrap_or_default() };
-        Some(Self { head, now: Time::from_millis(field(last, 0)?), pages: rows.iter().filter_map(page).collect() })
+        Some(Self {
+            head,
+            now: Time::from_millis(field(last, 0)?),
+            format: field(last, 6)?,
+            pages: rows.iter().filter_map(page).collect(),
+        })
     }
 }
 
@@ -75,7 +91,8 @@ pub(super) fn field<T: std::str::FromStr>(row: &SimpleQueryRow, column: usize) -
 /// The page that holds record `from`, and with `ahead` some more, up to record `until`. Malformed ones are left out.
 pub(super) fn fetch(connection: &Connection, ledger: i32, from: Seq, until: Seq, ahead: bool) -> Attempt<Vec<Segment>> {
     let (records, bytes) = if ahead { (AHEAD_RECORDS, AHEAD_BYTES as i64) } else { (PAGE_RECORDS, 1) };
-    let (from, until) = (from as i64, until.min(from + records) as i64);
+    let until = until.min(from + records) as i64;
+    let from = from as i64;
     let rows = connection.query(
         "SELECT first, last, previous, frames FROM (
             SELECT *, sum(length(frames)) OVER (ORDER BY last) - length(frames) AS earlier
@@ -87,7 +104,8 @@ pub(super) fn fetch(connection: &Connection, ledger: i32, from: Seq, until: Seq,
 }
 
 fn page_of(row: &Row) -> Result<Option<Segment>, Failure> {
-    let (first, last): (i64, i64) = (row.try_get(0)?, row.try_get(1)?);
+    let first: i64 = row.try_get(0)?;
+    let last: i64 = row.try_get(1)?;
     let Ok(previous) = row.try_get::<_, &[u8]>(2)?.try_into() else { return Ok(None) };
     let page = Segment::parse(Head { seq: first.max(1) as Seq - 1, hash: Hash(previous) }, row.try_get(3)?);
     Ok(page.ok().filter(|page| page.head().seq == last as Seq))
@@ -95,13 +113,13 @@ fn page_of(row: &Row) -> Result<Option<Segment>, Failure> {
 
 /// Pages by their last record. The one that was kept first is dropped first.
 #[derive(Default)]
-pub(super) struct Kept {
+pub(super) struct PageCache {
     pages: BTreeMap<Seq, Segment>,
     order: VecDeque<Seq>,
     bytes: usize,
 }
 
-impl Kept {
+impl PageCache {
     pub(super) fn holding(&self, seq: Seq) -> Option<&Segment> {
         self.pages.range(seq..).next().map(|(_, page)| page).filter(|page| page.contains(seq))
     }
@@ -115,7 +133,7 @@ impl Kept {
                 None => self.order.push_back(last),
             }
         }
-        while self.bytes > KEPT_BYTES
+        while self.bytes > CACHED_BYTES
             && let Some(oldest) = self.order.pop_front().and_then(|last| self.pages.remove(&last))
         {
             self.bytes -= oldest.bytes().len();

@@ -1,11 +1,13 @@
 //! A few connections for reading, made when they are needed, and the rule for trying again.
 
+use std::io;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
-use super::connection::{Attempt, Connection, Failure};
-use super::url::Settings;
+use super::connection::Connection;
+use super::failure::{Attempt, Failure};
+use super::settings::Settings;
 use crate::{Error, Result};
 
 const READERS: usize = 3;
@@ -68,11 +70,12 @@ impl Pool {
             if !failure.may_pass() || failing_for >= self.settings.retry_timeout {
                 return Err(self.error(&failure));
             }
+            tracing::debug!(problem = failure.message, "a call to the database failed, and is tried again");
             std::thread::sleep((failing_for / 2).min(LONGEST_PAUSE));
         }
     }
 
     pub(super) fn error(&self, failure: &Failure) -> Error {
-        Error::Storage(format!("{}: {}", self.settings.place.display(), failure.message).into())
+        io::Error::new(failure.kind, format!("{}: {}", self.settings.place.display(), failure.message)).into()
     }
 }

@@ -6,7 +6,7 @@ DO $$ BEGIN
     IF to_regnamespace('turnledger') IS NULL THEN CREATE SCHEMA turnledger; END IF;
 END $$;
 
--- A writer locks its ledger's row while it decides. The row is never updated, so it leaves nothing to vacuum.
+-- A writer locks its ledger's row while it decides. Only a rise in the format updates it, so there is nothing to vacuum.
 CREATE TABLE IF NOT EXISTS turnledger.ledgers (
     id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     name text NOT NULL UNIQUE,
@@ -24,7 +24,7 @@ CREATE TABLE IF NOT EXISTS turnledger.pages (
     PRIMARY KEY (ledger, last)
 ) WITH (toast_tuple_target = 8160);
 
--- Snapshots and shelves, in pieces. They may be deleted at any time.
+-- Snapshots and sorted files, in pieces. They may be deleted at any time.
 CREATE TABLE IF NOT EXISTS turnledger.caches (
     ledger integer NOT NULL,
     version text NOT NULL,

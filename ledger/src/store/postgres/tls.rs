@@ -8,145 +8,198 @@
 //! | `verify-ca` | yes | yes | no |
 //! | `verify-full` | yes | yes | yes |
 
-use std::net::IpAddr;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::crypto::{self, WebPkiSupportedAlgorithms};
+use rustls::client::{WebPkiServerVerifier, verify_server_name};
+use rustls::crypto::{self, CryptoProvider, WebPkiSupportedAlgorithms};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
-use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
+use rustls::version::{TLS12, TLS13};
+use rustls::{
+    CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme, SupportedProtocolVersion,
+};
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+use super::environment::home_file;
 use super::url::{Parameters, bad};
 use crate::Result;
 
 type Certificates = Vec<CertificateDer<'static>>;
+
+/// How far away a server is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reach {
+    Socket,
+    ThisMachine,
+    Network,
+}
 
 pub(super) struct Tls {
     pub(super) mode: SslMode,
     /// What to try if the server turns that down.
     pub(super) fallback: Option<SslMode>,
     pub(super) connector: MakeRustlsConnect,
-    /// Whether it checks the certificate only because the URL did not say.
+    /// Whether it insists on TLS only because the URL did not say.
     pub(super) is_cautious: bool,
 }
 
 impl Tls {
-    pub(super) fn take_from(parameters: &mut Parameters) -> Result<Self> {
-        let [mode, root, certificate, key] =
-            ["sslmode", "sslrootcert", "sslcert", "sslkey"].map(|name| parameters.remove(name));
+    pub(super) fn new(parameters: &Parameters, reach: Reach) -> Result<Self> {
+        let given_mode = parameters.get("sslmode").map(String::as_str);
+        let given_root = parameters.get("sslrootcert").map(PathBuf::from);
+        let own_root = home_file(".postgresql/root.crt");
         // libpq's own default would give the password to whoever answers in the server's place.
-        let is_cautious = mode.is_none() && !is_this_machine(parameters);
-        let mode = mode.or(is_cautious.then(|| "verify-full".into()));
-        let root = root.or((is_cautious && own_file("root.crt").is_none()).then(|| "system".into()));
-        let is_system = root.as_deref() == Some("system");
-        let name = mode.as_deref().unwrap_or(if is_system { "verify-full" } else { "prefer" });
+        let is_cautious = given_mode.is_none() && reach == Reach::Network;
+        let uses_system_roots = match &given_root {
+            Some(root) => root == Path::new("system"),
+            None => is_cautious && own_root.is_none(),
+        };
+        let name = given_mode.unwrap_or(if is_cautious || uses_system_roots { "verify-full" } else { "prefer" });
         let (mode, fallback) = match name {
-            _ if is_system && name != "verify-full" => return Err(bad("sslrootcert=system needs sslmode=verify-full")),
+            _ if uses_system_roots && name != "verify-full" => {
+                return Err(bad("sslrootcert=system needs sslmode=verify-full"));
+            }
             "disable" => (SslMode::Disable, None),
             "allow" => (SslMode::Disable, Some(SslMode::Require)),
-            "prefer" => (SslMode::Prefer, root.is_none().then_some(SslMode::Disable)),
+            "prefer" => (SslMode::Prefer, given_root.is_none().then_some(SslMode::Disable)),
             "require" | "verify-ca" | "verify-full" => (SslMode::Require, None),
             _ => return Err(bad("sslmode must be disable, allow, prefer, require, verify-ca or verify-full")),
         };
-        let is_local = |hosts: &String| hosts.split(',').all(|host| host.starts_with('/'));
-        if name == "disable" || (parameters.get("host").is_some_and(is_local) && !parameters.contains_key("hostaddr")) {
-            return Ok(Self {
-                mode: SslMode::Disable,
-                fallback: None,
-                connector: connector(None, false, None)?,
-                is_cautious,
-            });
+        if name == "disable" || reach == Reach::Socket {
+            let connector = connector(&Parameters::new(), None, None)?;
+            return Ok(Self { mode: SslMode::Disable, fallback: None, connector, is_cautious });
         }
-        let roots = match root.map(PathBuf::from).or_else(|| own_file("root.crt").filter(|_| mode == SslMode::Require))
-        {
-            _ if is_system => Some(rustls_native_certs::load_native_certs().certs),
-            Some(file) => Some(certificates("sslrootcert", &file)?),
+        let roots = match given_root.or(own_root.filter(|_| mode == SslMode::Require)) {
+            _ if uses_system_roots => Some(rustls_native_certs::load_native_certs().certs),
+            Some(file) => Some(read_pem("sslrootcert", &file, "certificates")?),
             None if name.starts_with("verify") => {
                 return Err(bad(format!("sslmode={name} needs sslrootcert: a file of certificates, or system")));
             }
             None => None,
         };
-        Ok(Self {
-            mode,
-            fallback,
-            connector: connector(roots, name == "verify-full", identity(certificate, key)?)?,
-            is_cautious,
-        })
+        let trust = roots.map(|roots| Trust::new(roots, name == "verify-full", parameters)).transpose()?;
+        Ok(Self { mode, fallback, connector: connector(parameters, trust, identity(parameters)?)?, is_cautious })
     }
 }
 
-fn is_this_machine(parameters: &Parameters) -> bool {
-    let is_own = |host: &str| {
-        host.starts_with('/') || host == "localhost" || host.parse().is_ok_and(|it: IpAddr| it.is_loopback())
-    };
-    parameters.get("hostaddr").or(parameters.get("host")).is_some_and(|hosts| hosts.split(',').all(is_own))
-}
-
-/// A file in libpq's folder, if it is there.
-fn own_file(name: &str) -> Option<PathBuf> {
-    Some(std::env::home_dir()?.join(".postgresql").join(name)).filter(|file| file.exists())
-}
-
-fn certificates(parameter: &str, file: &Path) -> Result<Certificates> {
-    let unreadable = |problem: &dyn std::fmt::Display| bad(format!("{parameter} {}: {problem}", file.display()));
+fn read_pem<T: PemObject>(parameter: &str, file: &Path, what: &str) -> Result<Vec<T>> {
+    let unreadable = |problem: &dyn Display| bad(format!("{parameter} {}: {problem}", file.display()));
     let text = std::fs::read(file).map_err(|error| unreadable(&error))?;
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
-    match CertificateDer::pem_slice_iter(text).collect::<Result<Certificates, _>>() {
-        Ok(certificates) if !certificates.is_empty() => Ok(certificates),
-        _ => Err(unreadable(&"it is not a file of PEM certificates")),
+    match T::pem_slice_iter(text).collect::<Result<Vec<T>, _>>() {
+        Ok(items) if !items.is_empty() => Ok(items),
+        _ => Err(unreadable(&format_args!("it is not a file of PEM {what}"))),
     }
 }
 
 /// The client's own certificate and key.
-fn identity(
-    certificate: Option<String>,
-    key: Option<String>,
-) -> Result<Option<(Certificates, PrivateKeyDer<'static>)>> {
-    let Some(certificate) = certificate.map(PathBuf::from).or_else(|| own_file("postgresql.crt")) else {
-        return Ok(None);
-    };
-    let key = key.map(PathBuf::from).or_else(|| own_file("postgresql.key"));
-    let key = key.and_then(|file| PrivateKeyDer::from_pem_file(file).ok());
-    let key = key.ok_or_else(|| bad("sslcert needs sslkey: a readable PEM key with no passphrase"))?;
-    Ok(Some((certificates("sslcert", &certificate)?, key)))
+type Identity = (Certificates, PrivateKeyDer<'static>);
+
+fn identity(parameters: &Parameters) -> Result<Option<Identity>> {
+    let file = |name, default| parameters.get(name).map(PathBuf::from).or_else(|| home_file(default));
+    let Some(certificate) = file("sslcert", ".postgresql/postgresql.crt") else { return Ok(None) };
+    let key = file("sslkey", ".postgresql/postgresql.key").ok_or_else(|| bad("sslcert needs sslkey"))?;
+    let key = read_pem("sslkey", &key, "keys with no passphrase")?.remove(0);
+    Ok(Some((read_pem("sslcert", &certificate, "certificates")?, key)))
 }
 
-fn connector(
-    roots: Option<Certificates>,
-    checks_name: bool,
-    identity: Option<(Certificates, PrivateKeyDer<'static>)>,
-) -> Result<MakeRustlsConnect> {
-    #[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and it builds in seconds")]
-    let provider = Arc::new(crypto::ring::default_provider());
-    let mut store = RootCertStore::empty();
-    store.add_parsable_certificates(roots.iter().flatten().cloned());
-    let check = Check { roots, store, checks_name, algorithms: provider.signature_verification_algorithms };
-    let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions().map_err(bad)?;
-    let builder = builder.dangerous().with_custom_certificate_verifier(Arc::new(check));
+#[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and it builds in seconds")]
+fn provider() -> Arc<CryptoProvider> {
+    Arc::new(crypto::ring::default_provider())
+}
+
+fn versions(parameters: &Parameters) -> Result<Vec<&'static SupportedProtocolVersion>> {
+    let minor = |name: &str, default| {
+        let Some(given) = parameters.get(name) else { return Ok(default) };
+        let known = ["TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3"].iter().position(|it| it.eq_ignore_ascii_case(given));
+        known.ok_or_else(|| bad(format!("{name} must be TLSv1.2 or TLSv1.3")))
+    };
+    let allowed = minor("ssl_min_protocol_version", 2)?..=minor("ssl_max_protocol_version", 3)?;
+    let spoken = [(3, &TLS13), (2, &TLS12)];
+    Ok(spoken.into_iter().filter(|(minor, _)| allowed.contains(minor)).map(|(_, version)| version).collect())
+}
+
+fn connector(parameters: &Parameters, trust: Option<Trust>, identity: Option<Identity>) -> Result<MakeRustlsConnect> {
+    let provider = provider();
+    let verifier = Verifier { trust, algorithms: provider.signature_verification_algorithms };
+    let builder = ClientConfig::builder_with_provider(provider).with_protocol_versions(&versions(parameters)?);
+    let builder = builder.map_err(|_| bad("the protocol versions must allow TLSv1.2 or TLSv1.3"))?;
+    let builder = builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier));
     let mut config = match identity {
         Some((certificates, key)) => builder.with_client_auth_cert(certificates, key).map_err(bad)?,
         None => builder.with_no_client_auth(),
     };
     config.alpn_protocols = vec![b"postgresql".into()];
+    config.enable_sni = parameters.get("sslsni").is_none_or(|value| value != "0");
     Ok(MakeRustlsConnect::new(config))
 }
 
-/// As much of rustls's own check as the mode asks for.
+/// rustls's own verifier, and the two verdicts of it that libpq's modes overrule.
 #[derive(Debug)]
-struct Check {
-    roots: Option<Certificates>,
-    store: RootCertStore,
+struct Trust {
+    verifier: Arc<WebPkiServerVerifier>,
+    roots: Certificates,
     checks_name: bool,
+}
+
+impl Trust {
+    fn new(roots: Certificates, checks_name: bool, parameters: &Parameters) -> Result<Self> {
+        let mut store = RootCertStore::empty();
+        store.add_parsable_certificates(roots.iter().cloned());
+        let mut builder = WebPkiServerVerifier::builder_with_provider(store.into(), provider());
+        if let Some(file) = parameters.get("sslcrl") {
+            let lists = read_pem("sslcrl", Path::new(file), "revocation lists")?;
+            builder = builder.with_crls(lists).enforce_revocation_expiration();
+        }
+        let verifier = builder.build().map_err(|error| bad(format!("sslrootcert or sslcrl: {error}")))?;
+        Ok(Self { verifier, roots, checks_name })
+    }
+
+    fn verify(
+        &self,
+        certificate: &CertificateDer<'_>,
+        chain: &[CertificateDer<'_>],
+        name: &ServerName<'_>,
+        now: UnixTime,
+    ) -> Result<(), rustls::Error> {
+        let Err(error) = self.verifier.verify_server_cert(certificate, chain, name, &[], now) else { return Ok(()) };
+        let rustls::Error::InvalidCertificate(problem) = &error else { return Err(error) };
+        match problem {
+            // The name is checked last, so all else has passed.
+            CertificateError::NotValidForName | CertificateError::NotValidForNameContext { .. }
+                if !self.checks_name =>
+            {
+                Ok(())
+            }
+            // A self-signed certificate is often its own root. rustls stops at that, after the dates and before the name.
+            CertificateError::Other(other)
+                if matches!(other.0.downcast_ref(), Some(webpki::Error::CaUsedAsEndEntity))
+                    && self.roots.contains(certificate) =>
+            {
+                if self.checks_name {
+                    verify_server_name(&ParsedCertificate::try_from(certificate)?, name)
+                } else {
+                    Ok(())
+                }
+            }
+            _ => Err(error),
+        }
+    }
+}
+
+/// With no `trust`, it checks only that the server holds the key of the certificate that it shows.
+#[derive(Debug)]
+struct Verifier {
+    trust: Option<Trust>,
     algorithms: WebPkiSupportedAlgorithms,
 }
 
-impl ServerCertVerifier for Check {
+impl ServerCertVerifier for Verifier {
     fn verify_server_cert(
         &self,
         certificate: &CertificateDer<'_>,
@@ -155,16 +208,8 @@ impl ServerCertVerifier for Check {
         _: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        if let Some(roots) = &self.roots {
-            let parsed = ParsedCertificate::try_from(certificate)?;
-            match verify_server_cert_signed_by_trust_anchor(&parsed, &self.store, chain, now, self.algorithms.all) {
-                // A self-signed certificate is often its own root. rustls objects to that, after it has checked the dates.
-                Err(rustls::Error::InvalidCertificate(CertificateError::Other(_))) if roots.contains(certificate) => {}
-                checked => checked?,
-            }
-            if self.checks_name {
-                verify_server_name(&parsed, name)?;
-            }
+        if let Some(trust) = &self.trust {
+            trust.verify(certificate, chain, name, now)?;
         }
         Ok(ServerCertVerified::assertion())
     }
@@ -189,24 +234,5 @@ impl ServerCertVerifier for Check {
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
         self.algorithms.supported_schemes()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_this_machine_is_trusted_without_a_certificate_unless_the_url_says_so() {
-        let is_required = |pairs: &[(&str, &str)]| {
-            let mut parameters = pairs.iter().map(|(name, value)| ((*name).into(), (*value).into())).collect();
-            Tls::take_from(&mut parameters).unwrap().mode == SslMode::Require
-        };
-        assert!(["db.example", "192.0.2.1", "localhost,db.example"].iter().all(|host| is_required(&[("host", host)])));
-        assert!(
-            !["localhost", "127.0.0.1", "::1", "/run/postgresql"].iter().any(|host| is_required(&[("host", host)]))
-        );
-        assert!(is_required(&[("host", "localhost"), ("hostaddr", "192.0.2.1")]));
-        assert!(!is_required(&[("host", "db.example"), ("sslmode", "prefer")]));
     }
 }

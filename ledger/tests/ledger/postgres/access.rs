@@ -51,10 +51,13 @@ fn the_privileges_in_the_manual_are_enough() -> Result<()> {
 /// Makes `NAME.crt` and `NAME.key` for localhost, signed by `root` or else by itself.
 fn certify(server: &Server, name: &str, root: Option<&str>) -> Result<()> {
     let signing = root.map(|root| format!("-CA {root}.crt -CAkey {root}.key -addext basicConstraints=CA:FALSE"));
+    certify_with(server, name, &signing.unwrap_or_default())
+}
+
+fn certify_with(server: &Server, name: &str, options: &str) -> Result<()> {
     let arguments = format!(
         "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN={name} \
-         -addext subjectAltName=DNS:localhost -keyout {name}.key -out {name}.crt {}",
-        signing.unwrap_or_default()
+         -addext subjectAltName=DNS:localhost -keyout {name}.key -out {name}.crt {options}"
     );
     let output = Command::new("openssl").args(arguments.split_whitespace()).current_dir(server.folder()).output()?;
     ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -111,5 +114,33 @@ fn each_sslmode_checks_what_it_does_in_libpq() -> Result<()> {
         ("127.0.0.1", &format!("{identity}&sslrootcert=~/other.crt"), "not valid for name"),
         ("localhost", &format!("{identity}&sslrootcert=~/root.crt"), "invalid peer certificate"),
     ]);
+    Ok(())
+}
+
+#[test]
+fn a_pinned_certificate_is_forgiven_only_for_being_its_own_authority() -> Result<()> {
+    let server = need!(Server::own());
+    Ledger::init(&server.url)?;
+    certify(&server, "root", None)?;
+    let barred = "-addext basicConstraints=CA:FALSE -addext nameConstraints=excluded;DNS:localhost";
+    certify_with(&server, "barred", barred)?;
+    serve(&server, "barred", "hostssl all all 127.0.0.1/32 md5")?;
+    let url = server.url.replace("127.0.0.1", "localhost");
+    let root = server.folder().join("barred.crt");
+    let pinned = format!("{url}?hostaddr=127.0.0.1&sslmode=verify-full&sslrootcert={}", root.display());
+    let error = Ledger::open(pinned).unwrap_err().to_string();
+    assert!(error.contains("NameConstraintViolation"), "{error}");
+    Ok(())
+}
+
+#[test]
+fn a_certificate_that_fails_its_check_brings_no_advice_to_check_less() -> Result<()> {
+    let server = need!(Server::own());
+    certify(&server, "root", None)?;
+    certify(&server, "server", Some("root"))?;
+    serve(&server, "server", "hostssl all all 127.0.0.1/32 md5")?;
+    // This machine, in a spelling that gets the default for other machines.
+    let error = Ledger::open(server.url.replace("127.0.0.1", "LOCALHOST")).unwrap_err().to_string();
+    assert!(error.contains("sslrootcert") && !error.contains("sslmode"), "{error}");
     Ok(())
 }

@@ -7,7 +7,7 @@ use turnledger::journal::Journal;
 use turnledger::prelude::*;
 
 use super::proxy::{Cut, Proxy};
-use super::server::{Server, until};
+use super::server::{Server, unique_name, until};
 use crate::common::{paid_turn, with_a_budget};
 
 /// It has no key and names no Turn, so each time that it runs it reserves again.
@@ -126,6 +126,8 @@ fn a_page_that_was_changed_or_deleted_is_damage() -> Result<()> {
 #[test]
 fn a_commit_whose_wait_for_a_standby_is_cancelled_is_not_yet_acknowledged() -> Result<()> {
     let server = need!(Server::own());
+    // The server tells of it only in a warning, which this would hide.
+    server.sql("ALTER DATABASE postgres SET client_min_messages = error")?;
     let ledger = with_a_budget(Ledger::init(server.place())?, 1000)?;
     let standbys = |names| server.sql(&format!("ALTER SYSTEM SET synchronous_standby_names = '{names}'"));
     let waiting = || server.sql("SELECT pid FROM pg_stat_activity WHERE wait_event = 'SyncRep'");
@@ -139,4 +141,40 @@ fn a_commit_whose_wait_for_a_standby_is_cancelled_is_not_yet_acknowledged() -> R
     standbys("").and_then(|_| server.sql("SELECT pg_reload_conf()"))?;
     assert_eq!(sender.join().unwrap()?.seq, 4);
     Ok(())
+}
+
+#[test]
+fn a_reader_that_is_given_several_hosts_never_takes_a_stale_standby_unasked() -> Result<()> {
+    let primary = need!(Server::own());
+    let ledger = with_a_budget(Ledger::init(&primary.url)?, 100)?;
+    let standby = primary.standby()?;
+    let latest = ledger.send(admit())?.seq;
+    let both = primary.url.replace(primary.address(), &format!("{},{}", standby.address(), primary.address()));
+    assert_eq!(Journal::open(&both)?.head()?.seq, latest);
+    assert_eq!(Journal::open(format!("{both}?options=-c%20default_transaction_read_only=on"))?.head()?.seq, latest);
+    assert_eq!(Journal::open(format!("{both}?target_session_attrs=prefer-standby"))?.head()?.seq, latest - 1);
+
+    primary.restart(|| {
+        assert!(Journal::open(&both).unwrap_err().to_string().contains("target_session_attrs=any"));
+        assert_eq!(Journal::open(format!("{both}?target_session_attrs=any"))?.head()?.seq, latest - 1);
+        Ok(())
+    })
+}
+
+#[test]
+fn a_call_that_gives_up_on_a_lock_leaves_no_backend_waiting() -> Result<()> {
+    let server = need!(Server::own());
+    let name = unique_name();
+    with_a_budget(Ledger::init(&server.url)?, 100)?;
+    let ledger = Ledger::open(format!("{}?retry_timeout=2&application_name={name}", server.url))?;
+    let waiting = format!("SELECT pid FROM pg_stat_activity WHERE application_name = '{name}' AND state = 'active'");
+    let mut holder = server.client()?;
+
+    holder.batch_execute("BEGIN; SELECT FROM turnledger.ledgers FOR UPDATE")?;
+    assert!(matches!(ledger.send(admit()), Err(Error::Storage(_))));
+    until("no writer waits", || Ok(server.sql(&waiting)?.is_empty()))?;
+
+    holder.batch_execute("LOCK TABLE turnledger.pages")?;
+    assert!(matches!(ledger.view(BudgetView::new("b")), Err(Error::Storage(_))));
+    until("no reader waits", || Ok(server.sql(&waiting)?.is_empty()))
 }

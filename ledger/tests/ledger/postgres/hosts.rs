@@ -147,3 +147,59 @@ fn it_can_be_opened_used_and_dropped_on_a_thread_of_tokio() -> Result<()> {
         Ok(())
     })
 }
+
+#[test]
+fn a_commit_raises_its_own_ledgers_format_and_a_connected_host_refuses_a_newer_one() -> Result<()> {
+    let server = need!(Server::shared());
+    let places = [server.place(), server.place()];
+    let row = |place: &str| Server::rows_of(place).replacen("ledger", "id", 1);
+    let format = |place: &str| server.sql(&format!("SELECT format FROM turnledger.ledgers WHERE {}", row(place)));
+    let set_format = |place: &str, format| {
+        server.sql(&format!("UPDATE turnledger.ledgers SET format = {format} WHERE {}", row(place)))
+    };
+    let older = LedgerCreated::FORMAT - 1;
+    for place in &places {
+        with_a_budget(Ledger::init(place)?, 100)?;
+        set_format(place, older)?;
+    }
+    let ledger = Ledger::open(&places[0])?.acting_as("owner:o");
+    ledger.view(BudgetView::new("b"))?;
+    assert_eq!(format(&places[0])?, [older.to_string()]);
+    ledger.batch(paid_turn("t1"))?;
+    assert_eq!(format(&places[0])?, [LedgerCreated::FORMAT.to_string()]);
+    assert_eq!(format(&places[1])?, [older.to_string()]);
+
+    set_format(&places[0], 99)?;
+    assert!(matches!(ledger.batch(paid_turn("t2")), Err(Error::NewerFormat(99))));
+    assert!(matches!(ledger.view(BudgetView::new("b")), Err(Error::NewerFormat(99))));
+    Ok(())
+}
+
+#[test]
+fn a_forked_child_keeps_none_of_the_connections() -> Result<()> {
+    let server = need!(Server::own());
+    let port: u16 = server.address().rsplit(':').next().context("no port")?.parse()?;
+    let ledger = with_a_budget(Ledger::init(&server.url)?, 100)?;
+    let leads_to_the_server = move |descriptor| {
+        // SAFETY: zeroes are an address, and `getpeername` takes any number and writes at most `length` bytes.
+        unsafe {
+            let mut peer: libc::sockaddr_in = std::mem::zeroed();
+            let mut length = size_of_val(&peer) as libc::socklen_t;
+            libc::getpeername(descriptor, (&raw mut peer).cast(), &mut length) == 0
+                && peer.sin_family == libc::AF_INET as libc::sa_family_t
+                && peer.sin_port == port.to_be()
+        }
+    };
+    assert!((0..4096).any(leads_to_the_server));
+    let mut status = -1;
+    // SAFETY: the child makes only calls that are allowed after a fork.
+    unsafe {
+        match libc::fork() {
+            0 => libc::_exit((0..4096).any(leads_to_the_server).into()),
+            child => libc::waitpid(child, &mut status, 0),
+        }
+    };
+    assert_eq!(status, 0);
+    ledger.batch(paid_turn("t1"))?;
+    Ok(())
+}

@@ -16,6 +16,7 @@ macro_rules! need {
 mod access;
 mod faults;
 mod hosts;
+mod libpq;
 mod proxy;
 mod race;
 mod server;

@@ -55,6 +55,10 @@ impl Server {
         self.url.split(['@', '/']).nth(3).unwrap_or_default()
     }
 
+    pub(super) fn password(&self) -> &str {
+        self.url.split([':', '@']).nth(2).unwrap_or_default()
+    }
+
     /// A copy of it as it is now, like a standby that from here on gets nothing.
     pub(super) fn standby(&self) -> Result<Self> {
         let mut standby = Self::own().map_err(anyhow::Error::msg)?;

@@ -50,9 +50,8 @@ fn a_server_that_never_answers_is_given_up_on() -> Result<()> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let address = listener.local_addr()?;
     let error = Ledger::open(format!("postgres://app:hunter@{address}/db?connect_timeout=1")).unwrap_err();
-    assert_eq!(
-        error,
-        Error::Storage(format!("postgres://app@{address}/db?connect_timeout=1: no answer within 1 s").into())
-    );
+    let Error::Storage(error) = error else { panic!("{error}") };
+    assert_eq!(error.to_string(), format!("postgres://app@{address}/db?connect_timeout=1: no answer within 1 s"));
+    assert_eq!(error.kind(), std::io::ErrorKind::TimedOut);
     Ok(())
 }
