@@ -2,23 +2,24 @@
 
 use std::sync::Arc;
 
-use super::{EvictedRows, Shelves};
+use super::flusher::Flusher;
+use super::rows::EvictedRows;
+use super::sorted::FileSet;
 use crate::Result;
-use crate::background::Background;
 
 /// How much gathers in memory, while as much again is on its way to the folder.
 const MEMORY_BYTES: usize = 4 << 20;
 
 pub(crate) struct Overflow {
     pub(crate) rows: EvictedRows,
-    shelves: Arc<Shelves>,
-    writer: Background,
+    files: Arc<FileSet>,
+    flusher: Flusher,
 }
 
 impl Default for Overflow {
     fn default() -> Self {
-        let writer = Background::named("turnledger-spill");
-        Self { rows: EvictedRows::default(), shelves: Arc::new(Shelves::scratch()), writer }
+        let flusher = Flusher::named("turnledger-spill");
+        Self { rows: EvictedRows::default(), files: Arc::new(FileSet::temporary()), flusher }
     }
 }
 
@@ -27,15 +28,14 @@ impl Overflow {
         if self.rows.recent_bytes() < MEMORY_BYTES {
             return Ok(());
         }
-        self.writer.finish()?;
-        let (shelves, leaving) = (self.shelves.clone(), self.rows.set_apart(self.shelves.runs()));
-        self.writer.start(move || Ok(shelves.absorb(&leaving)?))
+        let files = self.files.clone();
+        self.flusher.start(&mut self.rows, &self.files, move |frozen| Ok(files.absorb(frozen)?))
     }
 }
 
 impl Drop for Overflow {
     fn drop(&mut self) {
-        // The folder goes with the last handle on the shelves, which must not be that of a thread that outlives us.
-        let _ = self.writer.finish();
+        // The folder goes with the last handle on the files, which must not be that of a thread that outlives us.
+        self.flusher.wait();
     }
 }

@@ -31,7 +31,7 @@ pub(crate) fn read_only(url: &str) -> Result<Arc<dyn Source>> {
 
 fn shared_cache(store: &PostgresStore) -> Result<Cache> {
     let (layout, rows) = cache::VERSION;
-    Ok(Cache::shared(Arc::new(store.cache_table(format!("{layout}.{rows}"))))?)
+    Cache::shared(Arc::new(store.cache_table(format!("{layout}.{rows}"))))
 }
 
 impl<E> Database<E> {

@@ -34,7 +34,8 @@ impl Spill {
     /// Every key and value, in the order of the keys.
     pub fn entries(self) -> impl Iterator<Item = Result<RawRow>> {
         self.0.rows.rows(&[], Time::MIN).map(move |row| {
-            let _the_folder_must_outlast_the_rows = &self;
+            // The iterator takes the folder with it, so that it is removed only after the last row is read.
+            let _folder = &self;
             Ok(row?)
         })
     }

@@ -1,4 +1,4 @@
-//! Snapshots and shelves change no answer, whatever state they are in.
+//! Snapshots and sorted files change no answer, whatever state they are in.
 
 use std::fs;
 
@@ -128,7 +128,7 @@ fn a_long_view_sees_the_commands_before_it_and_none_after() -> Result<()> {
 }
 
 #[test]
-fn settlements_since_a_time_miss_nothing_whichever_run_holds_it() -> Result<()> {
+fn settlements_since_a_time_miss_nothing_whichever_file_holds_it() -> Result<()> {
     let disk = Disk::new(Clock::Manual)?;
     let ledger = with_a_budget(disk.open(Eviction::Everything)?, 1000)?;
     let minute = |number| Time::EPOCH + Span::minutes(number);
@@ -169,5 +169,15 @@ fn damage_that_only_a_merge_meets_is_rebuilt_too() -> Result<()> {
         }
     }
     assert!(!run.exists());
+    Ok(())
+}
+
+#[test]
+fn a_cache_that_cannot_be_written_gives_the_kind_and_the_path() -> Result<()> {
+    let disk = Disk::new(Clock::Manual)?;
+    fs::write(disk.cache_folder(), "a file where the folder should be")?;
+    let failed = disk.open(Eviction::Everything).and_then(|ledger| ledger.acting_as("owner:o").batch(paid_turn("t1")));
+    let Err(Error::Storage(error)) = failed else { panic!("{failed:?}") };
+    assert_eq!((error.kind(), error.path()), (std::io::ErrorKind::AlreadyExists, Some(&*disk.cache_folder())));
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The snapshots and shelves that hosts share.
+//! The snapshots and sorted files that hosts share.
 
 use anyhow::{Context, Result};
 use turnledger::journal::{Journal, Rebuild};

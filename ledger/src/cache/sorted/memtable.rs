@@ -1,6 +1,6 @@
-//! Rows that have lately left the state and are not yet in a run.
+//! Entries that are not yet in a file.
 //!
-//! They lie end to end in one buffer, as a run's entries do, so keeping one allocates nothing.
+//! They lie end to end in one buffer, as a file's entries do, so keeping one allocates nothing.
 
 use std::hash::BuildHasher;
 
@@ -11,9 +11,9 @@ use itertools::Itertools;
 use super::entry::Entry;
 
 #[derive(Debug, Default)]
-pub(super) struct Memtable {
+pub(crate) struct Memtable {
     entries: Vec<u8>,
-    /// Where each key's latest entry starts. There is a table for each first byte, so a scan looks at one kind of row.
+    /// Where each key's latest entry starts. There is a table for each first byte, so a scan looks at one kind of key.
     offsets: Vec<HashTable<usize>>,
     hasher: RandomState,
 }
@@ -53,7 +53,9 @@ impl Memtable {
 
     pub(super) fn clear(&mut self) {
         self.entries.clear();
-        self.offsets.iter_mut().for_each(HashTable::clear);
+        for offsets in &mut self.offsets {
+            offsets.clear();
+        }
     }
 }
 

@@ -1,14 +1,11 @@
-//! One version of one row, as bytes: key length (4) | value length (4) | version (8) | key | value
-
-use turnledger_projections::prelude::Seq;
+//! One version of one key, as bytes: key length (4) | value length (4) | version (8) | key | value
 
 const HEADER_BYTES: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Entry<'a> {
     pub(super) key: &'a [u8],
-    /// The record after which the row was put in a run.
-    pub(super) version: Seq,
+    pub(super) version: u64,
     pub(super) value: &'a [u8],
 }
 

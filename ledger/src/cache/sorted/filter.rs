@@ -1,4 +1,4 @@
-//! A Bloom filter over the keys of a run. Each key sets bits in one word, so asking costs one look at memory.
+//! A Bloom filter over the keys of a file. Each key sets bits in one word, so asking costs one look at memory.
 
 /// About 1 in 200 absent keys gets through.
 const KEYS_PER_WORD: u64 = 4;
