@@ -1,14 +1,14 @@
 //! Where records are kept. The engine knows only this trait, only `disk/sled.rs` names sled, and only
 //! `postgres` speaks SQL.
 
-#[cfg(test)]
-mod contract;
 mod disk;
 mod memory;
 pub(crate) mod pages;
 #[cfg(feature = "postgres")]
 pub(crate) mod postgres;
 pub(crate) mod remote;
+#[cfg(test)]
+mod tests;
 
 use std::time::SystemTime;
 
