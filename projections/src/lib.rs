@@ -32,11 +32,13 @@ pub mod reply;
 pub mod request;
 pub mod values;
 pub mod view;
+pub mod wording;
 
 mod engine;
 mod json;
 mod kit;
 mod state;
+mod story;
 
 pub use engine::{Difference, Ruled};
 pub use record::RULES_VERSION;
@@ -56,6 +58,7 @@ pub mod prelude {
     pub use crate::request::{Addressed, Asked, Order, Query, Request};
     pub use crate::values::*;
     pub use crate::view::{Answer, Question, View};
+    pub use crate::wording::Sentence;
     pub use crate::{
         audits::*, budgets::*, cards::*, contracts::*, goals::*, holds::*, loops::*, policy::*, projects::*,
         recovery::*, runs::*, scheduler::*, todos::*, turns::*, waits::*,

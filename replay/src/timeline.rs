@@ -100,7 +100,7 @@ pub struct Moment {
     pub position: Position,
     /// What happened.
     pub what: Happening,
-    /// A few words from the journal, such as the Turn's id or a stop reason. May be empty.
+    /// Who did what, as `log` tells it, or a few words from another tool's journal. May be empty.
     pub detail: String,
 }
 

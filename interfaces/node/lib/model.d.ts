@@ -1048,12 +1048,40 @@ export interface Card {
   compaction: CompactionState;
   /** Its latest Run. */
   run?: RunDetail | undefined;
+  /** All this in sentences, if `words` was asked for. */
+  words?: CardWords | undefined;
+  /** What only the owner can move, if `words` was asked for. */
+  needs_owner?: Array<OwnerItem> | undefined;
 }
 
 /** A Goal's status card. */
 export interface CardView {
   /** The Goal's id. */
   goal: string;
+  /** Add `words` and `needs_owner`, for showing the card to a person. */
+  words?: boolean | undefined;
+}
+
+/** A card's sentences, by subject. A subject with nothing to say has none. */
+export interface CardWords {
+  /** Why the Goal is in its state, and whatever else would stop it if that ended. */
+  why: Array<Reason>;
+  /** What is going on. */
+  activity: Array<Sentence>;
+  /** How the audit of its latest claim stands. */
+  audit: Array<Sentence>;
+  /** How far its loop has come. */
+  metric: Array<Sentence>;
+  /** Its model, and the provider's failures. */
+  provider: Array<Sentence>;
+  /** How its latest Run stands. */
+  run: Array<Sentence>;
+  /** Its latest judgments. */
+  judged: Array<Sentence>;
+  /** What it has cost. */
+  spent: Array<Sentence>;
+  /** What awaits someone, beside the next step. */
+  also: Array<Sentence>;
 }
 
 /** One field that is not as the baseline has it. */
@@ -2443,6 +2471,8 @@ export interface OwnerItem {
   kind: OwnerNeed;
   /** The kind of hold, or the id of the Todo, proposal, budget or Run. */
   id: string;
+  /** What to call it, in a few words. */
+  title: string;
   /** What it says. */
   text: string;
 }
@@ -2455,10 +2485,28 @@ export interface OwnerItem {
  * - `broken_wait`: A Todo waits for what can no longer happen.
  * - `proposal`: An amendment awaits consent.
  * - `budget`: A budget is used up or too low for the last Turn that asked, and time will not refill it.
- * - `run`: A Run has stopped, or can go no further.
+ * - `run`: A Run can go no further, or has stopped without being done or called off.
  * - `notice`: A user action is open.
  */
 export type OwnerNeed = "hold" | "gate" | "broken_wait" | "proposal" | "budget" | "run" | "notice";
+
+/** A stretch of a sentence. */
+export interface Part {
+  /** What it holds. */
+  kind: PartKind;
+  /** Plain text, never markup. */
+  text: string;
+}
+
+/**
+ * What a part of a sentence holds.
+ *
+ * - `words`: The ledger's own words.
+ * - `name`: An id that a user chose.
+ * - `quote`: A user's or a program's text, which may have several lines and run in either direction.
+ * - `time`: A time in RFC 3339, to be shown in the reader's own way.
+ */
+export type PartKind = "words" | "name" | "quote" | "time";
 
 /**
  * A stretch of the calendar.
@@ -2699,6 +2747,14 @@ export interface ProviderReport {
   counted: boolean;
   /** When the recovery's next probe is due. */
   retry_at?: Date | undefined;
+}
+
+/** One reason for a Goal's state. */
+export interface Reason {
+  /** What happened. */
+  lead: Sentence;
+  /** What was said of it, to be shown below. */
+  quote?: string | undefined;
 }
 
 /** The reply to a command that was accepted. It reads the same for ever. */
@@ -3148,6 +3204,12 @@ export interface RunView {
   run: string;
 }
 
+/** Words for people. Their texts, joined, are the sentence. The wording may change in any release. */
+export interface Sentence {
+  /** Its parts, in order. */
+  parts: Array<Part>;
+}
+
 /**
  * The name of a setting.
  *
@@ -3460,6 +3522,8 @@ export interface TodoDetail {
   retry?: Retry | undefined;
   /** What about the Todo itself keeps it from running. */
   obstacle?: Obstacle | undefined;
+  /** How it stands, as a phrase, if `words` was asked for and there is something to say. */
+  words?: Sentence | undefined;
 }
 
 /** Changes a Todo's fields. */
@@ -3636,6 +3700,8 @@ export interface TodosView {
   after?: number | bigint | undefined;
   /** How many to list, up to 10,000. 100 unless given. */
   limit?: number | bigint | undefined;
+  /** Add each Todo's `words`, for showing it to a person. */
+  words?: boolean | undefined;
 }
 
 /** A journal's replay, and what its views showed along the way. */

@@ -695,6 +695,10 @@ class Card:
     """Its recovery from a provider's failure."""
     run: RunDetail | None = None
     """Its latest Run."""
+    words: CardWords | None = None
+    """All this in sentences, if `words` was asked for."""
+    needs_owner: list[OwnerItem] | None = None
+    """What only the owner can move, if `words` was asked for."""
 
 @dataclass
 class CardView(View[Card]):
@@ -702,6 +706,31 @@ class CardView(View[Card]):
     view: ClassVar[Literal["card"]]
     goal: str
     """The Goal's id."""
+    _: KW_ONLY
+    words: bool | None = None
+    """Add `words` and `needs_owner`, for showing the card to a person."""
+
+@dataclass
+class CardWords:
+    """A card's sentences, by subject. A subject with nothing to say has none."""
+    why: list[Reason]
+    """Why the Goal is in its state, and whatever else would stop it if that ended."""
+    activity: list[Sentence]
+    """What is going on."""
+    audit: list[Sentence]
+    """How the audit of its latest claim stands."""
+    metric: list[Sentence]
+    """How far its loop has come."""
+    provider: list[Sentence]
+    """Its model, and the provider's failures."""
+    run: list[Sentence]
+    """How its latest Run stands."""
+    judged: list[Sentence]
+    """Its latest judgments."""
+    spent: list[Sentence]
+    """What it has cost."""
+    also: list[Sentence]
+    """What awaits someone, beside the next step."""
 
 @dataclass
 class Change:
@@ -1917,8 +1946,18 @@ class OwnerItem:
     """What sort of thing it is."""
     id: str
     """The kind of hold, or the id of the Todo, proposal, budget or Run."""
+    title: str
+    """What to call it, in a few words."""
     text: str
     """What it says."""
+
+@dataclass
+class Part:
+    """A stretch of a sentence."""
+    kind: PartKind
+    """What it holds."""
+    text: str
+    """Plain text, never markup."""
 
 @dataclass
 class Policy:
@@ -2132,6 +2171,15 @@ class ProviderReport:
     _: KW_ONLY
     retry_at: datetime | None = None
     """When the recovery's next probe is due."""
+
+@dataclass
+class Reason:
+    """One reason for a Goal's state."""
+    lead: Sentence
+    """What happened."""
+    _: KW_ONLY
+    quote: str | None = None
+    """What was said of it, to be shown below."""
 
 @dataclass
 class Receipt(Generic[_T]):
@@ -2555,6 +2603,12 @@ class RunView(View[RunDetail]):
     """The Run's id."""
 
 @dataclass
+class Sentence:
+    """Words for people. Their texts, joined, are the sentence. The wording may change in any release."""
+    parts: list[Part]
+    """Its parts, in order."""
+
+@dataclass
 class Settlements:
     """What was spent."""
     totals: dict[str, int]
@@ -2808,6 +2862,8 @@ class TodoDetail:
     """A retry that is not yet due."""
     obstacle: Obstacle | None = None
     """What about the Todo itself keeps it from running."""
+    words: Sentence | None = None
+    """How it stands, as a phrase, if `words` was asked for and there is something to say."""
 
 @dataclass
 class TodoEdit(Command[TodoRevision]):
@@ -2978,6 +3034,8 @@ class TodosView(View[TodoList]):
     """The `next_after` of the page before."""
     limit: int | None = None
     """How many to list, up to 10,000. 100 unless given."""
+    words: bool | None = None
+    """Add each Todo's `words`, for showing it to a person."""
 
 @dataclass
 class Trace:
@@ -3971,8 +4029,17 @@ OwnerNeed: TypeAlias = Literal["hold", "gate", "broken_wait", "proposal", "budge
 - `broken_wait`: A Todo waits for what can no longer happen.
 - `proposal`: An amendment awaits consent.
 - `budget`: A budget is used up or too low for the last Turn that asked, and time will not refill it.
-- `run`: A Run has stopped, or can go no further.
+- `run`: A Run can go no further, or has stopped without being done or called off.
 - `notice`: A user action is open.
+"""
+
+PartKind: TypeAlias = Literal["words", "name", "quote", "time"]
+"""What a part of a sentence holds.
+
+- `words`: The ledger's own words.
+- `name`: An id that a user chose.
+- `quote`: A user's or a program's text, which may have several lines and run in either direction.
+- `time`: A time in RFC 3339, to be shown in the reader's own way.
 """
 
 Period: TypeAlias = Literal["day", "month"]

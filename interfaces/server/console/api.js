@@ -1,12 +1,10 @@
 // The HTTP API, and the token that opens it.
 
 /** @import { Views } from "./ledger" */
+/** @import { Sentence } from "./words.js" */
 /** @typedef {{ op: string } & Record<string, unknown>} Command */
 /** @typedef {{ code: string, message: string, next: string }} Refusal */
-/**
- * @typedef {{ seq: number, at: string, hash: string, by?: string, command?: Command, refusal?: Refusal,
- *   events?: ({ type: string } & Record<string, any>)[] }} Entry
- */
+/** @typedef {{ seq: number, at: string, hash: string, by?: string, refusal?: Refusal, words: Sentence[] }} Entry */
 
 const STORED = "turnledger-token";
 /** The most views that a batch may hold, and the most records that one request may ask for. */
@@ -111,7 +109,8 @@ const known = new Map();
 /** @param {number[]} wanted @returns {Promise<Entry[]>} */
 export async function records(wanted) {
   if (known.size > 2 * wanted.length + 1000) known.clear();
-  const read = async (/** @type {number[]} */ piece) => (await call(`v1/records?seq=${piece.join("&seq=")}`)).result;
+  const read = async (/** @type {number[]} */ piece) =>
+    (await call(`v1/records?words=true&seq=${piece.join("&seq=")}`)).result;
   for (const entry of await inPieces(
     wanted.filter((seq) => !known.has(seq)),
     RECORDS,

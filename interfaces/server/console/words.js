@@ -1,11 +1,13 @@
-// Numbers, times and the ledger's words, as people read them. Times are in the browser's zone.
+// Laying out the ledger's sentences, and the numbers and times in meters and charts. Times are in the browser's zone.
+
+import { h } from "./dom.js";
+
+/** @typedef {NonNullable<import("./ledger").Views["card"]["result"]["words"]>["activity"][number]} Sentence */
 
 const LOCALE = "en";
 const relative = new Intl.RelativeTimeFormat(LOCALE);
 const whole = new Intl.NumberFormat(LOCALE);
 const compact = new Intl.NumberFormat(LOCALE, { notation: "compact", maximumSignificantDigits: 3 });
-const dollars = new Intl.NumberFormat(LOCALE, { style: "currency", currency: "USD" });
-const smallDollars = new Intl.NumberFormat(LOCALE, { style: "currency", currency: "USD", maximumSignificantDigits: 2 });
 const dates = new Intl.DateTimeFormat(LOCALE, {
   month: "short",
   day: "numeric",
@@ -16,6 +18,14 @@ const dates = new Intl.DateTimeFormat(LOCALE, {
 
 /** @type {Record<string, number>} */
 export const MILLISECONDS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
+
+/**
+ * A sentence from a view. What users wrote is isolated, so that it cannot reorder the words around it.
+ * @param {Sentence} sentence
+ */
+export function sentence({ parts }) {
+  return parts.map(({ kind, text }) => (kind === "words" ? text : kind === "time" ? moment(text) : h("bdi", text)));
+}
 
 /** @param {number} value */
 export const number = (value) => whole.format(value);
@@ -38,8 +48,17 @@ export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1
  * @param {string} unit
  */
 export function figure(value, unit, isShort = false) {
-  if (unit === "usd_micros") return (value > 0 && value < 10_000 ? smallDollars : dollars).format(value / 1e6);
+  if (unit === "usd_micros") return dollars(BigInt(value));
   return (isShort ? compact : whole).format(value);
+}
+
+/**
+ * Exactly, as the ledger's sentences have it.
+ * @param {bigint} micros
+ */
+function dollars(micros) {
+  const fraction = String(micros % 1_000_000n).padStart(6, "0");
+  return `$${whole.format(micros / 1_000_000n)}.${fraction.replace(/0{1,4}$/, "")}`;
 }
 
 /** @param {number} value @param {string} unit */

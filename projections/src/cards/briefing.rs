@@ -1,7 +1,5 @@
 //! The briefing: the text that a host puts before its agent.
 
-use std::fmt::Write;
-
 use crate::contracts::Contract;
 use crate::goals::Goal;
 use crate::kit::*;
@@ -108,12 +106,15 @@ fn contract(goal: &Goal) -> String {
     let mut text = format!("Objective: {objective}\n");
     for (index, criterion) in criteria.iter().enumerate() {
         let state = goal.requirements.get(index).map(|it| format!(" [{}]", it.state)).unwrap_or_default();
-        let _ = writeln!(text, "{}{}. {criterion}{state}", if index == 0 { "\nCriteria:\n" } else { "" }, index + 1);
+        if index == 0 {
+            text += "\nCriteria:\n";
+        }
+        text += &format!("{}. {criterion}{state}\n", index + 1);
     }
     if let (Some(terms), Some(progress)) = (r#loop, &goal.progress) {
         let way = if terms.direction == Direction::Min { "lower" } else { "higher" };
         let best = progress.best.map_or("none yet".into(), |best| best.to_string());
-        let _ = writeln!(text, "\nMake the metric {way}. The value to beat: {best}.");
+        text += &format!("\nMake the metric {way}. The value to beat: {best}.\n");
     }
     text
 }
@@ -139,7 +140,9 @@ fn describe(todo: &Todo) -> String {
         todo.terms.validator.as_ref().map(|validator| format!("must pass: {validator}")),
         todo.terms.note.as_ref().map(|note| format!("note: {note}")),
     ];
-    facts.iter().flatten().for_each(|fact| text.push_str(&format!(" [{fact}]")));
+    for fact in facts.iter().flatten() {
+        text += &format!(" [{fact}]");
+    }
     text
 }
 

@@ -12,10 +12,11 @@ use crate::policy;
 use crate::projects::{Blocker, RequirementState};
 use crate::recovery::{self, CompactionState, RecoverySummary};
 use crate::runs::{self, RunDetail};
-use crate::scheduler::{self, Attention};
+use crate::scheduler::{self, Attention, OwnerItem};
 use crate::todos::{self, TodoDetail};
 use crate::turns::{OpenTurn, Retry};
 use crate::waits::{self, StandingWait, Until, Wait, WaitKind, Worker};
+use crate::wording::Sentence;
 
 /// How many Todos and Turns a card lists. The views `todos` and `turn` have the rest.
 const LISTED: usize = 20;
@@ -25,6 +26,8 @@ const OVERDUE_AFTER: Span = Span::seconds(90);
 #[input]
 pub struct CardView {
     pub goal: GoalId,
+    /// Add `words` and `needs_owner`, for showing the card to a person.
+    pub words: Option<bool>,
 }
 
 /// What state a Goal is in, why, and what to do next.
@@ -107,6 +110,44 @@ pub struct Card {
     pub compaction: CompactionState,
     /// Its latest Run.
     pub run: Option<RunDetail>,
+    /// All this in sentences, if `words` was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub words: Option<CardWords>,
+    /// What only the owner can move, if `words` was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub needs_owner: Option<Vec<OwnerItem>>,
+}
+
+/// A card's sentences, by subject. A subject with nothing to say has none.
+#[shown]
+pub struct CardWords {
+    /// Why the Goal is in its state, and whatever else would stop it if that ended.
+    pub why: Vec<Reason>,
+    /// What is going on.
+    pub activity: Vec<Sentence>,
+    /// How the audit of its latest claim stands.
+    pub audit: Vec<Sentence>,
+    /// How far its loop has come.
+    pub metric: Vec<Sentence>,
+    /// Its model, and the provider's failures.
+    pub provider: Vec<Sentence>,
+    /// How its latest Run stands.
+    pub run: Vec<Sentence>,
+    /// Its latest judgments.
+    pub judged: Vec<Sentence>,
+    /// What it has cost.
+    pub spent: Vec<Sentence>,
+    /// What awaits someone, beside the next step.
+    pub also: Vec<Sentence>,
+}
+
+/// One reason for a Goal's state.
+#[shown]
+pub struct Reason {
+    /// What happened.
+    pub lead: Sentence,
+    /// What was said of it, to be shown below.
+    pub quote: Option<String>,
 }
 
 /// What the records show to be happening. A promise to work later is not evidence of work.
@@ -178,11 +219,12 @@ impl Projection for CardView {
         let cx = &lookahead.cx();
         let goal = &*Goal::named(cx, &self.goal)?;
         let Attention { notices, reopenable, broken_waits, retries } = scheduler::attention(cx, goal, None)?;
-        let (wait, ending) = (wait_summary(cx, goal)?, goal.ending.as_deref());
+        let wait = wait_summary(cx, goal)?;
+        let ending = goal.ending.as_deref();
         let mut backlog = todos::backlog(cx, goal);
         let todos = backlog.by_ref().take(LISTED).map(|todo| todos::todo_detail(cx, goal, &*todo?, None));
         let r#loop = goal.contract.r#loop.clone().zip(goal.progress.as_deref().cloned());
-        Ok(Card {
+        let mut card = Card {
             goal: self.goal.clone(),
             seq: lookahead.seq,
             now: cx.now,
@@ -227,7 +269,14 @@ impl Projection for CardView {
             recovery: recovery::recovery_summary(cx, goal),
             compaction: goal.compaction.state(cx),
             run: runs::latest_run(cx, goal)?.map(|run| runs::run_detail(cx, goal, &run)).transpose()?,
-        })
+            words: None,
+            needs_owner: None,
+        };
+        if self.words == Some(true) {
+            card.words = Some(card.in_words());
+            card.needs_owner = Some(scheduler::owner_needs(cx, goal)?);
+        }
+        Ok(card)
     }
 }
 

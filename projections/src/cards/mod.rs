@@ -4,6 +4,7 @@ mod briefing;
 mod card;
 mod next_step;
 mod unblocking;
+mod words;
 
 pub use briefing::*;
 pub use card::*;

@@ -13,6 +13,7 @@ use crate::todos::{
     WaitState,
 };
 use crate::turns::{self, Binding, TurnAdmit};
+use crate::wording;
 
 pub(super) fn work_step(cx: &Cx<'_>, goal: &Goal) -> Ruling<NextStep> {
     if let Some((gate, _)) = goal.work.gates.first() {
@@ -123,7 +124,11 @@ fn budget_step(cx: &Cx<'_>, goal: &Goal, id: &BudgetId, wanted: u64) -> Ruling<N
     let raised = (spent + reserved + u128::from(limit.max(wanted))).min(MAX_AMOUNT.into()) as u64;
     let lack = match available {
         0 => "is used up".into(),
-        _ => format!("has {available} {unit} left, and the last Turn asked for {wanted}"),
+        _ => format!(
+            "has {} left, and the last Turn asked for {}",
+            wording::amount(available, &unit),
+            wording::figure(wanted, &unit)
+        ),
     };
     let text = format!("Budget {id} {lack}. Raise it if the work should go on.");
     Ok(NextStep::new(text, Owner, BudgetSet::new(id, unit, raised)))

@@ -2,6 +2,7 @@
 
 mod code;
 mod list;
+mod words;
 
 use std::fmt;
 

@@ -4,9 +4,11 @@
 mod agenda;
 mod choice;
 mod guards;
+mod needs;
 mod next;
 
 pub use agenda::*;
 pub(crate) use choice::{Choice, choose, pick};
 pub(crate) use guards::{Applicant, LeaseProof, Target, admits, ensure_todo_admits};
+pub use needs::*;
 pub use next::*;

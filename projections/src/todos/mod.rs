@@ -12,6 +12,7 @@ mod obligations;
 mod state;
 mod views;
 mod wait;
+mod words;
 
 pub use add::*;
 pub use close::*;

@@ -7,6 +7,7 @@ use crate::goals::{Goal, Page, page_size};
 use crate::kit::*;
 use crate::scheduler::{self, Applicant};
 use crate::turns::{Retry, Turn};
+use crate::wording::Sentence;
 
 /// One Todo.
 #[input]
@@ -63,6 +64,9 @@ pub struct TodoDetail {
     pub retry: Option<Retry>,
     /// What about the Todo itself keeps it from running.
     pub obstacle: Option<Obstacle>,
+    /// How it stands, as a phrase, if `words` was asked for and there is something to say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub words: Option<Sentence>,
 }
 
 /// A live lease.
@@ -116,6 +120,7 @@ pub(crate) fn todo_detail(cx: &Cx<'_>, goal: &Goal, todo: &Todo, agent: Option<&
         next_due_at: monitor.map(|monitor| monitor.next_due_at),
         retry: todo.retries.pending(cx, agent).min_by_key(|retry| retry.due_at).cloned(),
         obstacle: if can_run { obstacle_to(cx, goal, todo, agent)? } else { None },
+        words: None,
     })
 }
 
@@ -150,6 +155,8 @@ pub struct TodosView {
     /// How many to list, up to 10,000. 100 unless given.
     #[check(page_size)]
     pub limit: Option<u32>,
+    /// Add each Todo's `words`, for showing it to a person.
+    pub words: Option<bool>,
 }
 
 /// A page of Todos.
@@ -180,7 +187,13 @@ impl Projection for TodosView {
             }
         }
         let (todos, next_after) = page.finish();
-        let todos = todos.iter().map(|todo| todo_detail(cx, &goal, todo, None)).collect::<Result<_, _>>()?;
+        let mut todos: Vec<_> =
+            todos.iter().map(|todo| todo_detail(cx, &goal, todo, None)).collect::<Result<_, _>>()?;
+        if self.words == Some(true) {
+            for todo in &mut todos {
+                todo.words = todo.in_words(goal.ending.is_some());
+            }
+        }
         Ok(TodoList { todos, next_after })
     }
 }

@@ -9,8 +9,9 @@ use serde::Serialize;
 use turnledger::codec;
 use turnledger::journal::Spill;
 use turnledger::prelude::*;
+use turnledger::wording::{amount, amounts, figure};
 
-use super::moments::{amounts, record_moments};
+use super::moments::record_moments;
 use super::sheet::Sheet;
 use super::spending::Spending;
 use crate::error::Result;
@@ -136,8 +137,9 @@ impl<'a> Books<'a> {
         }
         for BudgetBalance { budget, overrun, unit, limit, .. } in balances {
             if overrun > 0 && raised(&unit) {
-                let message =
-                    format!("{} left budget {budget} {overrun} {unit} over its limit of {limit}", name(&turn));
+                let overrun = amount(overrun, &unit);
+                let limit = figure(limit, &unit);
+                let message = format!("{} left budget {budget} {overrun} over its limit of {limit}", name(&turn));
                 findings.push(Finding::note("overrun", message).at_seq(record.seq));
             }
         }

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use turnledger::prelude::{Hash, LedgerId, Seq};
+use turnledger::wording::amounts;
 
 use super::books::Figures;
 use super::excerpts::Origin;
-use super::moments;
 use super::spending::Spending;
 use crate::finding::Findings;
 use crate::foreign::{self, Format, GoalOutcomes};
@@ -91,7 +91,7 @@ impl Summary {
         });
         let row = |(name, value): (String, serde_json::Value)| {
             let text = match (self, name.as_str(), value.as_str()) {
-                (Self::Turnledger(own), "totals", _) => moments::amounts(&own.figures.totals),
+                (Self::Turnledger(own), "totals", _) => amounts(&own.figures.totals),
                 (_, _, Some(text)) => text.to_owned(),
                 _ => value.to_string(),
             };

@@ -58,7 +58,7 @@ fn the_page_shows_both_records_of_a_double_bill_as_text() {
     }
     let export = forged(&ledger, |_| ());
     for page in [audit(&ledger), audit(&*export)].map(|audit| audit.unwrap().html().unwrap()) {
-        assert!(page.contains("Ship &lt;script&gt;alert(1)") && page.contains("302 of 1000 tokens"));
+        assert!(page.contains("Ship &lt;script&gt;alert(1)") && page.contains("302 of 1,000 tokens"));
         assert!(page.contains("{&quot;seq&quot;:11,") && page.contains("{&quot;seq&quot;:13,"));
         assert!(!page.contains("<script") && !page.contains("<img"));
     }

@@ -21,7 +21,8 @@ pub(crate) use file::{file_named, write_whole};
 pub(crate) use json::{JsonLines, print_json, to_json};
 pub(crate) use page::Page;
 pub(crate) use progress::{bytes_bar, records_bar};
-pub(crate) use text::{count, is_unsafe, number, one_line, safe, shorten};
+pub(crate) use text::{is_unsafe, one_line, safe, shorten};
+pub(crate) use turnledger::wording::{count, number};
 
 pub(crate) const PLAIN: Style = Style::new();
 pub(crate) const STRONG: Style = Style::new().bold();

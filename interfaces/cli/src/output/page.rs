@@ -113,7 +113,7 @@ impl Page {
     pub(crate) fn table(&mut self, headings: &[&str], rows: &[Vec<String>]) -> &mut Self {
         let headings: Vec<_> = headings.iter().map(|heading| heading.to_uppercase()).collect();
         let column = |index: usize| rows.iter().filter_map(move |row| row.get(index));
-        let is_number = |cell: &String| cell.bytes().all(|byte| byte.is_ascii_digit() || byte == b',');
+        let is_number = |cell: &String| cell.bytes().all(|byte| byte.is_ascii_digit() || b",.$".contains(&byte));
         let columns: Vec<_> = (0..rows.first().map_or(0, Vec::len))
             .map(|index| {
                 let widths = column(index).chain(headings.get(index)).map(|cell| display_width(&one_line(cell)));

@@ -1,7 +1,5 @@
 //! Words and numbers, made fit to read.
 
-use std::fmt::Display;
-
 use textwrap::core::display_width;
 
 /// Whether a terminal would act on a character, or reorder the text around it, and not just show it.
@@ -39,19 +37,4 @@ pub(crate) fn shorten(text: &str, width: usize) -> String {
         used < width
     };
     format!("{}…", line.chars().take_while(fits).collect::<String>().trim_end())
-}
-
-/// A whole number with its thousands set apart: `12,000`.
-pub(crate) fn number(number: impl Display) -> String {
-    let mut digits = number.to_string();
-    for place in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(place, ',');
-    }
-    digits
-}
-
-/// `1 record`, `12,000 records`.
-pub(crate) fn count(how_many: impl Display, noun: &str) -> String {
-    let how_many = number(how_many);
-    format!("{how_many} {noun}{}", if how_many == "1" { "" } else { "s" })
 }

@@ -29,7 +29,7 @@ fn describe(options: &Options, request: Option<&Request>, reply: &Reply) -> Page
     };
     let op = command.map_or("", Command::op);
     let mut refuse = |refusal: &Refusal, note: String| {
-        page.labelled(BAD, "refused:", format!("{} [{}{note}]", refusal.message(), refusal.code()));
+        page.labelled(BAD, "refused:", format!("{} [{}{note}]", refusal.in_words(), refusal.code()));
         page.hint(&refusal.next(), &hints::after(options, command, refusal));
     };
     if let Some(lapse) = reply.lapse() {

@@ -9,7 +9,7 @@ use turnledger::prelude::*;
 use crate::exit::Exit;
 use crate::options::{Moment, Options};
 use crate::output::{self, BAD, FAINT, JsonLines, PLAIN, Page};
-use crate::render::{story, time};
+use crate::render::time;
 
 /// The columns that one record may take. `--json` has it whole.
 const LONGEST: usize = 600;
@@ -82,9 +82,9 @@ impl Log {
         let goal = goals(record).next().filter(|_| self.goal.is_none()).map(|goal| format!(" on {goal}"));
         let text = format!(
             "{}{}: {}",
-            story::author(record),
+            record.author(),
             goal.unwrap_or_default(),
-            output::shorten(&story::tell(record), LONGEST)
+            output::shorten(&time::told(record), LONGEST)
         );
         let margin = format!("{:>5}  {hour}  ", format!("#{}", record.seq));
         let style = if record.is_accepted() { PLAIN } else { BAD };

@@ -6,11 +6,12 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 use turnledger::prelude::*;
+use turnledger::wording::figure;
 
 use crate::exit::Exit;
 use crate::options::{Moment, Options};
 use crate::output::{PLAIN, Page, STRONG, WARNING, shorten};
-use crate::render::{self, time, value};
+use crate::render::{self, time};
 
 /// A clock that is this little ahead is only out of step.
 const CLOCK_SLACK: Span = Span::seconds(2);
@@ -68,7 +69,7 @@ impl Status {
 
     fn describe(&self, page: &mut Page, options: &Options, overview: &Overview) {
         let Overview { needs_owner, goals: GoalList { goals, next_after, .. }, budgets } = overview;
-        let need = |it: &OwnerItem| vec![it.goal.to_string(), need(it), shorten(&it.text, 200)];
+        let need = |it: &OwnerItem| vec![it.goal.to_string(), it.title.clone(), shorten(&it.text, 200)];
         let goal = |it: &GoalSummary| {
             let (unfinished, delivered) = (it.unfinished.to_string(), it.delivered.to_string());
             vec![it.goal.to_string(), it.status.to_string(), unfinished, delivered, shorten(&it.objective, 70)]
@@ -94,8 +95,9 @@ impl Status {
             }
         });
         if !budgets.is_empty() {
-            let budgets: Vec<_> = budgets.iter().map(render::to_json).collect();
-            page.gap().styled(STRONG, "Budgets").beside(PLAIN, "", 2, |page| value::list(page, "budgets", &budgets));
+            let headings = ["budget", "unit", "limit", "spent", "reserved", "available", "overrun"];
+            let rows: Vec<_> = budgets.iter().map(budget_row).collect();
+            page.gap().styled(STRONG, "Budgets").beside(PLAIN, "", 2, |page| _ = page.table(&headings, &rows));
         }
         if let Some(first) = needs_owner.first() {
             page.gap().hint("A Goal's card says what to do:", &options.command_line(["status"]).operand(&first.goal));
@@ -103,17 +105,11 @@ impl Status {
     }
 }
 
-fn need(item: &OwnerItem) -> String {
-    let id = &item.id;
-    match item.kind {
-        OwnerNeed::Hold => format!("{} hold", id.replace('_', " ")),
-        OwnerNeed::Gate => format!("gate {id}"),
-        OwnerNeed::BrokenWait => format!("broken wait of {id}"),
-        OwnerNeed::Proposal => format!("amendment {id}"),
-        OwnerNeed::Budget => format!("budget {id}"),
-        OwnerNeed::Run => format!("Run {id}"),
-        OwnerNeed::Notice => format!("action {id}"),
-    }
+fn budget_row(it: &BudgetBalance) -> Vec<String> {
+    let figures = [it.limit.into(), it.spent, it.reserved, it.available.into(), it.overrun];
+    let mut row = vec![it.budget.to_string(), it.unit.to_string()];
+    row.extend(figures.map(|value: u128| figure(value, &it.unit)));
+    row
 }
 
 /// A ledger's time never goes back, so after one wrong reading of a clock it stands still.

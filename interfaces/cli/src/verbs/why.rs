@@ -3,16 +3,19 @@
 //! Routine work between two turning points becomes one step, and so does a thing that happened again and again. The
 //! story keeps the opening, the latest steps, and the placing of every hold that still stands.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 use turnledger::prelude::*;
+use turnledger::wording::{count, distance};
 
 use super::status::Answered;
 use crate::exit::Exit;
 use crate::options::{Moment, Options};
-use crate::output::{self, FAINT, Page, STRONG, count, shorten};
-use crate::render::{MARGIN, card, story, time};
+use crate::output::{self, FAINT, Page, STRONG, shorten};
+use crate::render::{MARGIN, card, time};
 
 const LATEST_STEPS: usize = 10;
 
@@ -33,6 +36,9 @@ struct Story<'a> {
     /// How many earlier steps are left out.
     omitted: u64,
     next: &'a NextStep,
+    /// The gates added so far. Completing one is an approval, which belongs in the story.
+    #[serde(skip)]
+    gates: HashSet<TodoId>,
 }
 
 /// One record, or several of a kind, told by the last of them.
@@ -65,8 +71,14 @@ impl Why {
         let ledger = options.ledger()?;
         let card = ledger.view(self.moment.of(CardView::new(&self.goal)))?;
         let records = ledger.view(self.moment.of(HistoryView::new(&self.goal)))?.records;
-        let mut story =
-            Story { goal: &card.goal, status: card.status, steps: Vec::new(), omitted: 0, next: &card.next };
+        let mut story = Story {
+            goal: &card.goal,
+            status: card.status,
+            steps: Vec::new(),
+            omitted: 0,
+            next: &card.next,
+            gates: HashSet::new(),
+        };
         let progress = output::records_bar("Reading", Some(records.len() as u64));
         for seq in progress.wrap_iter(records.into_iter()) {
             story.add(&ledger.entry(seq)?.record);
@@ -79,7 +91,12 @@ impl Why {
 
 impl Story<'_> {
     fn add(&mut self, record: &Record) {
-        let Some(kind) = kind(record) else { return };
+        for event in record.events() {
+            if let Event::TodoAdded(TodoAdded { todo, class: TodoClass::UserGate, .. }) = event {
+                self.gates.insert(todo.clone());
+            }
+        }
+        let Some(kind) = kind(record, &self.gates) else { return };
         let (first_seq, kind) = match (self.steps.last().map(|last| (last.first_seq, &last.kind)), kind) {
             (Some((first, Kind::Work { turns })), Kind::Work { .. }) => (first, Kind::Work { turns: turns + 1 }),
             (Some((first, Kind::Recurring { name, times })), Kind::Recurring { name: again, .. }) if *name == again => {
@@ -88,7 +105,7 @@ impl Story<'_> {
             (_, kind) => (record.seq, kind),
         };
         self.steps.pop_if(|last| last.first_seq == first_seq);
-        let told = format!("{}: {}", story::author(record), story::tell(record));
+        let told = format!("{}: {}", record.author(), time::told(record));
         let text = match kind {
             Kind::Work { turns: turns @ 2.. } => {
                 format!("{turns} Turns were settled since #{first_seq}. The last, by {told}")
@@ -110,20 +127,20 @@ impl Story<'_> {
 
     fn describe(&self, page: &mut Page, options: &Options, card: &Card) {
         page.styled(STRONG, format!("Why {} is {}", self.goal, self.status)).gap();
-        let row =
-            |step: &Step| vec![format!("#{}", step.seq), time::distance(step.at, card.now), shorten(&step.text, 300)];
+        let row = |step: &Step| vec![format!("#{}", step.seq), distance(step.at, card.now), shorten(&step.text, 300)];
         let mut rows: Vec<_> = self.steps.iter().map(row).collect();
         if self.omitted > 0 {
             rows.insert(1, vec![String::new(), String::new(), format!("({} left out)", count(self.omitted, "step"))]);
         }
         page.table(&[], &rows).gap();
-        page.beside(FAINT, "Now", MARGIN, |page| card::why(page, card));
-        card::next(page, options, card);
+        let words = card.in_words();
+        page.beside(FAINT, "Now", MARGIN, |page| card::why(page, &words, card.now));
+        card::next(page, options, card, &words);
     }
 }
 
 /// What a record is to the story, if anything.
-fn kind(record: &Record) -> Option<Kind> {
+fn kind(record: &Record, gates: &HashSet<TodoId>) -> Option<Kind> {
     let recurring = |name| Kind::Recurring { name, times: 1 };
     if let Outcome::Refused(refusal) = &record.outcome {
         return matches!(record.command(), Some(Command::TurnAdmit(_))).then(|| recurring(refusal.code().word()));
@@ -136,6 +153,7 @@ fn kind(record: &Record) -> Option<Kind> {
             Some(recurring(event.name()))
         }
         Event::TodoAdded(it) if it.class == TodoClass::UserGate => Some(Kind::TurningPoint),
+        Event::TodoCompleted(it) if gates.contains(&it.todo) => Some(Kind::TurningPoint),
         Event::TodoWaiting(_) | Event::TodoCancelled(_) | Event::AuditJudged(_) | Event::ProviderRecovered(_) => {
             Some(Kind::TurningPoint)
         }

@@ -15,3 +15,4 @@ mod sessions;
 mod support;
 mod terminal;
 mod transfer;
+mod words;

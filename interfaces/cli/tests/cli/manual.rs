@@ -101,7 +101,7 @@ fn the_demo_tells_its_day_and_can_be_run_twice() {
         "Refused: 7.",
         "14:45 budget_exhausted",
         "Renew the deploy key",
-        "13,156,470",
+        "$13.15647",
         "0 faults",
     ] {
         assert!(shown.contains(expected), "{expected:?} is not in:\n{shown}");

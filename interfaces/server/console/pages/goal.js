@@ -10,26 +10,22 @@ import { needRow } from "../parts/needs.js";
 import { timelinePanel } from "../parts/timeline.js";
 import { todosPanel } from "../parts/todos.js";
 import { address } from "../place.js";
-import { distance, moment, spoken } from "../words.js";
+import { moment, sentence } from "../words.js";
 
-/** @import { Card } from "../parts/evidence.js" */
+/** @import { Card, CardWords } from "../parts/evidence.js" */
 /** @import { Scene } from "../parts/frame.js" */
-/** @import { Need } from "../parts/needs.js" */
 
-const STOPPED = {
-  owner: "The owner stopped it.",
-  finished: "The owner closed it as finished, with no audit.",
-  plateau: "The metric stopped improving.",
-  bound: "The loop reached its last iteration or its deadline.",
-};
+/** These needs are shown as the Goal's standing, and have their buttons beside its title. */
+const SHOWN_ABOVE = ["hold", "budget", "run"];
 
 /** @param {Scene} scene @param {string} goal */
 export async function goalPage(scene, goal) {
-  const card = await view("card", { goal }, scene.asOf);
-  const [buttons, needs, todos, timeline, budgets] = await Promise.all([
+  const card = await view("card", { goal, words: true }, scene.asOf);
+  const words = /** @type {CardWords} */ (card.words);
+  const needs = (card.needs_owner ?? []).filter(({ kind }) => !SHOWN_ABOVE.includes(kind));
+  const [buttons, todos, timeline, budgets] = await Promise.all([
     scene.mayAct && controls(card),
-    needsOf(card, scene),
-    todosPanel(goal, card.now, scene.asOf),
+    todosPanel(goal, scene.asOf),
     timelinePanel(goal, scene.asOf),
     budgetsPanel(card.budgets, card.now, scene, card.run?.budgets),
   ]);
@@ -49,8 +45,8 @@ export async function goalPage(scene, goal) {
     ),
     h(
       "div.columns",
-      h("div.first", standing(card), needs.length > 0 && panel("Needs you", null, h("ul.rows", needRows))),
-      h("div.side", factsPanel(card), budgets),
+      h("div.first", standing(card, words), needs.length > 0 && panel("Needs you", null, h("ul.rows", needRows))),
+      h("div.side", factsPanel(card, words), budgets),
       h("div.rest", contractPanel(card), todos, timeline),
     ),
   );
@@ -72,51 +68,14 @@ async function controls({ goal, status, next }) {
 }
 
 /**
- * The gates, broken waits, actions and amendments of a Goal.
- * @param {Card} card
- * @param {Scene} scene
- * @returns {Promise<Need[]>}
- */
-async function needsOf({ goal, todos, todos_more: unlisted, proposals, status }, { asOf }) {
-  const all = unlisted > 0 ? (await view("todos", { goal, limit: 10_000 }, asOf)).todos : todos;
-  /** @type {(kind: Need["kind"], test: (todo: Card["todos"][number]) => boolean) => Need[]} */
-  const of = (kind, test) =>
-    status === "completed" || status === "stopped"
-      ? []
-      : all.filter(test).map(({ todo, text }) => ({ goal, kind, id: todo, text }));
-  return [
-    ...of("gate", (todo) => todo.class === "user_gate" && todo.status === "open"),
-    ...of("broken_wait", (todo) => todo.wait === "broken"),
-    ...proposals.map(
-      (id) => /** @type {Need} */ ({ goal, kind: "proposal", id, text: `Amendment ${id} awaits consent.` }),
-    ),
-    ...of("notice", (todo) => todo.class === "user_action" && todo.status === "open"),
-  ];
-}
-
-/**
  * Why it is in its state, and what to do next.
  * @param {Card} card
+ * @param {CardWords} words
  */
-function standing(card) {
-  const { next, now, wait } = card;
-  const because = (/** @type {string} */ lead, /** @type {string | null | undefined} */ text) =>
-    h("div.reason", h("p.faint", lead), text && h("p.text", text));
-  const reasons = [
-    card.stop_reason && because(STOPPED[card.stop_reason], card.stop_note),
-    card.status === "completed" && because("An independent audit approved the work.", null),
-    ...card.hold_origins.map(({ by, since, seq }, index) =>
-      because(
-        `${by ?? "The ledger"} placed a ${spoken(card.holds[index])} hold ${distance(since, now)} (#${seq})`,
-        card.hold_reasons[index],
-      ),
-    ),
-    wait &&
-      because(
-        `A ${wait.kind} wait ${wait.overdue ? "is overdue since" : "is due at"} ${moment(wait.due_at)}`,
-        wait.reason,
-      ),
-  ];
+function standing({ next }, { why }) {
+  const reasons = why.map(({ lead, quote }) =>
+    h("div.reason", h(quote ? "p.faint" : "p.text", sentence(lead)), quote && h("p.text", quote)),
+  );
   const notes = [
     next.role && next.role !== "owner" && `That is for the ${next.role}.`,
     next.until && `Look again at ${moment(next.until)}.`,

@@ -1,66 +1,24 @@
 // What a card's records show. A fact with nothing to say is left out.
 
 import { h } from "../dom.js";
-import { amounts, capitalised, count, distance, moment, spoken } from "../words.js";
+import { capitalised, sentence } from "../words.js";
 import { nothing, panel, pill } from "./frame.js";
 
 /** @typedef {import("../ledger").Views["card"]["result"]} Card */
+/** @typedef {NonNullable<Card["words"]>} CardWords */
 
-const ACTIVITY = {
-  running: "Running, with recent signs of work",
-  waiting: "Waiting, with a live host to wake it",
-  unconfirmed: "Unconfirmed: no recent sign of anyone",
-  idle: "Idle",
-};
+const SUBJECTS = /** @type {const} */ (["activity", "spent", "run", "audit", "metric", "provider", "judged"]);
 
-/** @param {Card} card */
-export function factsPanel(card) {
-  const { now, run, audit, loop, recovery } = card;
-  /** @type {Record<string, (string | false | null | undefined)[] | null | undefined>} */
-  const facts = {
-    Activity: [
-      ACTIVITY[card.execution],
-      ...card.turns.map(
-        (it) =>
-          `Turn ${it.turn} of ${it.agent}: active ${distance(it.active_at, now)}, expires ${distance(it.deadline, now)}`,
-      ),
-    ],
-    Spent: [amounts(card.totals) || "Nothing", card.delivered > 0 && `${count(card.delivered, "Turn")} made progress`],
-    Run: run && [
-      `${run.run} in ${run.workspace} ${run.reason ? `stopped (${spoken(run.reason)})` : run.stale ? "has gone stale" : "is going"}`,
-      `${run.steps_used} of ${count(run.steps, "step")} used · merge policy: ${run.merge_policy}`,
-    ],
-    Audit: audit && [
-      `Claim ${audit.claim}: ${spoken(audit.state)}${audit.saved ? ", once the holds end" : ""}`,
-      audit.auditor && `${audit.auditor}, attempt ${audit.attempt}`,
-      audit.cause && `Failed ${count(audit.failures, "time")}: ${audit.cause}`,
-      audit.retry_at && `The retry is at ${moment(audit.retry_at)}`,
-      ...audit.fixes.map((fix) => `Fix: ${fix}`),
-    ],
-    Metric: loop && [
-      `Best ${loop.best ?? "none"}, last ${loop.last ?? "none"}; ${loop.direction === "min" ? "lower" : "higher"} is better`,
-      `Iteration ${loop.iteration}; ${loop.stalls} of ${loop.plateau} readings without a gain`,
-      loop.cause && `The measurement failed: ${loop.cause}`,
-    ],
-    Provider: [card.model, recovery && `Failed ${count(recovery.steps, "time")}: ${recovery.cause}`],
-    Judged: card.judgments.map(
-      (it) => `${it.by} ${it.choice === "fix" ? "chose" : "put off"} this fix: ${it.durable_fix}`,
-    ),
-    Host: [card.host],
-  };
-  const rows = Object.entries(facts).map(([name, lines]) => {
-    const told = lines?.filter(Boolean) ?? [];
-    return (
-      told.length > 0 &&
-      h(
-        "div",
-        { "data-key": name },
-        h("dt", name),
-        told.map((line) => h("dd.text", line)),
-      )
-    );
-  });
-  return panel("Evidence", null, h("dl.facts", rows));
+/** @param {Card} card @param {CardWords} words */
+export function factsPanel({ host }, words) {
+  const rows = SUBJECTS.map((subject) => fact(capitalised(subject), words[subject].map(sentence)));
+  return panel("Evidence", null, h("dl.facts", rows, fact("Host", host ? [host] : [])));
+}
+
+/** @param {string} name @param {import("../dom.js").Child[]} lines */
+function fact(name, lines) {
+  const told = lines.map((line) => h("dd.text", line));
+  return told.length > 0 && h("div", { "data-key": name }, h("dt", name), told);
 }
 
 /**

@@ -3,8 +3,7 @@
 import { signOut } from "../api.js";
 import { h } from "../dom.js";
 import { address, choose, chosen, here, travel } from "../place.js";
-import { moment, number, spoken } from "../words.js";
-import { headline } from "./timeline.js";
+import { moment, number, sentence, spoken } from "../words.js";
 
 /** @import { Entry } from "../api.js" */
 /** @import { Child } from "../dom.js" */
@@ -53,7 +52,7 @@ export function scrubber(head, record) {
     `footer.scrubber.${asOf === null ? "" : "past"}`,
     h("label.seq", "Record #", h("input", { type: "number", ...bounds, onchange: go })),
     h("input", { type: "range", ...bounds, oninput: go, "aria-label": "Go back to an earlier record" }),
-    h("span.about.faint", `${moment(record.at)} · ${headline(record)}`),
+    h("span.about.faint", `${moment(record.at)} · `, sentence(record.words[0])),
     h("button", { onclick: () => travel(null), disabled: asOf === null }, "Back to now"),
   );
 }

@@ -3,7 +3,7 @@
 import { batch } from "../api.js";
 import { h } from "../dom.js";
 import { chosen } from "../place.js";
-import { count, number, spoken } from "../words.js";
+import { count, number } from "../words.js";
 import { button, complete, goOnButton, reject, reopen, review, setLimit } from "./actions.js";
 import { chip, goalLink, more, nothing, panel, pill, shown } from "./frame.js";
 
@@ -21,6 +21,8 @@ const KINDS = {
   proposal: "Amendments",
   notice: "Actions",
 };
+/** @type {Partial<Record<Need["kind"], string>>} */
+const TONES = { budget: "bad", hold: "bad", run: "bad", gate: "warning", broken_wait: "warning", proposal: "accent" };
 const AT_FIRST = 6;
 
 /** @param {Need[]} needs @param {Scene} scene */
@@ -66,22 +68,13 @@ export async function needsPanel(needs, scene) {
  * @param {Views["resume"]["result"]} [offer]
  */
 export function needRow(need, where, scene, offer) {
-  const [name, tone] = describe(need);
+  const title = h(`span.pill.${TONES[need.kind] ?? ""}`, need.title);
   return h(
     "li.need",
     { "data-key": `${need.goal} ${need.kind} ${need.id}` },
-    h("div.what", h("div.line", pill(name, tone), where), h("p.text.clamped", need.text)),
+    h("div.what", h("div.line", title, where), h("p.text.clamped", need.text)),
     h("div.buttons", buttons(need, scene, offer)),
   );
-}
-
-/** @param {Need} need @returns {[string, string]} */
-function describe({ kind, id }) {
-  if (kind === "hold") return [`${spoken(id)} hold`, "bad"];
-  if (kind === "budget") return ["budget used up", "bad"];
-  if (kind === "run") return ["Run stopped", "bad"];
-  if (kind === "proposal") return ["amendment", "accent"];
-  return kind === "notice" ? ["for you to do", ""] : [kind, "warning"];
 }
 
 /** @param {Need} need @param {Scene} scene @param {Views["resume"]["result"]} [offer] */

@@ -3,40 +3,33 @@
 import { view } from "../api.js";
 import { h } from "../dom.js";
 import { choose, chosen } from "../place.js";
-import { distance, spoken } from "../words.js";
+import { sentence, spoken } from "../words.js";
 import { more, nothing, panel, pill, shown } from "./frame.js";
 
 /** @typedef {import("../ledger").Views["todo"]["result"]} Todo */
 
 const LONGEST_PAGE = 10_000;
 
-/** @param {string} goal @param {string} now @param {number | null} asOf */
-export async function todosPanel(goal, now, asOf) {
+/** @param {string} goal @param {number | null} asOf */
+export async function todosPanel(goal, asOf) {
   const [closed, limit] = [chosen("closed todos", false), Math.min(shown("todos", 20), LONGEST_PAGE)];
-  const { todos, next_after: hasMore } = await view("todos", { goal, closed, limit }, asOf);
+  const { todos, next_after: hasMore } = await view("todos", { goal, closed, limit, words: true }, asOf);
   const toggle = h(
     "button.quiet",
     { onclick: () => choose("closed todos", !closed) },
     closed ? "Hide closed" : "Show closed",
   );
-  const body = todos.length
-    ? h(
-        "ul.rows",
-        todos.map((todo) => row(todo, now)),
-      )
-    : nothing(closed ? "It has no Todos." : "No Todo is open.");
+  const body = todos.length ? h("ul.rows", todos.map(row)) : nothing(closed ? "It has no Todos." : "No Todo is open.");
   return panel("Todos", toggle, body, Boolean(hasMore) && limit < LONGEST_PAGE && more("todos", limit));
 }
 
-/** @param {Todo} todo @param {string} now */
-function row(todo, now) {
+/** @param {Todo} todo */
+function row(todo) {
   const isOpen = todo.status === "open" || todo.status === "deferred";
   const notes = [
     todo.class !== "work" && spoken(todo.class).replace("user ", ""),
     todo.optional && "optional",
-    todo.assignee && `for ${todo.assignee}`,
-    todo.lease && `leased to ${todo.lease.holder}`,
-    isOpen && standing(todo, now),
+    todo.words && sentence(todo.words),
   ];
   return h(
     "li.todo",
@@ -47,17 +40,9 @@ function row(todo, now) {
       h(
         "p.small.faint",
         h("span.id", todo.todo),
-        notes.filter(Boolean).map((note) => ` · ${note}`),
+        notes.filter(Boolean).map((note) => [" · ", note]),
       ),
     ),
     isOpen && todo.turn ? pill("under way", "good") : pill(todo.status),
   );
-}
-
-/** @param {Todo} todo @param {string} now */
-function standing({ class: kind, obstacle, retry, wait, resume_when: awaited }, now) {
-  if (kind === "user_gate" || kind === "user_action") return "awaits the owner";
-  if (wait === "broken") return `waits for ${awaited}, which can no longer happen`;
-  if (obstacle) return obstacle.message;
-  return retry && `${retry.agent} may retry ${distance(retry.due_at, now)}`;
 }

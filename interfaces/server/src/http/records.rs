@@ -12,6 +12,7 @@ use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::response::IntoResponse;
 use futures_util::{StreamExt, stream};
+use serde::Serialize;
 use serde_json::json;
 use tokio::time::Instant;
 use turnledger::prelude::*;
@@ -37,8 +38,18 @@ pub(super) async fn head(State(shared): App, Extension(caller): Extension<Caller
     responses::result(json!({ "seq": head.seq, "hash": head.hash }))
 }
 
+/// A record, with its sentences if they were asked for.
+#[derive(Serialize)]
+struct Told {
+    #[serde(flatten)]
+    entry: Entry,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    words: Option<Vec<Sentence>>,
+}
+
 pub(super) async fn some(State(shared): App, mut given: Parameters) -> Handled {
     let wanted: Vec<Seq> = given.take_all("seq")?;
+    let with_words = given.take("words")? == Some(true);
     given.end()?;
     if !(1..=MAX_RECORDS).contains(&wanted.len()) {
         return Err(Invalid::at("seq", format_args!("must be given from 1 to {MAX_RECORDS} times")).into());
@@ -47,7 +58,8 @@ pub(super) async fn some(State(shared): App, mut given: Parameters) -> Handled {
         let head = ledger.head()?.seq;
         let entry =
             |seq| if (1..=head).contains(&seq) { ledger.entry(seq) } else { Err(Refusal::no_record(seq).into()) };
-        Ok(responses::result(wanted.into_iter().map(entry).collect::<Result<Vec<_>, _>>()?))
+        let told = |entry: Entry| Told { words: with_words.then(|| entry.record.in_words()), entry };
+        Ok(responses::result(wanted.into_iter().map(|seq| entry(seq).map(told)).collect::<Result<Vec<_>, _>>()?))
     };
     shared.read(read).await?
 }

@@ -61,7 +61,7 @@ test("markup in any text or id stays text, and fits a phone", async (t) => {
   await shows(page.locator("main"), "#?=%goal", "objective", "budget", "gate", "hold");
   await panel("Needs you").getByRole("link").first().click();
   await visit(goal);
-  await panel("Timeline").getByText("Goal opened").click();
+  await panel("Timeline").getByText("Opened the Goal").click();
   await shows(
     page.locator("main"),
     "criterion",

@@ -22,7 +22,7 @@ test("an owner sees a held Goal, resumes it, continues a Run, and watches a card
   await panel("Evidence").getByText("night-2 in main is going").waitFor();
   assert.equal(await button("Continue").count(), 0);
 
-  await panel("Timeline").getByText("Goal opened").click();
+  await panel("Timeline").getByText("Opened the Goal").click();
   await button("Pause").focus();
   site.apply({
     op: "turn.admit",
@@ -171,4 +171,25 @@ test("a chart draws the debits of the present period, less those that were voide
     await page.locator(".trace").getAttribute("d"),
     "M0 100H0.00V80.00H25.00V80.00H50.00V50.00H100.00V50.00H100",
   );
+});
+
+test("the page shows the views' sentences, with users' text isolated and money exact", async (t) => {
+  const goal = "g";
+  const turn = { by: "agent:a", goal, turn: "t" };
+  const { panel, visit } = await open(t, (site) =>
+    site.apply(
+      { op: "budget.set", budget: "cap", unit: "usd_micros", limit: 1_000_000 },
+      { op: "goal.open", goal, objective: "Work", budgets: ["cap"] },
+      { op: "turn.admit", ...turn, reserve: { usd_micros: 500_000 } },
+      { op: "turn.writeback", ...turn, outcome: "progress", usage: { usd_micros: 996_000 } },
+      { op: "todo.add", goal, todo: "ship", class: "user_gate", text: "שלום deploy" },
+      { op: "goal.stop", goal },
+    ),
+  );
+  await visit(goal);
+  await panel("Timeline").getByText("Admitted Turn t, reserving 1 turn, $0.50 until it is settled.").waitFor();
+  await panel("Timeline").locator("bdi", { hasText: "שלום deploy" }).waitFor();
+  await panel("Budgets").getByText("$0.996 of $1.00").waitFor();
+  await panel("Todos").getByText("left unfinished when the Goal closed").waitFor();
+  assert.equal(await panel("Needs you").count(), 0);
 });

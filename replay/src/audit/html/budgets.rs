@@ -1,6 +1,7 @@
 //! Spending against each budget, as a chart in steps with the limit drawn across it.
 
 use maud::{Markup, html};
+use turnledger::wording::{amount, figure};
 
 use super::parts::percent;
 use crate::audit::spending::{Curve, Point, Spending};
@@ -33,11 +34,11 @@ fn article(curve: &Curve) -> Markup {
         article.fault[points.iter().any(|point| point.spent > point.limit.into())] {
             h3 { (balance.budget) }
             p {
-                (balance.spent) " of " (balance.limit) " " (balance.unit)
+                (figure(balance.spent, &balance.unit)) " of " (amount(balance.limit, &balance.unit))
                 @if let Some(window) = balance.window { " in " (window) }
                 @if let Some(period) = balance.resets { " a " (period) }
-                @if balance.overrun > 0 { ", " strong { (balance.overrun) " over" } }
-                @if peak > balance.spent { "; peak " (peak) }
+                @if balance.overrun > 0 { ", " strong { (figure(balance.overrun, &balance.unit)) " over" } }
+                @if peak > balance.spent { "; peak " (figure(peak, &balance.unit)) }
             }
             svg viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="Spending over time" {
                 path.spent d={ "M0 100" (steps(|point| point.spent as f64)) "H100V100Z" } {}

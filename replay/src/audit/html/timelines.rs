@@ -39,7 +39,7 @@ fn article(timeline: &Timeline, flags: &BTreeMap<Position, Severity>) -> Markup 
     html! {
         article {
             h3 { (timeline.id) }
-            @if !timeline.objective.is_empty() { p { (timeline.objective) } }
+            @if !timeline.objective.is_empty() { p dir="auto" { (timeline.objective) } }
             @if let Some((first, last)) = times.clone().min().zip(times.max()) {
                 @let x = |at: jiff::Timestamp| at.as_millisecond() as f64;
                 div.strip aria-hidden="true" {

@@ -116,7 +116,8 @@ fn records() -> Value {
     let mut seq = query("seq", "The records to read.", list);
     seq["required"] = true.into();
     let records = answer(json!({ "type": "array", "items": named("Record") }));
-    operation("records", "Records, as an export has them.", [seq], as_json(records))
+    let words = query("words", "Add each record's sentences, as `words`.", json!({ "type": "boolean" }));
+    operation("records", "Records, as an export has them.", [seq, words], as_json(records))
 }
 
 fn events() -> Value {

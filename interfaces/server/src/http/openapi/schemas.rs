@@ -95,6 +95,7 @@ fn envelopes(result: Value, events: Value) -> [(&'static str, Value); 7] {
     let record = json!({
         "seq": seq, "at": time, "by": text, "command": { "type": "object" }, "key": text, "ok": flag,
         "events": events, "result": result, "refusal": named("Refusal"), "hash": text,
+        "words": { "type": "array", "items": { "type": "object" } },
     });
     [
         ("Seq", json!({ "type": "integer", "minimum": 0 })),

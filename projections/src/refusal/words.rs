@@ -1,0 +1,22 @@
+//! A refusal as people are told it.
+
+use super::Refusal;
+use crate::values::Text;
+use crate::wording::{Sentence, amount, is_money, say};
+
+impl Refusal {
+    /// Its [`message`](Self::message), with money in dollars. Exports hold the message, so that never changes.
+    pub fn in_words(&self) -> Sentence {
+        match self {
+            Self::BudgetExhausted { budget, unit, wanted, available, .. }
+            | Self::RunBudgetExhausted { budget, unit, wanted, available }
+                if is_money(unit) =>
+            {
+                let whose = if matches!(self, Self::BudgetExhausted { .. }) { "Budget" } else { "The Run's budget" };
+                let available = amount(*available, unit);
+                say!("{} {} has {} available, and this needs {}.", whose, budget, available, amount(*wanted, unit))
+            }
+            _ => say!("{}", Text::from(self.message())),
+        }
+    }
+}
