@@ -53,7 +53,10 @@ impl<'a> Judge<'a> {
         }
         self.last_was_sent = record.submission.is_some();
         let finding = match survive(|| self.rebuild.replay(record)).transpose()? {
-            Some(Ok(None)) => self.lasting.take().and(None),
+            Some(Ok(None)) => {
+                self.lasting = None;
+                None
+            }
             Some(Ok(Some(difference))) => self.differs(record, &difference),
             Some(Err(fault)) => self.cannot_apply(record, &fault),
             None => {
@@ -62,7 +65,9 @@ impl<'a> Judge<'a> {
                 Some(Finding::fault("impossible_record", message))
             }
         };
-        finding.into_iter().for_each(|finding| findings.push(finding.at_seq(record.seq)));
+        if let Some(finding) = finding {
+            findings.push(finding.at_seq(record.seq));
+        }
         if let Some((seq, journal)) = self.snapshot.filter(|(seq, _)| *seq == record.seq)
             && !self.agrees_with_snapshot(seq, journal)?
         {
@@ -75,7 +80,8 @@ impl<'a> Judge<'a> {
     /// Each digest reads every row of its state, so the two are taken side by side.
     fn agrees_with_snapshot(&self, seq: Seq, journal: &Journal) -> Result<bool> {
         thread::scope(|scope| {
-            let (stored, own) = (scope.spawn(|| journal.snapshot_digest(seq)), self.rebuild.digest()?);
+            let stored = scope.spawn(|| journal.snapshot_digest(seq));
+            let own = self.rebuild.digest()?;
             match stored.join().unwrap_or_else(|cause| resume_unwind(cause)) {
                 // The walk says where the damage is.
                 Ok(None) | Err(Damaged { .. }) => Ok(true),
@@ -139,7 +145,8 @@ fn contrast(recorded: &Outcome, expected: &Outcome) -> String {
             format!("it was refused with {}, and the rules accept it", refusal.code())
         }
         _ => {
-            let (recorded, expected) = (fields_of(recorded), fields_of(expected));
+            let recorded = fields_of(recorded);
+            let expected = fields_of(expected);
             let named = differing(&recorded, &expected).take(FIELDS_NAMED).map(|(field, recorded, expected)| {
                 format!("{field} is {} where the rules give {}", show(recorded), show(expected))
             });

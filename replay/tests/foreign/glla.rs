@@ -241,6 +241,14 @@ fn each_goal_says_how_it_ended_or_stands() {
 }
 
 #[test]
+fn an_odd_count_of_tokens_does_not_cost_its_snapshot() {
+    for (written, read) in [(json!(1.2e3), Some(1200)), (json!("1200"), Some(1200)), (json!("n/a"), None)] {
+        let report = audit_goals([with(goal("a", "active"), "usage", json!({"tokensUsed": written}))]);
+        assert_eq!(report.goals.listed().map(|goal| goal.tokens).collect::<Vec<_>>(), [read]);
+    }
+}
+
+#[test]
 fn each_loop_says_how_it_ended_or_stands() {
     let lines = [(0, true), (0, false), (1, true), (2, true)].map(|(start, active)| {
         let slot = json!({"startedAt": time(start), "active": active, "stopReason": "plateau", "tokensUsed": 7});

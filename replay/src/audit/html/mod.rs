@@ -51,8 +51,8 @@ fn page(audit: &Audit) -> Result<String> {
                         div.wide[value.len() > 16] { dt { (name) } dd { (value) } }
                     }
                 }
-                (outcomes::section(&audit.goals))
                 (findings::section(audit)?)
+                (outcomes::section(&audit.goals))
                 (budgets::section(&audit.spending))
                 (timelines::section(audit))
             }

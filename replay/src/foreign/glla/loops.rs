@@ -55,7 +55,7 @@ impl Loops {
             observations.happened(&id, place, what, reason);
         }
         if let Some(outcome) = observations.outcomes.get_mut(history.outcome) {
-            outcome.describe(target, current.tokens_used.map(Tokens::whole));
+            outcome.describe(target, current.tokens_used.as_ref().and_then(Tokens::whole));
             outcome.set_status(status, reason, place.at);
         }
         if is_active {

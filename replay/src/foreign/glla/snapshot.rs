@@ -91,7 +91,7 @@ impl Goal {
     }
 
     pub(super) fn tokens(&self) -> Option<u64> {
-        self.usage.as_ref()?.tokens_used.map(Tokens::whole)
+        self.usage.as_ref()?.tokens_used.as_ref()?.whole()
     }
 
     pub(super) fn unfinished(&self) -> Unfinished {
@@ -121,13 +121,15 @@ struct Usage {
     tokens_used: Option<Tokens>,
 }
 
-/// JavaScript has only floats, so a count need not be written as a whole number.
-#[derive(Clone, Copy, Deserialize)]
-pub(super) struct Tokens(f64);
+/// No check rests on a count of tokens, so one that is not a number is passed over and does not cost its snapshot.
+#[derive(Deserialize)]
+pub(super) struct Tokens(serde_json::Value);
 
 impl Tokens {
-    pub(super) fn whole(self) -> u64 {
-        self.0.round() as u64
+    /// JavaScript has only floats, so a count need not be written as a whole number.
+    pub(super) fn whole(&self) -> Option<u64> {
+        let count = self.0.as_f64().or_else(|| self.0.as_str()?.parse().ok())?;
+        Some(count.round() as u64)
     }
 }
 
