@@ -27,7 +27,7 @@ export async function todosPanel(goal, asOf) {
 function row(todo) {
   const isOpen = todo.status === "open" || todo.status === "deferred";
   const notes = [
-    todo.class !== "work" && spoken(todo.class).replace("user ", ""),
+    todo.class !== "work" && !todo.words && spoken(todo.class).replace("user ", ""),
     todo.optional && "optional",
     todo.words && sentence(todo.words),
   ];
