@@ -20,23 +20,23 @@ fn main() -> Result<()> {
     plan(&owner)?;
 
     // However the workers race, the Run admits four Turns.
-    host.send(RunStart::new(GOAL, "night", "repo").steps(4))?.accepted()?;
+    host.execute(RunStart::new(GOAL, "night", "repo").steps(4))?;
     assert_eq!(run_workers(&ledger)?, 4);
-    host.send(RunStop::new(GOAL, "night", RunStopReason::MaxIterations))?.accepted()?;
+    host.execute(RunStop::new(GOAL, "night", RunStopReason::MaxIterations))?;
 
     // A Continue is a new Run with a fresh cap, and a note on what landed.
-    let morning = owner.send(RunContinue::new(GOAL, "night", "morning"))?.accepted()?;
+    let morning = owner.execute(RunContinue::new(GOAL, "night", "morning"))?;
     let Some(note) = morning.note else { bail!("the Continue came with no note") };
     assert_eq!(note.landed.len(), 4);
     println!("{}", note.text);
 
     // Nothing runs under a hold, until the owner releases it.
-    owner.send(HoldPlace::new(GOAL, HoldKind::User, "Reading last night's commits"))?.accepted()?;
+    owner.execute(HoldPlace::new(GOAL, HoldKind::User, "Reading last night's commits"))?;
     assert_eq!(run_workers(&ledger)?, 0);
-    owner.send(GoalResume::new(GOAL))?.accepted()?;
+    owner.execute(GoalResume::new(GOAL))?;
     assert_eq!(run_workers(&ledger)?, 2);
 
-    host.send(CompletionClaim::new(GOAL, "done", "All six parts parse"))?.accepted()?;
+    host.execute(CompletionClaim::new(GOAL, "done", "All six parts parse"))?;
     audit(&ledger.acting_as("auditor:review"))?;
 
     assert_eq!(ledger.view(CardView::new(GOAL))?.status, Status::Completed);
@@ -71,28 +71,31 @@ fn work(agent: &Ledger, name: &str) -> Result<usize> {
     let mut turns = 0;
     loop {
         let admit = TurnAdmit::new(GOAL).pick(true).reserve([("tokens", TOKENS_RESERVED)]);
-        match agent.send(admit)?.result {
-            Ok(admission) => take_turn(agent, name, admission)?,
-            Err(refusal) => {
+        match agent.turn(admit) {
+            Ok(turn) => take_turn(agent, name, &turn)?,
+            Err(Error::Refused(refusal)) => {
                 println!("{name} stops: {}", refusal.message());
                 return Ok(turns);
             }
+            Err(error) => return Err(error.into()),
         }
         turns += 1;
     }
 }
 
-fn take_turn(agent: &Ledger, name: &str, admission: Admission) -> Result<()> {
-    let Admission { turn, todo: Some(todo), run: Some(run), epoch: Some(epoch), .. } = admission else {
+/// The guard keeps the Turn and its lease alive meanwhile, and settles it even if this fails.
+fn take_turn(agent: &Ledger, name: &str, turn: &TurnGuard) -> Result<()> {
+    let Admission { todo: Some(todo), run: Some(run), epoch: Some(epoch), .. } = turn.admission().clone() else {
         bail!("a pick in a Run, under hard leases, gives a Todo and its lease");
     };
     // The model is called here.
+    turn.report([("tokens", TOKENS_USED)])?;
     let summary = format!("Parse {todo}");
     println!("{name}: {summary}");
     let commit = ActRecord::new(GOAL, run, todo.as_str(), ActKind::Commit, summary, ActOutcome::Succeeded);
-    agent.send(commit)?.accepted()?;
-    agent.send(TurnWriteback::new(GOAL, turn, TurnOutcome::Progress).usage([("tokens", TOKENS_USED)]))?.accepted()?;
-    agent.send(TodoComplete::new(GOAL, todo, ["Its tests pass"]).epoch(epoch))?.accepted()?;
+    agent.execute(commit)?;
+    turn.settle(TurnOutcome::Progress)?;
+    agent.execute(TodoComplete::new(GOAL, todo, ["Its tests pass"]).epoch(epoch))?;
     Ok(())
 }
 
@@ -100,10 +103,10 @@ fn take_turn(agent: &Ledger, name: &str, admission: Admission) -> Result<()> {
 fn audit(auditor: &Ledger) -> Result<()> {
     for item in auditor.view(AgendaView::new())?.audits {
         let Some(claim) = item.claim else { continue };
-        let attempt = auditor.send(AuditStart::new(&item.goal, &claim))?.accepted()?.attempt;
+        let attempt = auditor.execute(AuditStart::new(&item.goal, &claim))?.attempt;
         // The auditor reads `ClaimView` here, and checks the work for itself.
         let verdict = AuditVerdict::new(item.goal, claim, attempt, Verdict::Approved, "Ran every sample");
-        assert_eq!(auditor.send(verdict)?.accepted()?.outcome, AuditOutcome::Completed);
+        assert_eq!(auditor.execute(verdict)?.outcome, AuditOutcome::Completed);
     }
     Ok(())
 }

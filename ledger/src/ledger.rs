@@ -12,6 +12,7 @@ use crate::chain::{Head, Segment, first_segment};
 use crate::engine::Engine;
 use crate::fork::Unforked;
 use crate::journal::{Journal, open_export};
+use crate::keeper::Keeper;
 use crate::queue::Queue;
 use crate::store::MemoryStore;
 use crate::{Error, Result, place};
@@ -22,8 +23,9 @@ use crate::{Error, Result, place};
 /// The ledger closes when its last handle is dropped.
 #[derive(Clone)]
 pub struct Ledger {
-    queue: Arc<Unforked<Queue>>,
-    actor: Option<Actor>,
+    pub(crate) queue: Arc<Unforked<Queue>>,
+    pub(crate) keeper: Arc<Keeper>,
+    pub(crate) actor: Option<Actor>,
 }
 
 impl Ledger {
@@ -74,13 +76,13 @@ impl Ledger {
     }
 
     pub(crate) fn over(backend: Arc<dyn Backend>) -> Self {
-        Self { queue: Arc::new(Unforked::new(Queue::new(backend))), actor: None }
+        Self { queue: Arc::new(Unforked::new(Queue::new(backend))), keeper: Arc::default(), actor: None }
     }
 
     /// A handle on the same ledger, whose commands come from `actor` unless they say otherwise.
     #[must_use]
     pub fn acting_as(&self, actor: impl Into<Actor>) -> Self {
-        Self { queue: self.queue.clone(), actor: Some(actor.into()) }
+        Self { queue: self.queue.clone(), keeper: self.keeper.clone(), actor: Some(actor.into()) }
     }
 
     /// Sends one command. A refusal is in the receipt, and [`Receipt::accepted`] turns it into an error.

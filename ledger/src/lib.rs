@@ -9,12 +9,13 @@
 //! # let folder = tempfile::tempdir()?;
 //! let ledger = Ledger::init(folder.path())?;
 //! let (owner, agent) = (ledger.acting_as("owner:me"), ledger.acting_as("agent:coder"));
-//! owner.send(BudgetSet::new("daily", "tokens", 100_000).resets(Period::Day))?.accepted()?;
-//! owner.send(GoalOpen::new("parser", "Ship the parser").budgets(["daily"]))?.accepted()?;
+//! owner.execute(BudgetSet::new("daily", "tokens", 100_000).resets(Period::Day))?;
+//! owner.execute(GoalOpen::new("parser", "Ship the parser").budgets(["daily"]))?;
 //!
-//! let turn = agent.send(TurnAdmit::new("parser").reserve([("tokens", 8000)]))?.accepted()?.turn;
+//! let turn = agent.turn(TurnAdmit::new("parser").reserve([("tokens", 8000)]))?;
 //! // The agent works here.
-//! agent.send(TurnWriteback::new("parser", turn, TurnOutcome::Progress).usage([("tokens", 5200)]))?.accepted()?;
+//! turn.report([("tokens", 5200)])?;
+//! turn.settle(TurnOutcome::Progress)?;
 //!
 //! assert_eq!(ledger.view(BudgetView::new("daily"))?.available, 94_800);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -39,6 +40,7 @@ mod error;
 mod files;
 mod folder;
 mod fork;
+mod keeper;
 mod ledger;
 mod queue;
 mod random;
@@ -47,6 +49,7 @@ mod sharing;
 mod store;
 mod subscription;
 mod suspension;
+mod turn;
 mod url;
 mod whole_file;
 
@@ -57,6 +60,7 @@ pub use error::{Error, Result, StorageError};
 pub use ledger::Ledger;
 pub use sharing::while_released;
 pub use subscription::Subscription;
+pub use turn::{Settled, TurnGuard};
 #[doc(hidden)]
 pub use turnledger_projections::codec;
 pub use turnledger_projections::{
@@ -70,7 +74,7 @@ pub use whole_file::WholeFile;
 pub mod prelude {
     pub use turnledger_projections::prelude::*;
 
-    pub use crate::{Error, Ledger};
+    pub use crate::{Error, Ledger, TurnGuard};
 }
 
 // Only a checkout has these pages, and only there do the tests turn this feature on.

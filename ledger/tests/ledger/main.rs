@@ -14,3 +14,4 @@ mod scenario;
 mod scenarios;
 mod secrets;
 mod sharing;
+mod turn_guard;
