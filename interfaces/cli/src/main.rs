@@ -12,6 +12,7 @@
 //! | [`render`] | how receipts, views and cards read |
 //! | [`flags`] | fields as flags, and back |
 //! | [`options`] | which ledger, and who acts |
+//! | [`signals`] | being suspended or interrupted |
 //! | [`output`] | getting text safely to a terminal or a pipe |
 
 mod arguments;
@@ -25,6 +26,7 @@ mod offline;
 mod options;
 mod output;
 mod render;
+mod signals;
 mod verbs;
 
 use std::process::ExitCode;
@@ -33,7 +35,10 @@ use std::sync::Mutex;
 use exit::Exit;
 
 fn main() -> ExitCode {
-    exec::guard_if_asked();
+    exec::become_sentinel_if_asked();
+    if let Err(error) = signals::release_when_suspended() {
+        tracing::warn!(%error, "suspending this command may block others");
+    }
     reporting_only_uncaught_panics(arguments::run).into()
 }
 

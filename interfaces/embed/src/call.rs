@@ -144,7 +144,7 @@ impl Errand {
             Self::Begin(id, order) => turns.begin(ledger, id, order)?,
             Self::Extend(call) => turns.extend(&call)?,
             Self::Check(id) => turns.check(id)?,
-            Self::End(call) => turns.end(ledger, &call)?,
+            Self::End(call) => turns.end(&call)?,
         })
     }
 }

@@ -4,10 +4,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use turnledger::prelude::*;
+use turnledger::prelude::{CardView, Ledger, Refusal, Span, TurnAdmit, TurnState, TurnView};
 
-use super::job::Interrupts;
-use super::note;
+use super::note::note;
+use crate::signals::Interrupts;
 
 /// A Turn with longer to live than this, and than our own `ttl`, is not one of ours.
 const PATIENCE: Span = Span::minutes(1);

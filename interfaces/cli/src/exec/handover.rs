@@ -1,32 +1,24 @@
 //! What passes between `exec` and its command: two files in a private folder, and the variables that name them.
 
 use std::ffi::OsString;
-use std::fs::{self, File, Permissions};
-use std::io::{self, Read};
+use std::fs::{self, Permissions};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
-use serde_json::Value;
+use anyhow::{Context, Result};
 use tempfile::TempDir;
-use turnledger::prelude::*;
+use turnledger::prelude::{Actor, Admission, BriefingView, Ledger, TodoView, TurnGuard};
 
-use super::{Held, note};
+use super::usage::UsageFile;
 use crate::options::Options;
 use crate::output::WriteFailed;
 
-pub(super) const BRIEFING: &str = "briefing.txt";
-pub(super) const USAGE: &str = "usage.json";
+const BRIEFING: &str = "briefing.txt";
+const USAGE: &str = "usage.json";
 
 /// Variables to set, or to remove where they have no value.
 pub(super) type Environment = Vec<(&'static str, Option<OsString>)>;
-
-/// The usage that a command gave.
-pub(super) struct Reported {
-    pub(super) amounts: Amounts,
-    /// Whether there may have been more.
-    pub(super) is_unsure: bool,
-}
 
 pub(super) struct Handover(TempDir);
 
@@ -42,11 +34,17 @@ impl Handover {
     }
 
     /// Writes the briefing. With these variables, the command's own calls of `turnledger` come from the agent.
-    pub(super) fn prepare(&self, options: &Options, turn: &Held<'_>) -> Result<Environment> {
-        let Admission { turn: id, todo, obligation, epoch, model, run, .. } = &turn.admission;
-        let mut briefing = turn.ledger.view(BriefingView::new(&turn.goal))?.text;
+    pub(super) fn prepare(
+        &self,
+        options: &Options,
+        ledger: &Ledger,
+        turn: &TurnGuard,
+        agent: &Actor,
+    ) -> Result<Environment> {
+        let Admission { turn: id, todo, obligation, epoch, model, run, .. } = turn.admission();
+        let mut briefing = ledger.view(BriefingView::new(turn.goal()))?.text;
         if let Some(todo) = todo {
-            let text = turn.ledger.view(TodoView::new(&turn.goal, todo))?.text;
+            let text = ledger.view(TodoView::new(turn.goal(), todo))?.text;
             briefing += &format!("\nThis Turn is for Todo {todo}: {text}\n");
         }
         fs::write(self.folder().join(BRIEFING), briefing).context(WriteFailed("the briefing".into()))?;
@@ -56,10 +54,10 @@ impl Handover {
         let password = turnledger::place::is_url(&place).then_some(("PGPASSWORD", None));
         let variables = [
             ("TURNLEDGER", Some(place.into())),
-            ("TURNLEDGER_BY", text(Some(&turn.agent))),
+            ("TURNLEDGER_BY", text(Some(agent))),
             ("TURNLEDGER_BRIEFING", Some(self.folder().join(BRIEFING).into())),
             ("TURNLEDGER_USAGE", Some(self.folder().join(USAGE).into())),
-            ("TURNLEDGER_GOAL", text(Some(&turn.goal))),
+            ("TURNLEDGER_GOAL", text(Some(turn.goal()))),
             ("TURNLEDGER_TURN", text(Some(id))),
             ("TURNLEDGER_TODO", text(todo.as_deref())),
             ("TURNLEDGER_OBLIGATION", text(obligation.as_deref())),
@@ -70,40 +68,19 @@ impl Handover {
         Ok(variables.into_iter().chain(password).collect())
     }
 
-    /// What the command reported. What cannot be read is unknown, and never nothing.
-    pub(super) fn usage(&self) -> Reported {
-        let fields = self.read_usage().inspect_err(|error| note(format!("The usage file was not used: {error}")));
-        let Ok(Some(fields)) = fields else { return Reported { amounts: Amounts::new(), is_unsure: true } };
-        let mut reported = Reported { amounts: Amounts::new(), is_unsure: false };
-        for (unit, value) in fields {
-            match amount(&unit, &value) {
-                Ok(amount) => reported.amounts.insert(unit.into(), amount),
-                Err(error) => {
-                    note(format!("A part of the usage file was not used: {error}"));
-                    reported.is_unsure = true;
-                }
-            }
-        }
-        reported
-    }
-
-    fn read_usage(&self) -> Result<Option<serde_json::Map<String, Value>>> {
-        let text = match File::open(self.folder().join(USAGE)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            file => io::read_to_string(file?.take(Request::MAX_BYTES as u64))?,
-        };
-        match text.trim_start_matches('\u{feff}').trim() {
-            "" => bail!("it is empty"),
-            r#""unknown""# => Ok(None),
-            json if !json.starts_with('{') => bail!(r#"it must be one JSON object, such as {{"tokens": 5200}}"#),
-            json => Ok(Some(serde_json::from_str(json)?)),
-        }
+    /// What the command has reported.
+    pub(super) fn usage(&self) -> UsageFile {
+        UsageFile::read(&self.folder().join(USAGE))
     }
 }
 
-/// One amount of a usage file, which is rounded up and checked as the ledger would check it.
-fn amount(unit: &str, value: &Value) -> Result<u64, Invalid> {
-    let number = value.as_f64().filter(|number| *number >= 0.0).ok_or_else(|| Invalid::at(unit, "is no amount"))?;
-    let amount = (number.ceil() as u64).min(MAX_AMOUNT);
-    TurnSpend::new("g", "t").usage([(unit, amount)]).by("host:exec").into_request(None)?.prepare().map(|()| amount)
+/// Removes the folder of an `exec` that may be dead. It takes only the two files, so a wrong path loses nothing else.
+pub(super) fn remove(folder: &Path) -> io::Result<()> {
+    for file in [BRIEFING, USAGE] {
+        match fs::remove_file(folder.join(file)) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+            _ => {}
+        }
+    }
+    fs::remove_dir(folder)
 }

@@ -1,58 +1,40 @@
-//! The command as a job: a process group of its own, which has the terminal while it runs and ends as one.
+//! The command as a job: a process group of its own, which is suspended with `exec` and ends as one.
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read};
-use std::net::Shutdown;
-use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use nix::fcntl::{FcntlArg, FdFlag, fcntl};
-use nix::sys::signal::Signal::{self, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGTTIN, SIGTTOU};
-use nix::sys::signal::{SigHandler, SigSet, killpg, signal};
-use nix::unistd::{Pid, getpgrp, tcgetpgrp, tcsetpgrp};
+use nix::sys::signal::Signal::{self, SIGINT, SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU};
+use rustix::io::{FdFlags, fcntl_setfd};
+use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
-use super::guard;
+use super::group::Group;
 use super::handover::Environment;
-
-/// The signals that ask this process to end.
-pub(super) struct Interrupts(Arc<AtomicUsize>);
-
-impl Interrupts {
-    /// Catches them from now on. A hang-up that `nohup` has had ignored stays so.
-    pub(super) fn catch() -> io::Result<Self> {
-        let latest = Arc::new(AtomicUsize::new(0));
-        // SAFETY: ignoring a signal installs no code.
-        let outlives_hang_up = matches!(unsafe { signal(SIGHUP, SigHandler::SigIgn) }?, SigHandler::SigIgn);
-        for caught in [SIGINT, SIGTERM].into_iter().chain((!outlives_hang_up).then_some(SIGHUP)) {
-            signal_hook::flag::register_usize(caught as i32, latest.clone(), caught as usize)?;
-        }
-        Ok(Self(latest))
-    }
-
-    pub(super) fn latest(&self) -> Option<Signal> {
-        Signal::try_from(self.0.load(Ordering::SeqCst) as i32).ok()
-    }
-}
+use super::sentinel::Sentinel;
+use crate::signals;
 
 pub(super) struct Job {
     command: Child,
-    group: Group,
+    control: Control,
     /// Every process of the job inherits the other end, so this closes when the last has gone.
     presence: UnixStream,
+    had_ctrl_c: bool,
+    /// Whether `exec` has suspended itself, from the background, to get the command the terminal.
+    has_asked_for_terminal: bool,
 }
 
-/// The process group, which is killed when this is dropped.
-struct Group {
-    guard: Child,
-    lifeline: UnixStream,
-    has_terminal: bool,
-    had_ctrl_c: bool,
+/// The group and its leader. Dropping this takes the terminal back, and kills whatever is left.
+struct Control {
+    group: Arc<Group>,
+    sentinel: Sentinel,
 }
+
+/// The command needs a terminal that no shell will ever give it.
+pub(super) struct NoTerminal;
 
 impl Job {
     /// Call this on the main thread: Linux sends the parent-death signal when the spawning *thread* ends.
@@ -62,25 +44,29 @@ impl Job {
         variables: Environment,
         handover: &Path,
     ) -> io::Result<Self> {
-        let group = Group::start(handover)?;
+        let sentinel = Sentinel::start(handover)?;
+        let control = Control { group: Arc::new(Group::new(sentinel.group())), sentinel };
+        signals::set_dependant(Some(control.group.clone()));
+        control.group.resume();
+
         let (presence, inherited) = UnixStream::pair()?;
         presence.set_nonblocking(true)?;
-        fcntl(&inherited, FcntlArg::F_SETFD(FdFlag::empty()))?;
+        fcntl_setfd(&inherited, FdFlags::empty())?;
         let mut command = Command::new(program);
+        command.args(arguments).process_group(control.sentinel.group().as_raw());
         for (name, value) in variables {
             match value {
                 Some(value) => command.env(name, value),
                 None => command.env_remove(name),
             };
         }
-        // The shell does not know of this group, so nothing could wake it after a Ctrl-Z.
-        ignoring(command.args(arguments).process_group(group.id().as_raw()), &[SIGTSTP]);
-        // SAFETY: `prctl` is safe between fork and exec. It covers a guard that is killed together with us.
+        // SAFETY: `prctl` is safe between fork and exec. It covers a sentinel that is killed together with us.
         #[cfg(target_os = "linux")]
         unsafe {
-            command.pre_exec(|| Ok(nix::sys::prctl::set_pdeathsig(Signal::SIGKILL)?));
+            use rustix::process::{Signal, set_parent_process_death_signal};
+            command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?));
         }
-        Ok(Self { command: command.spawn()?, group, presence })
+        Ok(Self { command: command.spawn()?, control, presence, had_ctrl_c: false, has_asked_for_terminal: false })
     }
 
     /// How the command ended, if it has.
@@ -94,74 +80,94 @@ impl Job {
     }
 
     /// Whether the terminal has sent the job a Ctrl-C.
-    pub(super) fn had_ctrl_c(&mut self) -> bool {
-        self.group.had_ctrl_c()
+    pub(super) fn had_ctrl_c(&self) -> bool {
+        self.had_ctrl_c
     }
 
-    pub(super) fn signal(&self, signal: Signal) {
-        let _ = killpg(self.group.id(), signal).and_then(|()| killpg(self.group.id(), SIGCONT));
+    /// Whether it was stopped with `exec`. It stays so until it is [resumed](Self::resume).
+    pub(super) fn is_suspended(&self) -> bool {
+        self.control.group.is_suspended()
+    }
+
+    pub(super) fn resume(&mut self) {
+        // These are the echoes of the suspension itself.
+        self.take_signals();
+        self.control.group.resume();
+    }
+
+    /// Does for the job what a shell would: gives it the terminal, or suspends `exec` with it.
+    pub(super) fn attend(&mut self) -> Result<(), NoTerminal> {
+        let received = self.take_signals();
+        let group = &self.control.group;
+        if group.is_suspended() {
+            return Ok(());
+        }
+        let stop = if received.contains(&SIGTTIN) || received.contains(&SIGTTOU) {
+            if group.grant_terminal() {
+                self.has_asked_for_terminal = false;
+                return Ok(());
+            }
+            if !signals::take_was_continued() && self.has_asked_for_terminal {
+                return Err(NoTerminal);
+            }
+            self.has_asked_for_terminal = true;
+            SIGTTIN
+        } else if (received.contains(&SIGTSTP) || received.contains(&SIGSTOP)) && group.has_terminal() {
+            // First, since the shell takes the terminal as soon as it sees a stop.
+            group.take_terminal_back();
+            SIGTSTP
+        } else {
+            return Ok(());
+        };
+        if let Err(error) = signals::suspend_group(stop) {
+            tracing::warn!(%error, "exec could not be suspended with its command");
+        }
+        Ok(())
+    }
+
+    /// The signals that the group has had, and the one that stopped the command if it stopped only itself.
+    fn take_signals(&mut self) -> Vec<Signal> {
+        let mut received = self.control.sentinel.take_signals();
+        self.had_ctrl_c |= received.contains(&SIGINT);
+        let command = WaitId::Pid(Pid::from_child(&self.command));
+        if let Ok(Some(status)) = waitid(command, WaitIdOptions::STOPPED | WaitIdOptions::NOHANG) {
+            received.extend(status.stopping_signal().and_then(|number| Signal::try_from(number).ok()));
+        }
+        received
+    }
+
+    /// Sends the job a signal. One that is suspended is woken to it, and does nothing else first.
+    pub(super) fn signal(&mut self, signal: Option<Signal>) {
+        if let Some(signal) = signal {
+            self.control.group.send(signal);
+        }
+        self.resume();
     }
 
     /// Kills the command itself. What it started goes with [`Job::finish`].
     pub(super) fn kill(&mut self) -> io::Result<ExitStatus> {
-        self.command.kill().and_then(|()| self.command.wait())
+        self.command.kill()?;
+        self.command.wait()
     }
 
     /// Kills whatever is left, takes the terminal back, and says whether there was a Ctrl-C.
     pub(super) fn finish(mut self) -> bool {
-        self.group.end();
-        self.group.had_ctrl_c()
+        self.control.end();
+        self.had_ctrl_c || self.control.sentinel.take_signals().contains(&SIGINT)
     }
 }
 
-impl Group {
-    fn start(handover: &Path) -> io::Result<Self> {
-        let (lifeline, guards_end) = UnixStream::pair()?;
-        lifeline.set_nonblocking(true)?;
-        let mut guard = Command::new(std::env::current_exe()?);
-        guard.arg(guard::FLAG).arg(handover).process_group(0);
-        guard.stdin(OwnedFd::from(guards_end)).stdout(Stdio::null()).stderr(Stdio::null());
-        ignoring(&mut guard, &[SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGTTIN, SIGTTOU]);
-        let mut group = Self { guard: guard.spawn()?, lifeline, has_terminal: false, had_ctrl_c: false };
-        group.has_terminal = tcgetpgrp(io::stdin()) == Ok(getpgrp()) && give_terminal_to(group.id()).is_ok();
-        Ok(group)
-    }
-
-    fn id(&self) -> Pid {
-        Pid::from_raw(self.guard.id().cast_signed())
-    }
-
-    fn had_ctrl_c(&mut self) -> bool {
-        self.had_ctrl_c |= matches!(self.lifeline.read(&mut [0]), Ok(1));
-        self.had_ctrl_c
-    }
-
+impl Control {
     fn end(&mut self) {
-        if std::mem::take(&mut self.has_terminal) {
-            let _ = give_terminal_to(getpgrp());
-        }
-        let _ = self.lifeline.shutdown(Shutdown::Write);
-        let _ = self.guard.wait();
+        self.group.take_terminal_back();
+        // Once the sentinel has been waited for, its id may become another group's.
+        signals::set_dependant(None);
+        self.sentinel.end();
     }
 }
 
-impl Drop for Group {
+impl Drop for Control {
     fn drop(&mut self) {
         self.end();
     }
-}
-
-fn ignoring(command: &mut Command, signals: &'static [Signal]) {
-    // SAFETY: `signal` is safe between fork and exec, and ignoring a signal installs no code.
-    unsafe {
-        command.pre_exec(|| Ok(signals.iter().try_for_each(|it| signal(*it, SigHandler::SigIgn).map(drop))?));
-    }
-}
-
-/// A process in the background that does this is stopped, unless it blocks the signal that would stop it.
-fn give_terminal_to(group: Pid) -> nix::Result<()> {
-    let stop = SigSet::from(SIGTTOU);
-    stop.thread_block()?;
-    let given = tcsetpgrp(io::stdin(), group);
-    stop.thread_unblock().and(given)
 }

@@ -1,16 +1,20 @@
 //! `exec`: a ledger for any agent command, with no code.
 //!
-//! One call is one Turn. It is [admitted](admission), the command runs as a [job] while the Turn is [kept
-//! alive](watch), and it is [settled](settlement) with the usage that the command [hands back](handover).
+//! One call is one Turn, which a [`TurnGuard`] keeps alive. It is [admitted](admission), the command runs as a [job]
+//! while the ledger is [watched](watch), and it is [settled](settlement) with the [usage] that the command [hands
+//! back](handover).
 //!
 //! If `exec` itself dies, the command dies too and the Turn soon expires, charged its reservation. So a loop of these
 //! calls neither loses a charge nor doubles one.
 
 mod admission;
-mod guard;
+mod group;
 mod handover;
 mod job;
+mod note;
+mod sentinel;
 mod settlement;
+mod usage;
 mod watch;
 
 use std::ffi::OsString;
@@ -20,15 +24,16 @@ use anyhow::{Context, Result};
 use clap::Args;
 use turnledger::prelude::*;
 
-pub(crate) use guard::guard_if_asked;
 use handover::Handover;
-use job::{Interrupts, Job};
+use job::Job;
+pub(crate) use sentinel::become_sentinel_if_asked;
 use settlement::Ending;
+use watch::Watch;
 
 use crate::exit::Exit;
 use crate::options::{self, Options};
-use crate::output::{FAINT, Page};
 use crate::render;
+use crate::signals::Interrupts;
 
 const AFTER_HELP: &str = "\
 The command finds its briefing in the file $TURNLEDGER_BRIEFING, and writes what it used, such as
@@ -75,15 +80,6 @@ pub(crate) struct Exec {
     command: Vec<OsString>,
 }
 
-/// The Turn that this call holds.
-struct Held<'a> {
-    /// Sends as `--by` if that was given, and otherwise as the agent.
-    ledger: &'a Ledger,
-    goal: GoalId,
-    agent: Actor,
-    admission: Admission,
-}
-
 impl Exec {
     pub(crate) fn run(self, options: &Options) -> Result<Exit> {
         let (program, arguments) = self.command.split_first().context("there is no command to run")?;
@@ -92,34 +88,35 @@ impl Exec {
             .with_context(|| format!("{} is not a program that can be run", program.display()))?;
         let agent = self.agent(options, Path::new(program));
         let sender = options.by.clone().unwrap_or_else(|| agent.clone());
-        let (admit, ledger) = (self.admit(&agent)?, options.ledger()?.acting_as(&sender));
-        let (handover, interrupts) = (Handover::new()?, Interrupts::catch()?);
+        let admit = self.admit(&agent)?;
+        let ledger = options.ledger()?.acting_as(&sender);
+        let handover = Handover::new()?;
+        let interrupts = Interrupts::catch()?;
 
         admission::wait_out_orphan(&ledger, &admit, &interrupts)?;
         if interrupts.latest().is_some() {
             return Ok(Exit::Refused);
         }
-        let admission = match ledger.send(Command::from(admit.clone()))? {
-            Receipt { result: Ok(Output::TurnAdmit(admission)), .. } => admission,
-            refused => {
-                let request = Addressed::<Command>::from(Command::from(admit)).into_request(Some(&sender))?;
-                return render::reply(options, Some(&request), &Reply::Receipt(refused));
-            }
-        };
-        let turn = Held { ledger: &ledger, goal: admit.goal, agent, admission };
+        let admit = Command::from(admit);
+        let receipt = ledger.send(admit.clone())?;
+        if receipt.result.is_err() {
+            let request = Addressed::<Command>::from(admit).into_request(Some(&sender))?;
+            return render::reply(options, Some(&request), &Reply::Receipt(receipt));
+        }
+        let turn = TurnGuard::adopt(&ledger, receipt.typed().context("the receipt is no admission's")?)?;
 
-        let started = handover.prepare(options, &turn).and_then(|environment| {
+        let started = handover.prepare(options, &ledger, &turn, &agent).and_then(|environment| {
             Job::start(program, arguments, environment, handover.folder())
                 .with_context(|| format!("cannot run {}", program.display()))
         });
         let mut job = started.inspect_err(|_| settlement::settle_unstarted(&turn))?;
-        let (status, cut_short) = watch::until_it_ends(&mut job, &turn, &interrupts, self.ttl, self.grace)?;
+        let watch = Watch { ledger: &ledger, turn: &turn, interrupts: &interrupts, grace: self.grace };
+        let (status, cut_short) = watch.until_it_ends(&mut job)?;
+        // Finishing the job removes the file.
         let usage = handover.usage();
         let was_interrupted = job.finish() || interrupts.latest().is_some();
         let cut_short = cut_short.or(was_interrupted.then(|| watch::INTERRUPTED.into()));
-        let unpaid =
-            format!("settling Turn {} with the usage {}", turn.admission.turn, render::to_json(&usage.amounts));
-        settlement::settle(options, &turn, &Ending { status, cut_short, usage }).context(unpaid)
+        settlement::settle(options, turn, &Ending { status, cut_short, usage })
     }
 
     /// Only an agent is held to one Turn at a time, so the Turn is always an agent's.
@@ -144,9 +141,4 @@ impl Exec {
 
 fn label(text: &str) -> Result<(LabelName, LabelValue)> {
     text.split_once('=').map(|(name, value)| (name.into(), value.into())).context("must be a name, = and a value")
-}
-
-/// Says what `exec` is doing. Standard output is the command's.
-fn note(text: impl AsRef<str>) {
-    Page::for_log().labelled(FAINT, "turnledger:", text).eprint();
 }

@@ -1,15 +1,20 @@
-//! While the command runs: keeping its Turn alive, and ending it politely when work must stop.
+//! While the command runs: noticing that work must stop, and ending it politely.
+//!
+//! The ledger is asked on a thread of its own, since an answer may take long, and the command must still be suspended,
+//! interrupted or seen to end meanwhile. A ledger that does not answer stops nothing until the Turn's time is up.
 
 use std::process::ExitStatus;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use nix::sys::signal::Signal;
-use turnledger::prelude::*;
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+use nix::sys::signal::Signal::{self, SIGTERM};
+use turnledger::prelude::{CardView, Error, Ledger, Refusal, Settlement, Span, Status, TurnGuard};
 
-use super::job::{Interrupts, Job};
-use super::{Held, note};
+use super::job::{Job, NoTerminal};
+use super::note::note;
+use crate::signals::Interrupts;
 
 pub(super) const INTERRUPTED: &str = "It was interrupted.";
 
@@ -17,91 +22,134 @@ const TICK: Duration = Duration::from_millis(20);
 /// How often the ledger is asked whether work may go on. Asking writes nothing.
 const ASK_EVERY: Duration = Duration::from_millis(250);
 
-/// Waits for the command. Returns how it ended, and why it was asked to if it was.
-pub(super) fn until_it_ends(
-    job: &mut Job,
-    turn: &Held<'_>,
-    interrupts: &Interrupts,
-    ttl: Span,
-    grace: Span,
-) -> Result<(ExitStatus, Option<String>)> {
-    let (asked, extended) = (Instant::now(), Instant::now());
-    let mut pulse = Pulse { turn, ttl, asked, extended, epoch: turn.admission.epoch };
-    let (reason, signal) = loop {
-        if let Some(status) = job.status()? {
-            return Ok((status, None));
-        }
-        if job.had_ctrl_c() || interrupts.latest().is_some() {
-            break (INTERRUPTED.to_owned(), interrupts.latest());
-        }
-        // Work that the ledger cannot see is work that nobody allowed.
-        if let Some(reason) = pulse.beat().unwrap_or_else(|error| Some(format!("The ledger failed: {error}."))) {
-            break (reason, Some(Signal::SIGTERM));
-        }
-        thread::sleep(TICK);
-    };
-    note(format!("{reason} The command has {grace} to end."));
-    signal.into_iter().for_each(|signal| job.signal(signal));
-    let asked_to_end = Instant::now();
-    while (job.status()?.is_none() || job.lingers()) && asked_to_end.elapsed() < grace.into() {
-        thread::sleep(TICK);
-    }
-    Ok((job.kill()?, Some(reason)))
+/// What the ledger said.
+enum Verdict {
+    GoOn,
+    /// The command has settled its own Turn, and is finishing.
+    Finish,
+    Stop(String),
 }
 
-struct Pulse<'a> {
-    turn: &'a Held<'a>,
-    ttl: Span,
-    asked: Instant,
-    extended: Instant,
-    /// The lease that came with the admission, until it is given up.
-    epoch: Option<u64>,
+/// A verdict or the failure to get one, with the time at which it was asked for.
+type Answer = (Instant, Result<Verdict, Error>);
+
+pub(super) struct Watch<'a> {
+    pub(super) ledger: &'a Ledger,
+    pub(super) turn: &'a TurnGuard,
+    pub(super) interrupts: &'a Interrupts,
+    pub(super) grace: Span,
 }
 
-impl Pulse<'_> {
-    /// Extends the Turn when a third of its `ttl` has passed. Returns why work must stop, if it must.
-    fn beat(&mut self) -> Result<Option<String>> {
-        let is_due = self.extended.elapsed() >= Duration::from(self.ttl) / 3;
-        if !is_due && self.asked.elapsed() < ASK_EVERY {
-            return Ok(None);
-        }
-        self.asked = Instant::now();
-        if is_due {
-            self.extended = self.asked;
-        }
-        let Held { ledger, goal, admission, .. } = self.turn;
-        let extend = TurnExtend::new(goal, &admission.turn).ttl(self.ttl);
-        let answer = match ledger.preview(extend.clone())? {
-            Ok(_) if is_due => self.renew_lease().and_then(|()| Ok(ledger.send(extend)?.result))?,
-            answer => answer,
-        };
-        match answer {
-            Ok(_) => self.stopped_run(),
-            // The command has settled its own Turn, and is finishing.
-            Err(Refusal::TurnClosed {
-                settlement: Settlement::Paid | Settlement::Blocked | Settlement::Polled,
-                ..
-            }) => {
-                let is_held = ledger.view(CardView::new(goal))?.status == Status::Paused;
-                if is_held { Ok(Some("A hold stands.".into())) } else { self.stopped_run() }
+impl Watch<'_> {
+    /// Waits for the command. Returns how it ended, and why it was asked to if it was.
+    pub(super) fn until_it_ends(&self, job: &mut Job) -> Result<(ExitStatus, Option<String>)> {
+        thread::scope(|scope| {
+            let (answer, answers) = crossbeam_channel::unbounded();
+            // The asker ends when this is dropped.
+            let (ask_now, asked_now) = crossbeam_channel::bounded(1);
+            thread::Builder::new().name("turnledger-watch".into()).spawn_scoped(scope, move || {
+                self.keep_asking(&asked_now, &answer);
+            })?;
+            match self.until_it_must_stop(job, &ask_now, &answers)? {
+                Ok(status) => Ok((status, None)),
+                Err((reason, signal)) => Ok((self.end_politely(job, &reason, signal)?, Some(reason))),
             }
-            Err(refusal) => Ok(Some(refusal.message())),
+        })
+    }
+
+    /// The command's status if it ends by itself, and otherwise why it must and the signal that tells it so.
+    fn until_it_must_stop(
+        &self,
+        job: &mut Job,
+        ask_now: &Sender<()>,
+        answers: &Receiver<Answer>,
+    ) -> Result<Result<ExitStatus, (String, Option<Signal>)>> {
+        let stop = |reason: String| Ok(Err((reason, Some(SIGTERM))));
+        let mut is_failing = false;
+        let mut is_finishing = false;
+        let mut answered_at = Instant::now();
+        // When `exec` was found to have been continued. Only a later answer lets the command go on.
+        let mut continued_at = None;
+        loop {
+            if let Some(status) = job.status()? {
+                return Ok(Ok(status));
+            }
+            if let Err(NoTerminal) = job.attend() {
+                return stop("It needs the terminal, and is in the background for good.".into());
+            }
+            if job.had_ctrl_c() || self.interrupts.latest().is_some() {
+                return Ok(Err((INTERRUPTED.into(), self.interrupts.latest())));
+            }
+            if job.is_suspended() && continued_at.is_none() {
+                continued_at = Some(Instant::now());
+                answered_at = Instant::now();
+                // If this finds no room, the asker has been told already.
+                ask_now.try_send(()).ok();
+            }
+            match answers.recv_timeout(TICK) {
+                Ok((_, Ok(Verdict::Stop(reason)))) => return stop(reason),
+                Ok((asked_at, Ok(verdict))) => {
+                    is_failing = false;
+                    is_finishing = matches!(verdict, Verdict::Finish);
+                    answered_at = Instant::now();
+                    if continued_at.take_if(|continued_at| *continued_at <= asked_at).is_some() {
+                        job.resume();
+                    }
+                }
+                Ok((_, Err(error))) if !error.is_storage() => return stop(format!("The ledger failed: {error}.")),
+                Ok((_, Err(error))) => {
+                    if !std::mem::replace(&mut is_failing, true) {
+                        note(format!("The ledger failed: {error}. The command may go on until its Turn expires."));
+                    }
+                }
+                Err(_) => {}
+            }
+            // Work that the ledger cannot see is work that nobody allowed. While it answers, its own clock decides.
+            let is_silent = is_failing || answered_at.elapsed() > ASK_EVERY * 8;
+            if is_silent && !is_finishing && self.turn.is_overdue() {
+                return stop("The ledger has not answered, and the Turn's time is up.".into());
+            }
         }
     }
 
-    fn renew_lease(&mut self) -> Result<()> {
-        let Held { ledger, goal, agent, admission } = self.turn;
-        if let (Some(todo), Some(epoch)) = (&admission.todo, self.epoch)
-            && ledger.send(LeaseRenew::new(goal, todo, epoch).ttl(self.ttl).by(agent))?.result.is_err()
-        {
-            self.epoch = None;
+    fn keep_asking(&self, asked_now: &Receiver<()>, answer: &Sender<Answer>) {
+        while asked_now.recv_timeout(ASK_EVERY) != Err(RecvTimeoutError::Disconnected) {
+            if answer.send((Instant::now(), self.ask())).is_err() {
+                break;
+            }
         }
-        Ok(())
     }
 
-    fn stopped_run(&self) -> Result<Option<String>> {
-        let Some(run) = &self.turn.admission.run else { return Ok(None) };
-        let reason = self.turn.ledger.view(RunView::new(&self.turn.goal, run))?.reason;
-        Ok(reason.map(|reason| Refusal::RunStopped { run: run.clone(), reason }.message()))
+    fn ask(&self) -> Result<Verdict, Error> {
+        match self.turn.check() {
+            Ok(()) => Ok(Verdict::GoOn),
+            Err(Error::Refused(refusal)) if is_settled_by_itself(&refusal) => {
+                let is_held = self.ledger.view(CardView::new(self.turn.goal()))?.status == Status::Paused;
+                Ok(if is_held { Verdict::Stop("A hold stands.".into()) } else { Verdict::Finish })
+            }
+            Err(Error::Refused(refusal)) => Ok(Verdict::Stop(refusal.message())),
+            Err(error) => Err(error),
+        }
     }
+
+    fn end_politely(&self, job: &mut Job, reason: &str, signal: Option<Signal>) -> Result<ExitStatus> {
+        note(format!("{reason} The command has {} to end.", self.grace));
+        job.signal(signal);
+        let asked_at = Instant::now();
+        while (job.status()?.is_none() || job.lingers()) && asked_at.elapsed() < self.grace.into() {
+            if job.attend().is_err() {
+                break;
+            }
+            if job.is_suspended() && asked_at.elapsed() < self.grace.into() {
+                job.resume();
+            }
+            thread::sleep(TICK);
+        }
+        Ok(job.kill()?)
+    }
+}
+
+fn is_settled_by_itself(refusal: &Refusal) -> bool {
+    use Settlement::{Blocked, Paid, Polled};
+    matches!(refusal, Refusal::TurnClosed { settlement: Paid | Blocked | Polled, .. })
 }

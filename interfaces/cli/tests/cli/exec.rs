@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 
 use crate::support::{Site, eventually};
 
-const EXEC: &str = "turnledger exec g --reserve tokens=100";
-const REPORT: &str = r#"echo '{"tokens": 60}' > "$TURNLEDGER_USAGE""#;
+pub(crate) const EXEC: &str = "turnledger exec g --reserve tokens=100";
+pub(crate) const REPORT: &str = r#"echo '{"tokens": 60}' > "$TURNLEDGER_USAGE""#;
 
 /// A Goal that may spend 300 tokens, and the script `./agent`.
-fn site(agent: &str) -> Site {
+pub(crate) fn site(agent: &str) -> Site {
     let site = Site::live();
     site.write("script", format!("#!/bin/sh\n{agent}\n"));
     site.ok("
@@ -22,14 +22,14 @@ fn site(agent: &str) -> Site {
 }
 
 /// Starts `exec`, and waits until its agent has written the file `started`.
-fn start(site: &Site, flags: &str) -> Child {
+pub(crate) fn start(site: &Site, flags: &str) -> Child {
     let exec = site.shell(&format!("exec {EXEC} {flags} -- ./agent")).stderr(Stdio::null()).spawn().unwrap();
     eventually("the agent starts", || site.read("started").ends_with('\n'));
     exec
 }
 
 /// Each Turn's settlement, outcome, tokens and whether those are an estimate.
-fn turns(site: &Site) -> Value {
+pub(crate) fn turns(site: &Site) -> Value {
     let brief = |it: &Value| json!([it["settlement"], it["outcome"], it["debits"]["tokens"], it["estimated"]]);
     site.show("settlements")["turns"].as_array().unwrap().iter().map(brief).collect()
 }
@@ -127,6 +127,32 @@ fn usage_above_the_reservation_is_charged_whatever_else_the_file_holds() {
         let site = site(&format!("printf '{report}' > \"$TURNLEDGER_USAGE\""));
         site.ok(&format!("{EXEC} -- ./agent"));
         assert_eq!(turns(&site), json!([["paid", "progress", 900, false]]), "{report}");
+    }
+}
+
+#[test]
+fn objects_add_up_however_they_are_laid_out_and_what_can_be_read_counts() {
+    let reports = [
+        (r#"{"tokens": 10}\n{"tokens": 20}\n"#, 30, false),
+        (r#"\357\273\277{\r\n "tokens": 10\r\n}{"tokens": 0.5} {"tokens":\n0.5}\r\n\r\n"#, 11, false),
+        (r#"{"tokens": 10}\n{"tok"#, 100, true),
+        (r#"{"tokens": 10} "unknown""#, 100, true),
+        (r#"{"tokens": 200}\nwarning: \377\n{"tokens": 300}"#, 500, false),
+        (r#"{"tokens": 200, "us{"tokens": 300}{"tokens": 400,"#, 900, false),
+    ];
+    for (report, tokens, estimated) in reports {
+        let site = site(&format!("printf '{report}' > \"$TURNLEDGER_USAGE\""));
+        site.ok(&format!("{EXEC} -- ./agent"));
+        assert_eq!(turns(&site), json!([["paid", "progress", tokens, estimated]]), "{report}");
+    }
+}
+
+#[test]
+fn a_usage_file_that_is_no_file_is_not_waited_for() {
+    for make in ["mkfifo", "mkdir", "ln -s /dev/zero"] {
+        let site = site(&format!("{make} \"$TURNLEDGER_USAGE\""));
+        site.ok(&format!("{EXEC} -- ./agent"));
+        assert_eq!(turns(&site), json!([["paid", "progress", 100, true]]), "{make}");
     }
 }
 

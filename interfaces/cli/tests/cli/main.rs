@@ -5,6 +5,7 @@ mod cards;
 mod definitions;
 mod discovery;
 mod exec;
+mod job_control;
 mod logging;
 mod manual;
 mod offline;

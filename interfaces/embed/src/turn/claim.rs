@@ -96,7 +96,9 @@ impl Claims {
 impl Drop for Claim {
     fn drop(&mut self) {
         let mut taken = locked(&self.claims.taken);
-        let _ = self.claims.lock(self.byte, libc::F_UNLCK as _);
+        if let Err(error) = self.claims.lock(self.byte, libc::F_UNLCK as _) {
+            tracing::warn!(%error, "a Turn's claim could not be given up, and lasts until the ledger is closed");
+        }
         taken.remove(&self.byte);
     }
 }

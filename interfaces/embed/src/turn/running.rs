@@ -1,0 +1,107 @@
+//! A Turn whose body is running, and what the body has said of it so far.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use turnledger::prelude::{
+    Actor, Command, Invalid, Order, Reply, Request, TurnGuard, TurnOutcome, TurnWriteback, Usage,
+};
+
+use super::claim::Claim;
+use crate::answer::Answer;
+use crate::failure::{Failure, Result};
+use crate::plan::{Plan, order, prepared};
+
+pub(super) struct Running {
+    pub(super) guard: Arc<TurnGuard>,
+    by: Actor,
+    /// The writeback's fields other than usage. A later value replaces an earlier one.
+    fields: Map<String, Value>,
+    /// Those fields as a command. Each report is checked when it is made, so this is always valid.
+    writeback: TurnWriteback,
+    /// Last, so that it is given up only once the guard has settled the Turn.
+    _claim: Option<Claim>,
+}
+
+/// What became of the body.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Ending {
+    /// Why it did not finish, as a summary.
+    pub(super) failure: Option<String>,
+    /// Whether it never began, and so used nothing.
+    pub(super) unstarted: bool,
+}
+
+impl Running {
+    pub(super) fn new(guard: TurnGuard, by: Actor, claim: Option<Claim>) -> Self {
+        let writeback = guard.writeback(TurnOutcome::Progress);
+        Self { guard: Arc::new(guard), by, fields: Map::new(), writeback, _claim: claim }
+    }
+
+    pub(super) fn report(&mut self, mut given: Map<String, Value>) -> Result<()> {
+        given.retain(|_, value| !value.is_null());
+        // The ledger would take a null amount for none, and here it means that a provider did not say.
+        if given.get("usage").and_then(Value::as_object).is_some_and(|usage| usage.values().any(Value::is_null)) {
+            self.guard.report(Usage::Unknown)?;
+        }
+        let mut fields = self.fields.clone();
+        fields.extend(given);
+        let mut whole = fields.clone();
+        whole.entry("outcome").or_insert("progress".into());
+        let command = prepared(self.order_of("turn.writeback", whole)?)?.submission.command;
+        let Command::TurnWriteback(mut writeback) = command else {
+            return Err(Failure::internal("that is no writeback"));
+        };
+        if let Some(usage) = writeback.usage.take() {
+            self.guard.report(usage)?;
+        }
+        fields.remove("usage");
+        self.fields = fields;
+        self.writeback = writeback;
+        Ok(())
+    }
+
+    pub(super) fn extension(&self, mut fields: Map<String, Value>) -> Result<Request> {
+        if let Some(ttl) = self.guard.extension().ttl {
+            fields.insert("ttl".into(), ttl.to_string().into());
+        }
+        Ok(Request::Command(self.order_of("turn.extend", fields)?))
+    }
+
+    /// If the ledger refuses the outcome that the body gave, the Turn is settled as `no_progress` and the refusal raised.
+    pub(super) fn end(self, ending: &Ending) -> Result<Plan<'static>> {
+        let has_outcome = self.fields.contains_key("outcome");
+        let mut writeback = self.writeback.clone();
+        if let Some(failure) = &ending.failure {
+            writeback.summary.get_or_insert_with(|| failure.as_str().into());
+            if !has_outcome {
+                writeback.outcome = TurnOutcome::NoProgress;
+            }
+        }
+        if ending.unstarted {
+            self.guard.report_unstarted();
+        }
+        let requests = self.guard.begin_settling(writeback)?;
+        Ok(Plan::new(requests, move |replies| self.answer(replies.collect(), has_outcome)))
+    }
+
+    fn answer(&self, replies: Vec<Reply>, has_outcome: bool) -> Result<Answer> {
+        let settled = self.guard.finish_settling(replies)?;
+        if let Some(receipt) = settled.receipt
+            && let Err(refusal) = receipt.result
+            && (has_outcome || settled.turn.settlement.is_none())
+        {
+            return Err(Failure::from(refusal).recorded_at(receipt.seq));
+        }
+        Answer::of("turn", &settled.turn)
+    }
+
+    /// The command `op` on this Turn, with the caller's fields.
+    fn order_of(&self, op: &str, mut fields: Map<String, Value>) -> Result<Order, Invalid> {
+        let own = [("op", op), ("goal", self.guard.goal()), ("turn", self.guard.id())];
+        fields.extend(own.map(|(name, value)| (name.into(), value.into())));
+        order(&Value::Object(fields).to_string(), Some(&self.by))
+    }
+}
