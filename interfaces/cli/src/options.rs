@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::parser::ValueSource;
@@ -15,6 +16,9 @@ use turnledger::prelude::*;
 
 use crate::discovery::{self, Above, DEFAULT_PLACE};
 use crate::output::{self, CommandLine, Page, WARNING};
+
+/// How long a command keeps a folder that it is not using. Once it has let go, even `SIGSTOP` blocks nobody.
+const IDLE_LIMIT: Duration = Duration::from_secs(1);
 
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -99,7 +103,10 @@ impl Options {
 
     /// Opens the ledger, which must exist.
     pub(crate) fn ledger(&self) -> Result<Ledger> {
-        Ok(Ledger::open(&self.place)?.acting_as(self.actor()))
+        let ledger = Ledger::open(&self.place)?;
+        // Any command may be left waiting: for a program, for input, or for a pager to read its output.
+        ledger.release_when_idle(IDLE_LIMIT);
+        Ok(ledger.acting_as(self.actor()))
     }
 
     /// Opens the ledger's records, and changes no byte of it.

@@ -97,7 +97,7 @@ fn suspend(
     let held_back = SigSet::from(signal);
     held_back.thread_block()?;
     let mut result = raise(signal).and_then(|()| tell_others());
-    let mut stop = || result = result.and(deliver(signal));
+    let mut stop = || result = result.and(turnledger::while_released(|| deliver(signal)));
     match dependant {
         Some(dependant) => dependant.suspend(signal, &mut stop),
         None => stop(),

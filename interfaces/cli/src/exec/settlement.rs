@@ -17,6 +17,8 @@ use crate::{output, render};
 
 /// How long storage may go on failing before the settlement is given up. A frozen owner is waited for without end.
 const PATIENCE: Duration = Duration::from_secs(600);
+/// A broken owner makes way for another. A ledger that stays broken was replaced.
+const TIME_TO_STEP_DOWN: Duration = Duration::from_secs(5);
 const TRY_EVERY: Duration = Duration::from_millis(500);
 
 /// What became of the command.
@@ -105,6 +107,7 @@ fn insist(turn: &TurnGuard, writeback: &TurnWriteback, what: &str) -> Result<Set
         };
         let may_pass = match error {
             Error::Owner { .. } => true,
+            Error::Broken(_) => started.elapsed() < TIME_TO_STEP_DOWN,
             Error::Damaged { .. } => false,
             _ => error.is_storage() && started.elapsed() < PATIENCE,
         };

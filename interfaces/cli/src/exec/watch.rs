@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use nix::sys::signal::Signal::{self, SIGTERM};
+use turnledger::Head;
 use turnledger::prelude::{CardView, Error, Ledger, Refusal, Settlement, Span, Status, TurnGuard};
 
 use super::job::{Job, NoTerminal};
@@ -21,8 +22,11 @@ pub(super) const INTERRUPTED: &str = "It was interrupted.";
 const TICK: Duration = Duration::from_millis(20);
 /// How often the ledger is asked whether work may go on. Asking writes nothing.
 const ASK_EVERY: Duration = Duration::from_millis(250);
+/// How long an answer may take before the ledger counts as not answering.
+const SILENCE: Duration = Duration::from_secs(2);
 
 /// What the ledger said.
+#[derive(Clone)]
 enum Verdict {
     GoOn,
     /// The command has settled its own Turn, and is finishing.
@@ -105,17 +109,35 @@ impl Watch<'_> {
                 Err(_) => {}
             }
             // Work that the ledger cannot see is work that nobody allowed. While it answers, its own clock decides.
-            let is_silent = is_failing || answered_at.elapsed() > ASK_EVERY * 8;
+            let is_silent = is_failing || answered_at.elapsed() > SILENCE;
             if is_silent && !is_finishing && self.turn.is_overdue() {
                 return stop("The ledger has not answered, and the Turn's time is up.".into());
             }
         }
     }
 
+    /// A verdict stands until there is a new record or time runs out. Looking only at the head until then leaves the
+    /// ledger idle, so that this process does not own its folder while the command works.
     fn keep_asking(&self, asked_now: &Receiver<()>, answer: &Sender<Answer>) {
-        while asked_now.recv_timeout(ASK_EVERY) != Err(RecvTimeoutError::Disconnected) {
-            if answer.send((Instant::now(), self.ask())).is_err() {
-                break;
+        let mut standing: Option<(Head, Verdict)> = None;
+        loop {
+            match asked_now.recv_timeout(ASK_EVERY) {
+                Ok(()) => standing = None,
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+            let asked_at = Instant::now();
+            let verdict = self.ledger.head().and_then(|head| {
+                let verdict = match standing.take() {
+                    Some((seen, Verdict::GoOn)) if seen == head && !self.turn.is_overdue() => Verdict::GoOn,
+                    Some((seen, Verdict::Finish)) if seen == head => Verdict::Finish,
+                    _ => self.ask()?,
+                };
+                standing = Some((head, verdict.clone()));
+                Ok(verdict)
+            });
+            if answer.send((asked_at, verdict)).is_err() {
+                return;
             }
         }
     }

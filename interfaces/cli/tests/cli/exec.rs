@@ -195,6 +195,15 @@ fn the_command_acts_as_its_agent_and_a_picking_loop_ends_with_the_todos() {
 }
 
 #[test]
+fn stashing_the_work_tree_loses_no_charge() {
+    let git = "git -c user.name=ada -c user.email=ada@example.com";
+    let site = site(&format!("set -e; echo >> notes; {git} stash -qu; {git} stash pop -q; {REPORT}"));
+    site.ok(&format!("git init -q; echo tmp > .gitignore; git add agent .gitignore; {git} commit -qm Start"));
+    site.ok(&format!("for turn in 1 2 3; do {EXEC} -- ./agent; done; turnledger replay"));
+    assert_eq!(turns(&site), json!(vec![json!(["paid", "progress", 60, false]); 3]));
+}
+
+#[test]
 fn a_command_may_settle_its_own_turn() {
     let site = site("turnledger turn writeback --goal g --turn $TURNLEDGER_TURN --outcome progress --usage tokens=7");
     site.ok(&format!("{EXEC} -- ./agent"));

@@ -1,18 +1,19 @@
 //! Suspending commands and sharing the terminal, under a real shell on a pseudo-terminal.
 
 use std::ffi::OsStr;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::UnixListener;
 use std::os::unix::process::CommandExt;
-use std::process::Child;
+use std::process::{Child, Stdio};
 use std::thread;
 
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 use serde_json::json;
 
-use crate::exec::{EXEC, REPORT, site, turns};
+use crate::exec::{EXEC, REPORT, site, start, turns};
 use crate::support::{Site, eventually};
 
 const CTRL_Z: &str = "\x1a";
@@ -164,4 +165,84 @@ fn a_pager_after_exec_has_the_terminal_even_once_the_program_has_used_it() {
     assert_eq!(terminal.wait_for_file("got"), "first second");
     assert_eq!(terminal.wait_for_file("status"), "0");
     assert_eq!(turns(&site), json!([["paid", "progress", 60, false]]));
+}
+
+/// The commands that stay, each with the file in which it shows that it has the ledger open.
+const RESIDENTS: [&str; 5] = [
+    "turnledger log --follow > started",
+    r#"turnledger apply < <(echo '{"view": "goals"}'; exec cat) > started"#,
+    r#"turnledger mcp --by agent:a < <(echo '{"jsonrpc": "2.0", "id": 1, "method": "ping"}'; exec cat) > started"#,
+    "turnledger serve --listen 127.0.0.1:0 > started",
+    "turnledger exec g --reserve tokens=1 --ttl 1h -- ./agent",
+];
+
+/// Takes the folder's lock, as its owner does, if nobody has it.
+fn lock_folder(site: &Site) -> Option<File> {
+    File::open(site.path(".turnledger")).ok().filter(|folder| folder.try_lock().is_ok())
+}
+
+#[test]
+fn a_command_that_is_suspended_or_frozen_while_idle_blocks_nobody() {
+    for command in RESIDENTS {
+        let site = site(WORKER);
+        let mut shell = site.shell(&format!("exec {command}"));
+        let mut resident = shell.process_group(0).stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let pid = resident.id().to_string();
+        eventually(command, || !site.read("started").is_empty());
+        eventually("the folder is let go", || lock_folder(&site).is_some());
+        // After each Todo, those that follow the journal take the folder again.
+        for signal in ["STOP", "TSTP", "TTIN", "TTOU"] {
+            site.ok(&format!("kill -{signal} {pid}"));
+            eventually("the command stops", || is_stopped(&site, &pid));
+            site.ok(&format!("turnledger todo add --goal g --todo {signal} --text Work; kill -CONT {pid}"));
+            eventually("the command goes on", || !is_stopped(&site, &pid));
+        }
+        resident.kill().and_then(|()| resident.wait()).unwrap();
+    }
+}
+
+#[test]
+fn ctrl_z_on_a_command_that_has_just_used_the_ledger_blocks_nobody() {
+    let site = site(WORKER);
+    let terminal = Terminal::open(&site);
+    terminal.press("turnledger log --follow > started\n");
+    terminal.wait_for_file("started");
+    terminal.suspend();
+    site.ok("turnledger todo add --goal g --todo a --text Lunch");
+    terminal.press("fg\n");
+    eventually("the log goes on", || site.read("started").contains("Lunch"));
+}
+
+#[test]
+fn exec_outlasts_a_ledger_that_cannot_be_reached_and_charges_the_latest_usage() {
+    let site = site(
+        r#"echo '{"tokens": 10}' > "$TURNLEDGER_USAGE"; echo > started
+        until [ -e finish ]; do sleep 0.05; done; echo '{"tokens": 50000}' > "$TURNLEDGER_USAGE""#,
+    );
+    let mut exec = start(&site, "--ttl 1h 2> errors");
+    // This owner talks nonsense. A frozen one has the same effect, but takes 20 s to.
+    let mut lock = None;
+    eventually("the folder is let go", || {
+        lock = lock_folder(&site);
+        lock.is_some()
+    });
+    let socket = site.path(".turnledger/run/socket");
+    let owner = UnixListener::bind(&socket).unwrap();
+    thread::spawn(move || {
+        for mut guest in owner.incoming().flatten() {
+            guest.write_all(&[0xff; 64]).ok();
+        }
+    });
+    // With no saved head to go by, `exec` has to ask the owner.
+    let head = fs::read(site.path(".turnledger/head")).unwrap();
+    site.write(".turnledger/head", "");
+    eventually("exec finds that the ledger fails", || site.read("errors").contains("may go on"));
+    site.write("finish", "");
+    eventually("exec tries to settle", || site.read("errors").contains("Still settling"));
+
+    site.write(".turnledger/head", head);
+    fs::remove_file(socket).unwrap();
+    lock.unwrap().unlock().unwrap();
+    assert!(exec.wait().unwrap().success(), "{}", site.read("errors"));
+    assert_eq!(turns(&site), json!([["paid", "progress", 50000, false]]));
 }
