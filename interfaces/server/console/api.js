@@ -35,7 +35,7 @@ export function hasToken() {
  */
 export async function signInWithLink(link) {
   const { result } = await call("console/sign-in", { method: "POST" }, link);
-  signOut();
+  await signOut();
   localStorage.setItem(STORED, result.token);
 }
 
@@ -49,8 +49,12 @@ export async function signInWithToken(pasted) {
   sessionStorage.setItem(STORED, pasted);
 }
 
-export function signOut() {
-  [sessionStorage, localStorage].forEach((storage) => storage.removeItem(STORED));
+/** Forgets the tokens, and has the server end a link's session. */
+export async function signOut() {
+  const session = localStorage.getItem(STORED);
+  for (const storage of [sessionStorage, localStorage]) storage.removeItem(STORED);
+  // A session that the server does not know, or whose server is gone, has ended already.
+  if (session) await call("console/sign-out", { method: "POST" }, session).catch(() => {});
 }
 
 /** @param {string} path @param {RequestInit} init @returns {Promise<any>} */

@@ -41,6 +41,14 @@ async function page(scene) {
   }
 }
 
+/**
+ * The record, unless it is outside the token's scope.
+ * @param {number} seq
+ */
+function recordAt(seq) {
+  return api.records([seq]).catch((error) => (error.code === "not_found" ? [] : Promise.reject(error)));
+}
+
 /** @param {string} actor */
 async function follow(actor) {
   let [head, shownGoal] = [await api.head(0), here().goal];
@@ -48,7 +56,7 @@ async function follow(actor) {
     const { signal } = (interruption = new AbortController());
     const [started, place] = [performance.now(), here()];
     const scene = { ...place, actor, head, mayAct: actor.startsWith("owner:") && place.asOf === null };
-    const [main, [record]] = [await page(scene), await api.records([Math.min(place.asOf ?? head, head)])];
+    const [main, [record]] = [await page(scene), await recordAt(Math.min(place.asOf ?? head, head))];
     draw(header(scene), main, scrubber(head, record));
     delete app.dataset.stale;
     document.title = `${place.goal ?? "Overview"} · Turnledger`;
@@ -89,7 +97,7 @@ async function run() {
         problem ||= api.hasToken() ? "You were signed out: the token was revoked, or the server was restarted." : "";
         document.querySelector("dialog")?.close();
         delete app.dataset.stale;
-        api.signOut();
+        await api.signOut();
         continue;
       }
       if (!(error instanceof api.Refused)) reportError(error);

@@ -1,19 +1,23 @@
 //! A no that comes from the server and not from the ledger. It has a refusal's shape, so that a caller needs one way
 //! to read both, and no `seq`, since nothing was recorded.
 
+use std::time::Duration;
+
 use axum::http::StatusCode;
 use serde::Serialize;
-use turnledger::prelude::*;
+use turnledger::prelude::{Code, Error, Invalid, Reply};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub(crate) struct Problem {
     #[serde(skip)]
     pub(crate) status: StatusCode,
+    #[serde(skip)]
+    pub(crate) retry_after: Option<Duration>,
     ok: bool,
-    refusal: Wording,
+    refusal: Box<Wording>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 struct Wording {
     code: &'static str,
     message: String,
@@ -25,7 +29,7 @@ struct Wording {
 impl Problem {
     pub(crate) fn new(status: StatusCode, code: &'static str, message: impl ToString, next: &str) -> Self {
         let refusal = Wording { code, message: message.to_string(), next: next.into(), field: String::new() };
-        Self { status, ok: false, refusal }
+        Self { status, retry_after: None, ok: false, refusal: Box::new(refusal) }
     }
 
     pub(crate) fn forbidden(message: impl ToString, next: &str) -> Self {
@@ -39,6 +43,11 @@ impl Problem {
     pub(crate) fn unavailable(message: impl ToString) -> Self {
         let next = "Try again. A command may have been recorded, so send it with the same key.";
         Self::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", message, next)
+    }
+
+    pub(crate) fn rate_limited(message: impl ToString, wait: Duration) -> Self {
+        let next = format!("Try again in {}s. Nothing was recorded.", whole_seconds(wait));
+        Self { retry_after: Some(wait), ..Self::new(StatusCode::TOO_MANY_REQUESTS, "rate_limited", message, &next) }
     }
 
     pub(crate) fn with_status(self, status: StatusCode) -> Self {
@@ -66,6 +75,11 @@ impl From<Error> for Problem {
             _ => Self::unavailable(error),
         }
     }
+}
+
+/// A wait, rounded up so that nobody comes back too soon.
+pub(crate) fn whole_seconds(wait: Duration) -> u64 {
+    wait.as_secs() + u64::from(wait.subsec_nanos() > 0)
 }
 
 /// The HTTP status of a reply. A replayed permission that is no longer live is no success: nobody may work on it.

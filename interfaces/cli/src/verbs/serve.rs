@@ -1,5 +1,6 @@
 //! `serve` and `mcp`: the ledger for those who are not trusted with its folder.
 
+use std::io::{self, IsTerminal};
 use std::net::SocketAddr;
 
 use anyhow::{Context, Result, ensure};
@@ -8,7 +9,7 @@ use serde_json::json;
 use turnledger::prelude::*;
 use turnledger_server::{Server, Settings};
 
-use super::token::Tokens;
+use super::token::{self, Tokens};
 use crate::exit::Exit;
 use crate::options::Options;
 use crate::output::{FAINT, GOOD, Page, WARNING};
@@ -26,13 +27,16 @@ pub(crate) struct Serve {
     /// How long a client may take to send a request, stay idle, or leave a reply unread
     #[arg(long, value_name = "DURATION", default_value_t = Settings::default().client_timeout.into())]
     client_timeout: Span,
+    /// Print the console's sign-in link even if the output is not a terminal. Whoever reads it first can sign in
+    #[arg(long)]
+    link: bool,
     #[command(flatten)]
     tokens: Tokens,
 }
 
 impl Serve {
     pub(crate) fn run(self, options: &Options) -> Result<Exit> {
-        let Self { listen: address, connections, client_timeout, tokens } = self;
+        let Self { listen: address, connections, client_timeout, link, tokens } = self;
         let is_sensible = (Span::seconds(1)..=Span::days(1)).contains(&client_timeout);
         ensure!(is_sensible, "--client-timeout must be from 1s to 1d");
         let settings = Settings { address, connections, client_timeout: client_timeout.into() };
@@ -43,11 +47,18 @@ impl Serve {
             let warning = "Other machines can connect, and tokens travel in the clear unless a proxy adds TLS.";
             Page::new().labelled(WARNING, "warning:", warning).eprint();
         }
-        let (url, link) = (format!("http://{}", server.address()), server.console_link(options.actor())?);
+        let url = format!("http://{}", server.address());
+        // Output that is no terminal tends to end in a log, where anyone could use the link.
+        let is_wanted = link || io::stdout().is_terminal();
+        let link = if is_wanted { Some(server.console_link(options.actor())?) } else { None };
         options.answer(&json!({ "ok": true, "url": url, "console": link }), |page| {
-            page.labelled(GOOD, "ok:", format!("Serving on {url}. Ctrl-C stops it."));
-            page.gap().line(format!("Open the console as {}:", options.actor())).verbatim(&format!("  {link}"));
-            page.styled(FAINT, "The link works once, within an hour.").gap();
+            page.labelled(GOOD, "ok:", format!("Serving on {url}. Ctrl-C stops it.")).gap();
+            if let Some(link) = &link {
+                page.line(format!("Open the console as {}:", options.actor())).verbatim(&format!("  {link}"));
+                page.styled(FAINT, "The link works once, within an hour.").gap();
+            } else {
+                page.styled(FAINT, "The console's sign-in link is printed only on a terminal, or with --link.").gap();
+            }
             page.hint("A program or another browser needs a token:", &tokens.hint(options));
         })?;
         server.run()?;
@@ -66,6 +77,9 @@ pub(crate) struct Mcp {
     /// Offer only these tools, such as turn_admit,turn_writeback [default: all of the role's]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     tools: Vec<String>,
+    /// The only Goals that it may see and change [default: all]
+    #[arg(long, value_name = "GOAL", num_args = 1..)]
+    goals: Vec<String>,
 }
 
 impl Mcp {
@@ -73,7 +87,9 @@ impl Mcp {
         // A person at the command line is an owner unless they say otherwise. A model must never be one by default.
         let actor = options.by.clone().filter(|by| options.by_was_typed || !by.is(Role::Owner));
         let actor = actor.context("mcp needs --by, such as --by agent:coder")?;
-        turnledger_server::serve_mcp(options.ledger()?, actor, &self.tools)?;
+        let ledger = options.ledger()?;
+        let scope = token::scope(&ledger, &self.goals)?;
+        turnledger_server::serve_mcp(ledger, actor, scope, &self.tools)?;
         Ok(Exit::Done)
     }
 }

@@ -6,11 +6,11 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 use turnledger::prelude::*;
-use turnledger_server::TokenFile;
+use turnledger_server::{Scope, TokenFile};
 
 use crate::exit::Exit;
 use crate::options::{self, Options};
-use crate::output::{CommandLine, GOOD, Page};
+use crate::output::{CommandLine, GOOD, Page, WARNING};
 use crate::render::time::stamp;
 
 /// Make, list and revoke the tokens that serve accepts
@@ -29,6 +29,12 @@ enum Action {
         /// Who its bearer is, such as agent:coder
         #[arg(value_name = "ROLE:NAME", value_parser = options::actor)]
         actor: Actor,
+        /// The only Goals that it may see and change. An agent, auditor or reader needs this or --all-goals
+        #[arg(long, value_name = "GOAL", num_args = 1..)]
+        goals: Vec<String>,
+        /// Let it see and change every Goal
+        #[arg(long, conflicts_with = "goals")]
+        all_goals: bool,
     },
     /// List the tokens, without their secrets
     List,
@@ -57,16 +63,25 @@ impl Tokens {
 
     /// The command that makes one.
     pub(super) fn hint(&self, options: &Options) -> CommandLine {
-        let line = options.command_line(["token", "create", "agent:NAME"]);
+        let line = options.command_line(["token", "create", "agent:NAME", "--goals", "GOAL"]);
         self.tokens.iter().fold(line, |line, path| line.flag("tokens", &path.to_string_lossy()))
     }
 }
 
 impl Token {
     pub(crate) fn run(self, options: &Options) -> Result<Exit> {
-        let file = self.tokens.file(options, &options.ledger()?)?;
+        ensure_owner(options)?;
+        let ledger = options.ledger()?;
+        let file = self.tokens.file(options, &ledger)?;
         match self.action {
-            Action::Create { actor } => create(options, &file, actor)?,
+            Action::Create { actor, goals, all_goals } => {
+                let must_choose = !actor.is(Role::Owner) && !actor.is(Role::Host);
+                ensure!(
+                    all_goals || !goals.is_empty() || !must_choose,
+                    "say what {actor} may reach: --goals GOAL... or --all-goals"
+                );
+                create(options, &file, actor, scope(&ledger, &goals)?)?;
+            }
             Action::List => {
                 let tokens = file.list()?;
                 options.answer(&json!({ "ok": true, "tokens": public(&tokens) }), |page| match &*tokens {
@@ -78,9 +93,9 @@ impl Token {
                 let revoked = file.revoke(&which)?;
                 ensure!(!revoked.is_empty(), "no token has that id or actor, so nothing was revoked");
                 options.answer(&json!({ "ok": true, "revoked": public(&revoked) }), |page| {
-                    revoked
-                        .iter()
-                        .for_each(|it| _ = page.labelled(GOOD, "ok:", format!("Revoked {} of {}.", it.id, it.actor)));
+                    for token in &revoked {
+                        page.labelled(GOOD, "ok:", format!("Revoked {} of {}.", token.id, token.actor));
+                    }
                 })?;
             }
         }
@@ -88,22 +103,61 @@ impl Token {
     }
 }
 
+/// Like every role, this catches only mistakes: whoever can run the command can also write the file.
+fn ensure_owner(options: &Options) -> Result<()> {
+    let actor = options.actor();
+    ensure!(actor.is(Role::Owner), "only an owner may manage tokens, and this is {actor}");
+    // A program under `exec` inherits its actor, which is an owner if a person ran `exec` with no --agent.
+    let is_in_turn = std::env::var_os("TURNLEDGER_TURN").is_some();
+    ensure!(options.by_was_typed || !is_in_turn, "inside a Turn, managing tokens needs an owner's own --by");
+    Ok(())
+}
+
+/// The scope that --goals names. A Goal may be opened later, but one that is unknown is more likely misspelt.
+pub(super) fn scope(ledger: &Ledger, goals: &[String]) -> Result<Scope> {
+    if goals.is_empty() {
+        return Ok(Scope::all_goals());
+    }
+    let scope = Scope::only(goals.iter().map(String::as_str))?;
+    for goal in goals {
+        match ledger.view(HistoryView::new(goal.as_str()).last(1u32)) {
+            Ok(_) => {}
+            Err(Error::Refused(_)) => {
+                Page::new().labelled(WARNING, "warning:", format!("There is no Goal {goal} yet.")).eprint();
+            }
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(scope)
+}
+
 /// The secret alone goes to standard output, so that a script can capture it.
-fn create(options: &Options, file: &TokenFile, actor: Actor) -> Result<()> {
-    let (token, secret) = file.create(actor)?;
+fn create(options: &Options, file: &TokenFile, actor: Actor, scope: Scope) -> Result<()> {
+    let (token, secret) = file.create(actor, scope)?;
     if !options.json {
         let note = format!("Made token {} for {}. It is shown only once.", token.id, token.actor);
         Page::new().labelled(GOOD, "ok:", note).eprint();
     }
-    let result = json!({ "ok": true, "id": token.id, "actor": token.actor, "token": secret });
+    let result =
+        json!({ "ok": true, "id": token.id, "actor": token.actor, "goals": token.scope.goals(), "token": secret });
     options.answer(&result, |page| _ = page.verbatim(&secret))
 }
 
 fn list(page: &mut Page, tokens: &[turnledger_server::Token]) {
-    let row = |it: &turnledger_server::Token| vec![it.id.clone(), it.actor.to_string(), stamp(it.created_at)];
-    page.table(&["id", "actor", "made (UTC)"], &tokens.iter().map(row).collect::<Vec<_>>());
+    let mut rows = Vec::new();
+    for token in tokens {
+        let goals = match token.scope.goals() {
+            Some(goals) => goals.iter().map(GoalId::as_str).collect::<Vec<_>>().join(" "),
+            None => "(all)".into(),
+        };
+        rows.push(vec![token.id.clone(), token.actor.to_string(), stamp(token.created_at), goals]);
+    }
+    page.table(&["id", "actor", "made (UTC)", "goals"], &rows);
 }
 
 fn public(tokens: &[turnledger_server::Token]) -> Value {
-    tokens.iter().map(|it| json!({ "id": it.id, "actor": it.actor, "created_at": it.created_at })).collect()
+    tokens
+        .iter()
+        .map(|it| json!({ "id": it.id, "actor": it.actor, "goals": it.scope.goals(), "created_at": it.created_at }))
+        .collect()
 }

@@ -27,7 +27,7 @@ const TONES = {
 
 /** @param {Scene} scene */
 export function header({ actor, asOf }) {
-  const leave = () => (signOut(), location.reload());
+  const leave = () => signOut().then(() => location.reload());
   return h(
     "header.top",
     h("a.brand", { href: address({ goal: null }) }, h("img", { src: "console/icon.svg", alt: "" }), "Turnledger"),
@@ -52,7 +52,7 @@ export function scrubber(head, record) {
     `footer.scrubber.${asOf === null ? "" : "past"}`,
     h("label.seq", "Record #", h("input", { type: "number", ...bounds, onchange: go })),
     h("input", { type: "range", ...bounds, oninput: go, "aria-label": "Go back to an earlier record" }),
-    h("span.about.faint", `${moment(record.at)} · `, sentence(record.words[0])),
+    h("span.about.faint", record && [`${moment(record.at)} · `, sentence(record.words[0])]),
     h("button", { onclick: () => travel(null), disabled: asOf === null }, "Back to now"),
   );
 }

@@ -4,6 +4,7 @@
 //! another site's behalf, and no CORS, so another site cannot set the header. A request that a browser says comes from
 //! elsewhere is refused as well, whatever it carries.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Extension;
@@ -12,10 +13,11 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::Next;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
-use turnledger::prelude::{Actor, Hash, Seq};
+use turnledger::prelude::{Hash, Seq};
 
 use super::responses::{self, Handled};
 use super::shared::{App, Shared};
+use crate::gateway::Caller;
 use crate::problem::Problem;
 use crate::tokens::hash_of;
 
@@ -24,12 +26,12 @@ const RECHECK: Duration = Duration::from_millis(500);
 
 /// The bearer of a token.
 #[derive(Clone)]
-pub(super) struct Caller {
-    pub(super) actor: Actor,
+pub(super) struct Bearer {
+    pub(super) caller: Arc<Caller>,
     token: Hash,
 }
 
-impl Caller {
+impl Bearer {
     /// Fails if the token was revoked since the request began.
     pub(super) fn confirm(&self, shared: &Shared) -> Result<(), Problem> {
         identify(shared, self.token).map(drop)
@@ -41,7 +43,7 @@ impl Caller {
             let left = deadline.saturating_duration_since(Instant::now());
             let is_over = tokio::select! {
                 () = shared.past(seq) => true,
-                () = shared.stopping() => true,
+                () = shared.stopper.stopping() => true,
                 () = sleep(left.min(RECHECK)) => left <= RECHECK,
             };
             self.confirm(shared)?;
@@ -53,29 +55,40 @@ impl Caller {
 }
 
 pub(super) async fn guard(State(shared): App, mut request: Request, next: Next) -> Handled {
-    let caller = identify(&shared, bearer(request.headers())?)?;
-    request.extensions_mut().insert(caller);
+    let bearer = identify(&shared, presented_token(request.headers())?)?;
+    request.extensions_mut().insert(bearer);
     Ok(next.run(request).await)
 }
 
-pub(super) async fn whoami(Extension(caller): Extension<Caller>) -> Handled {
-    responses::result(json!({ "actor": caller.actor }))
+pub(super) async fn whoami(Extension(Bearer { caller, .. }): Extension<Bearer>) -> Handled {
+    let mut session = json!({ "actor": caller.actor });
+    if let Some(goals) = caller.scope.goals() {
+        session["goals"] = json!(goals);
+    }
+    responses::result(session)
 }
 
 /// Trades the secret of the console's link for a token.
 pub(super) async fn sign_in(State(shared): App, headers: HeaderMap) -> Handled {
-    let token = shared.keyring.redeem(&bearer(&headers)?).map_err(Problem::unavailable)?;
+    let token = shared.keyring.redeem(&presented_token(&headers)?).map_err(Problem::unavailable)?;
     let token = token.ok_or_else(|| unauthorized("This link was used already, or is over an hour old."))?;
     responses::result(json!({ "token": token }))
 }
 
-fn identify(shared: &Shared, token: Hash) -> Result<Caller, Problem> {
-    let unreadable = |_| Problem::unavailable("The server cannot read its tokens. `turnledger token list` says why.");
-    let actor = shared.keyring.actor(&token).map_err(unreadable)?;
-    Ok(Caller { actor: actor.ok_or_else(|| unauthorized("This token is unknown, or was revoked."))?, token })
+pub(super) async fn sign_out(State(shared): App, Extension(bearer): Extension<Bearer>) -> Handled {
+    shared.keyring.sign_out(&bearer.token);
+    responses::result(json!({}))
 }
 
-fn bearer(headers: &HeaderMap) -> Result<Hash, Problem> {
+fn identify(shared: &Shared, token: Hash) -> Result<Bearer, Problem> {
+    let caller = shared.keyring.caller(&token).map_err(|error| {
+        tracing::warn!(%error, "cannot read the tokens");
+        Problem::unavailable("The server cannot read its tokens. `turnledger token list` says why.")
+    })?;
+    Ok(Bearer { caller: caller.ok_or_else(|| unauthorized("This token is unknown, or was revoked."))?, token })
+}
+
+fn presented_token(headers: &HeaderMap) -> Result<Hash, Problem> {
     if is_from_another_site(headers) {
         return Err(Problem::forbidden("A page of another site may not use this server.", "Call it from a program."));
     }
@@ -97,6 +110,6 @@ fn is_from_another_site(headers: &HeaderMap) -> bool {
 }
 
 fn unauthorized(message: &str) -> Problem {
-    let next = "Make one with `turnledger token create ROLE:NAME`, and send it as `Authorization: Bearer TOKEN`.";
+    let next = "Make one with `turnledger token create`, and send it as `Authorization: Bearer TOKEN`.";
     Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", message, next)
 }

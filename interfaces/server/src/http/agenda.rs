@@ -6,14 +6,14 @@ use axum::Extension;
 use axum::extract::State;
 use axum::http::StatusCode;
 use serde_json::json;
-use tokio::time::{Instant, sleep_until};
-use turnledger::prelude::*;
+use tokio::time::Instant;
+use turnledger::prelude::{Actor, Agenda, AgendaView, Error, Invalid, Ledger, Seq};
 
-use super::access::Caller;
+use super::access::Bearer;
 use super::parameters::Parameters;
 use super::responses::{self, Handled};
-use super::shared::{App, Shared};
-use crate::problem::Problem;
+use super::shared::App;
+use crate::scope::Scope;
 
 type Test = fn(&Agenda) -> bool;
 
@@ -33,22 +33,26 @@ struct Look {
     tag: String,
 }
 
-pub(super) async fn wait(State(shared): App, Extension(caller): Extension<Caller>, mut given: Parameters) -> Handled {
+pub(super) async fn wait(State(shared): App, Extension(bearer): Extension<Bearer>, mut given: Parameters) -> Handled {
     let mut view = AgendaView::new();
     view.agent = given.take::<String>("agent")?.map(Actor::from);
     let awaited = awaited(given.take::<String>("wait")?.as_deref())?;
-    let (known, deadline) = (given.take::<String>("known")?, given.take_deadline()?);
+    let known = given.take::<String>("known")?;
+    let deadline = given.take_deadline()?;
     given.end()?;
 
-    let mut latest = look(&shared, &view).await?;
+    let first = view.clone();
+    let mut latest = bearer.caller.read(&shared.link, |scope, ledger| look(scope, ledger, first)).await?;
     let known = known.or_else(|| awaited.is_none().then(|| latest.tag.clone()));
     let is_over = |look: &Look| known.as_ref() != Some(&look.tag) && awaited.is_none_or(|test| test(&look.agenda));
-    while !is_over(&latest) && Instant::now() < deadline && !shared.is_stopping() {
+    while !is_over(&latest) && Instant::now() < deadline && !shared.stopper.is_stopping() {
         let wake_in = Duration::from(latest.agenda.wake_at.since(latest.agenda.now));
-        caller.wait_past(&shared, latest.seq, deadline.min(Instant::now() + wake_in)).await?;
-        latest = look_in_turn(&shared, &view).await?;
+        bearer.wait_past(&shared, latest.seq, deadline.min(Instant::now() + wake_in)).await?;
+        let caller = bearer.caller.clone();
+        let view = view.clone();
+        latest = shared.recheck(shared.link.read(move |ledger| look(&caller.scope, ledger, view))).await?;
     }
-    caller.confirm(&shared)?;
+    bearer.confirm(&shared)?;
     let body = json!({ "ok": true, "timed_out": !is_over(&latest), "tag": latest.tag, "result": latest.agenda });
     Ok(responses::json(StatusCode::OK, &body))
 }
@@ -59,22 +63,10 @@ fn awaited(word: Option<&str>) -> Result<Option<Test>, Invalid> {
     found.ok_or_else(|| Invalid::at("wait", "must be change, work, audit, measurement or owner"))
 }
 
-/// An agenda is worked out under the writer's lock, so all who wait share a quarter of its time.
-async fn look_in_turn(shared: &Shared, view: &AgendaView) -> Result<Look, Problem> {
-    let mut turn = shared.agenda_turn.lock().await;
-    sleep_until(*turn).await;
-    let started = Instant::now();
-    let look = look(shared, view).await;
-    *turn = Instant::now() + started.elapsed() * 3;
-    look
-}
-
-async fn look(shared: &Shared, view: &AgendaView) -> Result<Look, Problem> {
-    let view = view.clone();
-    let look = move |ledger: &Ledger| {
-        let (seq, agenda) = (ledger.head()?.seq, ledger.view(view)?);
-        let listed = json!([agenda.runnable, agenda.audits, agenda.measurements, agenda.needs_owner]).to_string();
-        Ok(Look { seq, agenda, tag: blake3::hash(listed.as_bytes()).to_hex()[..16].into() })
-    };
-    shared.read(look).await
+fn look(scope: &Scope, ledger: &Ledger, view: AgendaView) -> Result<Look, Error> {
+    // The head is read first, so that a record written in between is waited past and not missed.
+    let seq = ledger.head()?.seq;
+    let agenda = scope.agenda(ledger, view)?;
+    let listed = json!([agenda.runnable, agenda.audits, agenda.measurements, agenda.needs_owner]).to_string();
+    Ok(Look { seq, agenda, tag: blake3::hash(listed.as_bytes()).to_hex()[..16].into() })
 }

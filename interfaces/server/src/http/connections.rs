@@ -1,6 +1,7 @@
 //! Taking connections, within limits, and letting go of them cleanly.
 
 use std::convert::Infallible;
+use std::fmt::Display;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -30,26 +31,34 @@ const LINGER: Duration = Duration::from_secs(2);
 
 pub(super) async fn serve(listener: TcpListener, shared: Arc<Shared>) {
     let limit = shared.settings.connections;
-    let (room, doorway) = (Arc::new(Semaphore::new(limit.into())), Arc::new(Semaphore::new(TURNED_AWAY)));
-    let (routes, busy) = (routes::all(&shared), busy());
+    let served = Arc::new(Semaphore::new(limit.into()));
+    let turned_away = Arc::new(Semaphore::new(TURNED_AWAY));
+    let routes = routes::all(&shared);
+    let busy = busy();
     loop {
         let accepted = tokio::select! {
             accepted = listener.accept() => accepted,
-            () = shared.stopping() => break,
+            () = shared.stopper.stopping() => break,
         };
-        let Ok((stream, _)) = accepted else {
-            // The client left, or descriptors ran out. Both pass.
-            sleep(Duration::from_millis(20)).await;
-            continue;
+        let stream = match accepted {
+            Ok((stream, _)) => stream,
+            Err(error) => {
+                // The client left, or descriptors ran out. Both pass.
+                tracing::debug!(%error, "cannot accept a connection");
+                sleep(Duration::from_millis(20)).await;
+                continue;
+            }
         };
-        if let Ok(place) = room.clone().try_acquire_owned() {
-            tokio::spawn(converse(stream, routes.clone(), shared.clone(), place));
-        } else if let Ok(place) = doorway.clone().try_acquire_owned() {
-            tokio::spawn(converse(stream, busy.clone(), shared.clone(), place));
+        if let Ok(permit) = served.clone().try_acquire_owned() {
+            tokio::spawn(serve_connection(stream, routes.clone(), shared.clone(), permit));
+        } else if let Ok(permit) = turned_away.clone().try_acquire_owned() {
+            tokio::spawn(serve_connection(stream, busy.clone(), shared.clone(), permit));
         }
     }
     drop(listener);
-    let _ = timeout(GRACE, room.acquire_many(limit.into())).await;
+    if timeout(GRACE, served.acquire_many(limit.into())).await.is_err() {
+        tracing::warn!("stopped with requests unanswered");
+    }
 }
 
 fn busy() -> Router {
@@ -57,34 +66,43 @@ fn busy() -> Router {
     Router::new().fallback(move || async move { ([("connection", "close")], problem()).into_response() })
 }
 
-async fn converse(mut stream: TcpStream, routes: Router, shared: Arc<Shared>, _place: OwnedSemaphorePermit) {
-    let (_open, patience) = (shared.metrics.connection(), shared.settings.client_timeout);
-    let _ = stream.set_nodelay(true);
+async fn serve_connection(mut stream: TcpStream, routes: Router, shared: Arc<Shared>, _permit: OwnedSemaphorePermit) {
+    let _open = shared.counters.open_connection();
+    let client_timeout = shared.settings.client_timeout;
+    log_failure(stream.set_nodelay(true));
     {
-        let (routes, metrics) = (TowerToHyperService::new(routes), &shared.metrics);
+        let routes = TowerToHyperService::new(routes);
+        let counters = &shared.counters;
         let service = service_fn(|request| {
             let answering = routes.call(request);
             async move {
                 let response = responses::guarded(answering.await?);
-                metrics.count_response(response.status());
+                counters.count_response(response.status());
                 Ok::<_, Infallible>(response)
             }
         });
-        let mut impatient = TimeoutStream::new(&mut stream);
-        impatient.set_write_timeout(Some(patience));
+        let mut timed = TimeoutStream::new(&mut stream);
+        timed.set_write_timeout(Some(client_timeout));
         let mut http = http1::Builder::new();
-        http.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(MAX_HEADER_BYTES);
-        let mut connection = pin!(http.serve_connection(TokioIo::new(Box::pin(impatient)), service));
+        http.timer(TokioTimer::new()).header_read_timeout(client_timeout).max_buf_size(MAX_HEADER_BYTES);
+        let mut connection = pin!(http.serve_connection(TokioIo::new(Box::pin(timed)), service));
         tokio::select! {
-            _ = connection.as_mut() => {}
-            () = shared.stopping() => {
+            ended = connection.as_mut() => log_failure(ended),
+            () = shared.stopper.stopping() => {
                 connection.as_mut().graceful_shutdown();
-                let _ = connection.await;
+                log_failure(connection.await);
                 return;
             }
         }
     }
     // Closing with input unread would reset the connection, and a client still sending would never see why.
-    let _ = stream.shutdown().await;
-    let _ = timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await;
+    log_failure(stream.shutdown().await);
+    log_failure(timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await);
+}
+
+/// Clients hang up and time out all day, so this is for someone who is looking into one.
+fn log_failure<T>(result: Result<T, impl Display>) {
+    if let Err(error) = result {
+        tracing::debug!(%error, "a connection failed");
+    }
 }

@@ -1,8 +1,8 @@
 //! The HTTP server.
 //!
 //! ```text
-//! connections → access → routes → commands ──────────────→ the ledger's committer, one sync for all who wait
-//!                               → views, records, agenda → a few threads that may block
+//! connections → access → routes → commands, views ───────→ the gateway: the caller's scope and quota, and the ledger
+//!                               → records, agenda, metrics → a few threads that may block
 //! ```
 //!
 //! A request that waits for the ledger to change holds no thread: one thread follows the head, and tells them all.
@@ -12,48 +12,31 @@ mod agenda;
 mod commands;
 mod connections;
 mod console;
+mod counters;
 mod metrics;
 mod openapi;
 mod parameters;
 mod records;
 mod responses;
 mod routes;
+mod settings;
 mod shared;
 mod views;
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::thread;
-use std::time::Duration;
 
+pub use settings::{Settings, Stopper};
 use shared::Shared;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::watch;
 use turnledger::Ledger;
 use turnledger::prelude::Actor;
 
-use crate::tokens::Keyring;
-use crate::{Error, Result, TokenFile};
-
-/// Where a [`Server`] listens, and what it puts up with.
-#[derive(Debug, Clone, Copy)]
-pub struct Settings {
-    /// Loopback, unless changed. With port 0 the system chooses one.
-    pub address: SocketAddr,
-    /// How many connections may be open. Any more get a 503.
-    pub connections: u16,
-    /// How long a client may take to send its headers or its body, stay idle, or leave a reply unread.
-    pub client_timeout: Duration,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        // Half of the usual limit on open files, so that clients can never starve the ledger of them.
-        Self { address: (Ipv4Addr::LOCALHOST, 7411).into(), connections: 512, client_timeout: Duration::from_secs(20) }
-    }
-}
+use crate::error::{Error, Result};
+use crate::tokens::{Keyring, TokenFile};
 
 /// The HTTP API and the console of one ledger. It has a runtime of its own, so use it from a plain thread.
 pub struct Server {
@@ -61,17 +44,6 @@ pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
     runtime: Runtime,
-}
-
-/// Stops a [`Server`] from another thread.
-#[derive(Debug, Clone)]
-pub struct Stopper(watch::Sender<bool>);
-
-impl Stopper {
-    /// Has [`Server::run`] take no more requests, answer those that it has, and return.
-    pub fn stop(&self) {
-        self.0.send_replace(true);
-    }
 }
 
 impl Server {
@@ -109,20 +81,27 @@ impl Server {
     pub fn stop_on_signals(&self) -> Result<()> {
         let _inside = self.runtime.enter();
         for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
-            let (mut signals, stopper) = (signal(kind)?, self.stopper());
-            self.runtime.spawn(async move { signals.recv().await.map(|()| stopper.stop()) });
+            let mut signals = signal(kind)?;
+            let stopper = self.stopper();
+            self.runtime.spawn(async move {
+                if signals.recv().await.is_some() {
+                    stopper.stop();
+                }
+            });
         }
         Ok(())
     }
 
-    /// Serves until it is stopped, or until the ledger fails in a way that only opening it again can mend.
+    /// Serves until it is stopped. While storage fails it answers 503, and goes on.
     pub fn run(self) -> Result<()> {
         let Self { shared, listener, runtime, .. } = self;
         let follower = shared.clone();
         let follower = thread::Builder::new().name("turnledger-head".into()).spawn(move || follower.follow_head())?;
         runtime.block_on(connections::serve(listener, shared.clone()));
         drop(runtime);
-        let _ = follower.join();
-        shared.failure.get().map_or(Ok(()), |error| Err(error.clone().into()))
+        if follower.join().is_err() {
+            tracing::error!("the thread that follows the head panicked");
+        }
+        Ok(())
     }
 }

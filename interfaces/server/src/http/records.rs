@@ -15,26 +15,32 @@ use futures_util::{StreamExt, stream};
 use serde::Serialize;
 use serde_json::json;
 use tokio::time::Instant;
-use turnledger::prelude::*;
+use turnledger::prelude::{Command, Entry, Error, GoalId, Invalid, Ledger, Record, Refusal, Sentence, Seq};
 
-use super::access::Caller;
+use super::access::Bearer;
 use super::parameters::Parameters;
 use super::responses::{self, Handled};
 use super::shared::{App, Shared};
 use crate::problem::Problem;
+use crate::scope::Scope;
 
 pub(super) const MAX_RECORDS: usize = 100;
 /// A piece of a stream ends after this many records, or once it has this many bytes.
-const PIECE: (usize, usize) = (2048, 128 << 10);
+const PIECE_RECORDS: usize = 2048;
+const PIECE_BYTES: usize = 128 << 10;
 const HEARTBEAT: Duration = Duration::from_secs(15);
 
-pub(super) async fn head(State(shared): App, Extension(caller): Extension<Caller>, mut given: Parameters) -> Handled {
-    let (after, deadline) = (given.take("after")?, given.take_deadline()?);
+pub(super) async fn head(State(shared): App, Extension(bearer): Extension<Bearer>, mut given: Parameters) -> Handled {
+    let after = given.take("after")?;
+    let deadline = given.take_deadline()?;
     given.end()?;
-    if let Some(after) = after {
-        caller.wait_past(&shared, after, deadline).await?;
+    if !bearer.caller.scope.is_all() {
+        return head_in_scope(&shared, &bearer, after, deadline).await;
     }
-    let head = shared.read(Ledger::head).await?;
+    if let Some(after) = after {
+        bearer.wait_past(&shared, after, deadline).await?;
+    }
+    let head = shared.link.read(Ledger::head).await?;
     responses::result(json!({ "seq": head.seq, "hash": head.hash }))
 }
 
@@ -47,7 +53,20 @@ struct Told {
     words: Option<Vec<Sentence>>,
 }
 
-pub(super) async fn some(State(shared): App, mut given: Parameters) -> Handled {
+/// The latest record of a scope's own Goals. Those of others neither show in it nor end its wait.
+async fn head_in_scope(shared: &Shared, bearer: &Bearer, after: Option<Seq>, deadline: Instant) -> Handled {
+    let heads = |scope: &Scope, ledger: &Ledger| Ok((ledger.head()?.seq, scope.latest(ledger)?));
+    let (mut seen, mut seq) = bearer.caller.read(&shared.link, heads).await?;
+    while after.is_some_and(|after| seq <= after) && Instant::now() < deadline && !shared.stopper.is_stopping() {
+        bearer.wait_past(shared, seen, deadline).await?;
+        let caller = bearer.caller.clone();
+        (seen, seq) = shared.recheck(shared.link.read(move |ledger| heads(&caller.scope, ledger))).await?;
+    }
+    let hash = shared.link.read(move |ledger| Ok(ledger.entry(seq)?.hash)).await?;
+    responses::result(json!({ "seq": seq, "hash": hash }))
+}
+
+pub(super) async fn some(State(shared): App, Extension(bearer): Extension<Bearer>, mut given: Parameters) -> Handled {
     let wanted: Vec<Seq> = given.take_all("seq")?;
     let with_words = given.take("words")? == Some(true);
     given.end()?;
@@ -56,35 +75,54 @@ pub(super) async fn some(State(shared): App, mut given: Parameters) -> Handled {
     }
     let read = move |ledger: &Ledger| {
         let head = ledger.head()?.seq;
-        let entry =
-            |seq| if (1..=head).contains(&seq) { ledger.entry(seq) } else { Err(Refusal::no_record(seq).into()) };
-        let told = |entry: Entry| Told { words: with_words.then(|| entry.record.in_words()), entry };
-        Ok(responses::result(wanted.into_iter().map(|seq| entry(seq).map(told)).collect::<Result<Vec<_>, _>>()?))
+        let mut entries = Vec::new();
+        for seq in wanted {
+            let entry = if (1..=head).contains(&seq) { Some(ledger.entry(seq)?) } else { None };
+            let visible = entry.and_then(|entry| bearer.caller.scope.redact_entry(entry));
+            let entry = visible.ok_or_else(|| Refusal::no_record(seq))?;
+            entries.push(Told { words: with_words.then(|| entry.record.in_words()), entry });
+        }
+        Ok(responses::result(entries))
     };
-    shared.read(read).await?
+    shared.link.read(read).await?
 }
 
 pub(super) async fn stream(
     State(shared): App,
-    Extension(caller): Extension<Caller>,
+    Extension(bearer): Extension<Bearer>,
     headers: HeaderMap,
     mut given: Parameters,
 ) -> Handled {
-    let (after, goal) = (given.take::<Seq>("after")?, given.take::<String>("goal")?.map(GoalId::from));
+    let after = given.take::<Seq>("after")?;
+    let goal = given.take::<String>("goal")?.map(GoalId::from);
     given.end()?;
-    let head = shared.read(Ledger::head).await?.seq;
-    let after = last_event_id(&headers)?.or(after).unwrap_or(head);
+    let scope = &bearer.caller.scope;
+    if let Some(goal) = &goal {
+        scope.ensure_has(goal)?;
+    }
+    let head = shared.link.read(Ledger::head).await?.seq;
+    let after = match last_event_id(&headers)?.or(after) {
+        Some(after) => after,
+        None if scope.is_all() => head,
+        None => bearer.caller.read(&shared.link, Scope::latest).await?.min(head),
+    };
     if after > head {
         return Err(Error::from(Refusal::no_record(after)).into());
     }
     // With an id from the start, a client that is cut off before its first record still resumes in the right place.
-    let opening = stream::iter([Ok(format!("id: {after}\n\n"))]);
-    let rest = stream::try_unfold(Follower { shared, caller, goal, after }, async |mut follower| {
+    let opening = stream::iter([Ok(position(after))]);
+    let rest = stream::try_unfold(Follower { shared, bearer, goal, after, position: after }, async |mut follower| {
         let piece = follower.next_piece().await.map_err(|problem| problem.status.to_string())?;
         Ok::<_, String>(piece.map(|piece| (piece, follower)))
     });
     let response = responses::typed("text/event-stream", Body::from_stream(opening.chain(rest)));
     Ok(([("x-accel-buffering", "no")], response).into_response())
+}
+
+/// An event that only says where the stream is. Some clients ignore an id that comes with no `data`, and its own type
+/// keeps it from those that listen for records.
+fn position(seq: Seq) -> String {
+    format!("id: {seq}\nevent: position\ndata:\n\n")
 }
 
 fn last_event_id(headers: &HeaderMap) -> Result<Option<Seq>, Invalid> {
@@ -95,9 +133,12 @@ fn last_event_id(headers: &HeaderMap) -> Result<Option<Seq>, Invalid> {
 
 struct Follower {
     shared: Arc<Shared>,
-    caller: Caller,
+    bearer: Bearer,
     goal: Option<GoalId>,
+    /// The last record that was read.
     after: Seq,
+    /// The last of those that the caller may know of.
+    position: Seq,
 }
 
 impl Follower {
@@ -105,37 +146,51 @@ impl Follower {
     async fn next_piece(&mut self) -> Result<Option<String>, Problem> {
         let deadline = Instant::now() + HEARTBEAT;
         while Instant::now() < deadline {
-            self.caller.wait_past(&self.shared, self.after, deadline).await?;
-            if self.shared.is_stopping() {
+            self.bearer.wait_past(&self.shared, self.after, deadline).await?;
+            if self.shared.stopper.is_stopping() {
                 return Ok(None);
             }
-            let (after, goal) = (self.after, self.goal.clone());
-            let (last, events) = self.shared.read(move |ledger| read_piece(ledger, after, goal.as_ref())).await?;
-            self.after = last;
-            if !events.is_empty() {
-                return self.caller.confirm(&self.shared).map(|()| Some(events));
+            let after = self.after;
+            let goal = self.goal.clone();
+            let caller = self.bearer.caller.clone();
+            let read = move |ledger: &Ledger| read_piece(ledger, &caller.scope, after, goal.as_ref());
+            let piece = self.shared.link.read(read).await?;
+            self.after = piece.last_read;
+            self.position = piece.last_in_scope.unwrap_or(self.position);
+            if !piece.events.is_empty() {
+                self.bearer.confirm(&self.shared)?;
+                return Ok(Some(piece.events));
             }
         }
-        Ok(Some(format!("id: {}\n\n", self.after)))
+        Ok(Some(position(self.position)))
     }
 }
 
-/// The events that follow a record, and the `seq` of the last record that was read.
-fn read_piece(ledger: &Ledger, mut after: Seq, goal: Option<&GoalId>) -> Result<(Seq, String), Error> {
-    let mut events = String::new();
-    for entry in ledger.journal().entries(after + 1).take(PIECE.0) {
+struct Piece {
+    events: String,
+    last_read: Seq,
+    last_in_scope: Option<Seq>,
+}
+
+/// The events that follow a record.
+fn read_piece(ledger: &Ledger, scope: &Scope, after: Seq, goal: Option<&GoalId>) -> Result<Piece, Error> {
+    let mut piece = Piece { events: String::new(), last_read: after, last_in_scope: None };
+    for entry in ledger.journal().entries(after + 1).take(PIECE_RECORDS) {
         let entry = entry?;
-        after = entry.record.seq;
+        let seq = entry.record.seq;
+        piece.last_read = seq;
+        let Some(entry) = scope.redact_entry(entry) else { continue };
+        piece.last_in_scope = Some(seq);
         if goal.is_none_or(|goal| concerns(&entry.record, goal)) {
             // JSON has no raw line break, so no text can end the event or start another.
-            let json = serde_json::to_string(&entry).map_err(|error| Error::Storage(error.to_string().into()))?;
-            events += &format!("id: {after}\ndata: {json}\n\n");
+            let json = serde_json::to_string(&entry).map_err(std::io::Error::from)?;
+            piece.events += &format!("id: {seq}\ndata: {json}\n\n");
         }
-        if events.len() >= PIECE.1 {
+        if piece.events.len() >= PIECE_BYTES {
             break;
         }
     }
-    Ok((after, events))
+    Ok(piece)
 }
 
 fn concerns(record: &Record, goal: &GoalId) -> bool {

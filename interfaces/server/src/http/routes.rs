@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::State;
 use axum::http::StatusCode;
 use axum::middleware::from_fn_with_state;
 use axum::routing::{get, post};
 use serde_json::json;
 
-use super::shared::Shared;
-use super::{access, agenda, commands, console, metrics, openapi, records, responses, views};
+use super::responses::{self, Handled};
+use super::shared::{App, Shared};
+use super::{access, agenda, commands, console, metrics, openapi, records, views};
 use crate::problem::Problem;
 
 const NEXT: &str = "GET /openapi.json lists every path and its methods.";
@@ -24,15 +26,21 @@ pub(super) fn all(shared: &Arc<Shared>) -> Router {
         .route("/v1/records", get(records::some))
         .route("/v1/events", get(records::stream))
         .route("/v1/session", get(access::whoami))
+        .route("/console/sign-out", post(access::sign_out))
         .route("/metrics", get(metrics::report))
         .route("/openapi.json", get(openapi::document))
         .fallback(async || Problem::not_found("There is nothing at this path.", NEXT))
         .layer(from_fn_with_state(shared.clone(), access::guard))
-        .route("/health", get(async || responses::json(StatusCode::OK, &json!({ "ok": true }))))
+        .route("/health", get(health))
         .route("/console/sign-in", post(access::sign_in))
         .merge(console::files())
         .method_not_allowed_fallback(async || {
             Problem::new(StatusCode::METHOD_NOT_ALLOWED, "invalid", "This path does not take this method.", NEXT)
         })
         .with_state(shared.clone())
+}
+
+async fn health(State(shared): App) -> Handled {
+    shared.link.ensure_healthy().await?;
+    Ok(responses::json(StatusCode::OK, &json!({ "ok": true })))
 }

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use axum::Extension;
 use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, State};
 use serde_json::{Value, json};
 use turnledger::catalog::shape::type_of;
-use turnledger::prelude::*;
+use turnledger::prelude::{Invalid, View};
 
+use super::access::Bearer;
 use super::parameters::Parameters;
 use super::responses::{self, Handled};
 use super::shared::App;
@@ -20,6 +22,7 @@ static SCHEMAS: LazyLock<HashMap<&str, Value>> =
 
 pub(super) async fn answer(
     State(shared): App,
+    Extension(bearer): Extension<Bearer>,
     name: Result<Path<String>, PathRejection>,
     mut parameters: Parameters,
 ) -> Handled {
@@ -28,12 +31,14 @@ pub(super) async fn answer(
     };
     let mut fields = json!({ "view": name });
     for (field, schema) in schema["properties"].as_object().into_iter().flatten() {
-        fields[field] = take_field(&mut parameters, field, schema)?;
+        let value = take_field(&mut parameters, field, schema)?;
+        if !value.is_null() {
+            fields[field] = value;
+        }
     }
     parameters.end()?;
-    fields.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
-    let request = Request::from_json(&fields.to_string(), None)?;
-    Ok(responses::reply(&shared.apply_one(request).await?))
+    let incoming = bearer.caller.parse(&fields.to_string())?;
+    Ok(responses::reply(&bearer.caller.send_one(&shared.link, incoming).await?, shared.clock))
 }
 
 /// Text stays text, whatever it looks like. A list is a repeated parameter, and anything else is written as JSON.

@@ -5,70 +5,68 @@
 
 mod schema;
 mod tools;
+mod transport;
+
+use std::sync::Arc;
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
-use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
-use tokio::sync::mpsc;
+use tokio::sync::Mutex;
 use tools::Tool;
-use turnledger::prelude::{Actor, Clock, Ledger, Reply, Request, Role};
+use turnledger::prelude::{Actor, Clock, Ledger, Reply, Role};
 
-use crate::problem::{Problem, status_of_reply};
-use crate::{Error, Result, binding};
+use crate::error::{Error, Result};
+use crate::gateway::{Caller, Link, Outgoing};
+use crate::problem::status_of_reply;
+use crate::scope::Scope;
 
-/// Room for a request of the longest that the ledger takes, however its text is escaped.
-const MAX_LINE_BYTES: usize = 8 * Request::MAX_BYTES;
-
-/// Serves MCP on standard input and output, as `actor` and nobody else, until the input ends or the ledger breaks.
+/// Serves MCP on standard input and output, as `actor` and within `scope`, until the input ends.
 ///
 /// It offers every tool of the actor's role, unless `only` names some of them.
-pub fn serve_mcp(ledger: Ledger, actor: Actor, only: &[String]) -> Result<()> {
+pub fn serve_mcp(ledger: Ledger, actor: Actor, scope: Scope, only: &[String]) -> Result<()> {
     actor.validate().map_err(turnledger::Error::from)?;
-    let mut tools = tools::all(&actor, ledger.journal().origin()?.clock == Clock::Manual);
+    let mut tools = tools::all(&actor, &scope, ledger.journal().origin()?.clock == Clock::Manual);
     if let Some(name) = only.iter().find(|name| !tools.iter().any(|it| it.name == **name && it.listing.is_some())) {
         return Err(Error::NoTool { actor, name: name.clone() });
     }
     tools.retain(|tool| only.is_empty() || only.contains(&tool.name));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let toolbox = Toolbox {
+        link: Arc::new(Link::new(ledger)),
+        caller: Caller::new(actor, scope),
+        tools,
+        in_order: Mutex::new(()),
+    };
+    let (transport, writer) = transport::start()?;
     let served = runtime.block_on(async {
-        let (input, output) = rmcp::transport::stdio();
-        let transport = AsyncRwTransport::new_server(input, output).with_max_line_length(MAX_LINE_BYTES);
-        let (broken, mut breakage) = mpsc::unbounded_channel();
-        match (Toolbox { ledger, actor, tools, broken }).serve(transport).await {
-            Ok(service) => tokio::select! {
-                ended = service.waiting() => ended.map(drop).map_err(|error| Error::Mcp(error.to_string())),
-                Some(error) = breakage.recv() => Err(Error::Ledger(error)),
-            },
+        match toolbox.serve(transport).await {
+            Ok(service) => service.waiting().await.map(drop).map_err(|error| Error::Mcp(error.to_string())),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(Error::Mcp(error.to_string())),
         }
     });
-    // A read of standard input cannot be cancelled, so it is not waited for.
-    runtime.shutdown_background();
+    writer.finish();
     served
 }
 
 struct Toolbox {
-    ledger: Ledger,
-    actor: Actor,
+    link: Arc<Link>,
+    caller: Arc<Caller>,
     tools: Vec<Tool>,
-    broken: mpsc::UnboundedSender<turnledger::Error>,
+    /// Held through each call, so that a view sees the commands that were sent before it.
+    in_order: Mutex<()>,
 }
 
 impl Toolbox {
-    async fn answer(&self, tool: &Tool, arguments: Option<serde_json::Map<String, Value>>) -> Result<Reply, Problem> {
-        let request = binding::read(&tool.request(arguments.unwrap_or_default())?, &self.actor)?;
-        let replies = self.ledger.apply_async(vec![request]).await;
-        // A broken ledger answers nothing more, so the server ends and leaves it to its client to start another.
-        if let Err(error @ turnledger::Error::Broken(_)) = &replies {
-            let _ = self.broken.send(error.clone());
-        }
-        replies?.pop().ok_or_else(|| Problem::unavailable("The ledger gave no reply."))
+    async fn answer(&self, tool: &Tool, arguments: Option<serde_json::Map<String, Value>>) -> Outgoing {
+        let incoming = self.caller.parse(&tool.request(arguments.unwrap_or_default())?)?;
+        let _turn = self.in_order.lock().await;
+        self.caller.send_one(&self.link, incoming).await
     }
 }
 
@@ -76,7 +74,7 @@ impl ServerHandler for Toolbox {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("turnledger", env!("CARGO_PKG_VERSION")))
-            .with_instructions(instructions(&self.actor))
+            .with_instructions(instructions(&self.caller.actor))
     }
 
     async fn list_tools(
@@ -120,10 +118,16 @@ fn brief(reply: &Reply) -> Value {
 
 fn drop_nulls(json: &mut Value) {
     match json {
-        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        Value::Array(items) => {
+            for item in items {
+                drop_nulls(item);
+            }
+        }
         Value::Object(fields) => {
             fields.retain(|_, value| !value.is_null());
-            fields.values_mut().for_each(drop_nulls);
+            for value in fields.values_mut() {
+                drop_nulls(value);
+            }
         }
         _ => {}
     }

@@ -8,6 +8,7 @@ use turnledger::prelude::{Actor, Command, Invalid, Role, View};
 
 use super::schema::shorten;
 use crate::binding::{command_schema, view_schema};
+use crate::scope::Scope;
 
 /// How many items a view lists unless it is asked for more.
 const PAGE: u32 = 20;
@@ -24,8 +25,8 @@ pub(super) struct Tool {
     defaults: Map<String, Value>,
 }
 
-pub(super) fn all(actor: &Actor, has_manual_clock: bool) -> Vec<Tool> {
-    let commands = Command::ALL.iter().map(|it| command(it, actor, has_manual_clock));
+pub(super) fn all(actor: &Actor, scope: &Scope, has_manual_clock: bool) -> Vec<Tool> {
+    let commands = Command::ALL.iter().map(|it| command(it, actor, scope, has_manual_clock));
     commands.chain(View::ALL.iter().map(|it| view(it, actor))).collect()
 }
 
@@ -47,21 +48,27 @@ impl Tool {
     }
 }
 
-fn command(definition: &Definition, actor: &Actor, has_manual_clock: bool) -> Tool {
+fn command(definition: &Definition, actor: &Actor, scope: &Scope, has_manual_clock: bool) -> Tool {
     let name = definition.name.replace('.', "_");
-    let listing = (actor.is(Role::Owner) || definition.roles.contains(&actor.role())).then(|| {
+    let is_for_role = actor.is(Role::Owner) || definition.roles.contains(&actor.role());
+    let listing = (is_for_role && scope.opens_command(definition.name)).then(|| {
         let mut schema = command_schema(definition);
-        if let Some(fields) = schema["properties"].as_object_mut().filter(|_| !has_manual_clock) {
+        if let Some(fields) = schema["properties"].as_object_mut().filter(|_| !has_manual_clock || !scope.is_all()) {
             fields.shift_remove("at");
         }
-        listing(&name, schema)
+        // Unless told otherwise, clients take a tool to be destructive and to reach the open world, and ask a person
+        // first. A command only adds a record. Those that are an owner's alone change limits and end work, and may ask.
+        let annotations = ToolAnnotations::new().destructive(definition.roles.is_empty()).open_world(false);
+        listing(&name, schema).with_annotations(annotations)
     });
     Tool { name, listing, tag: ("op", definition.name), defaults: Map::new() }
 }
 
 /// Long lists come in short pages, and an agent need not tell a view who it is.
 fn view(definition: &Definition, actor: &Actor) -> Tool {
-    let (name, mut schema, mut defaults) = (format!("show_{}", definition.name), view_schema(definition), Map::new());
+    let name = format!("show_{}", definition.name);
+    let mut schema = view_schema(definition);
+    let mut defaults = Map::new();
     for field in ["limit", "last"] {
         if let Some(described) = schema["properties"].get_mut(field) {
             described["description"] = format!("How many to list. {PAGE} unless given.").into();
@@ -69,11 +76,15 @@ fn view(definition: &Definition, actor: &Actor) -> Tool {
         }
     }
     if actor.is(Role::Agent) && requires(&schema, "agent") {
-        schema["required"].as_array_mut().into_iter().for_each(|names| names.retain(|name| name != "agent"));
-        schema["properties"].as_object_mut().and_then(|fields| fields.shift_remove("agent"));
+        if let Some(required) = schema["required"].as_array_mut() {
+            required.retain(|name| name != "agent");
+        }
+        if let Some(fields) = schema["properties"].as_object_mut() {
+            fields.shift_remove("agent");
+        }
         defaults.insert("agent".into(), json!(actor));
     }
-    let listing = listing(&name, schema).with_annotations(ToolAnnotations::new().read_only(true));
+    let listing = listing(&name, schema).with_annotations(ToolAnnotations::new().read_only(true).open_world(false));
     Tool { name, listing: Some(listing), tag: ("view", definition.name), defaults }
 }
 

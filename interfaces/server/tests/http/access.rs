@@ -2,6 +2,7 @@
 
 use serde_json::json;
 use turnledger::prelude::*;
+use turnledger_server::Scope;
 
 use crate::support::{Served, admit};
 
@@ -9,7 +10,7 @@ use crate::support::{Served, admit};
 fn every_described_path_but_health_needs_a_token() {
     let served = Served::new();
     let document = served.client("reader:r").get("/openapi.json").json;
-    let secret = served.tokens.create("owner:ada".into()).unwrap().1;
+    let secret = served.tokens.create("owner:ada".into(), Scope::all_goals()).unwrap().1;
     let stored_hash = served.tokens.list().unwrap()[1].hash.to_string();
     let with_cookie = served.stranger().with("Cookie", &format!("token={secret}"));
     for client in [served.stranger(), served.bearer("wrong"), served.bearer(&stored_hash), with_cookie] {
@@ -89,6 +90,10 @@ fn the_consoles_link_is_no_token_and_buys_one_once() {
     assert_eq!(served.bearer(token.as_str().unwrap()).get("/v1/session").json["result"]["actor"], "owner:ada");
     assert_eq!(link.post("/console/sign-in", "").status, 401);
     assert_eq!(served.client("agent:a").post("/console/sign-in", "").status, 401);
+
+    let session = served.bearer(token.as_str().unwrap());
+    assert_eq!(session.post("/console/sign-out", "").status, 200);
+    assert_eq!(session.get("/v1/session").status, 401);
 }
 
 #[test]

@@ -120,3 +120,24 @@ fn metrics_count_what_happened_and_keep_ids_as_text() {
         assert!(text.lines().any(|given| given == line), "{line} is not in:\n{text}");
     }
 }
+
+#[test]
+fn a_batch_takes_a_key_of_the_greatest_length() {
+    let served = Served::new();
+    let batch = json!([{ "op": "tick" }, { "op": "tick" }]).to_string();
+    let send = |length| served.client("host:h").with("Idempotency-Key", &"k".repeat(length)).post("/v1/batch", &batch);
+    assert_eq!([1, 2].map(|_| send(128).json[1]["replayed"].take()), [false, true]);
+    assert_eq!((send(129).status, served.head()), (400, 5));
+}
+
+#[test]
+fn a_refusal_that_time_will_mend_says_when_to_retry() {
+    let served = Served::new();
+    let host = served.client("host:h");
+    served.ledger.send(TodoAdd::new("g", "t", "Later")).unwrap().accepted().unwrap();
+    let due = ResumeWhen::ResumeAt(Time::EPOCH + Span::from_millis(90_500));
+    served.ledger.send(TodoWait::new("g", "t", due)).unwrap().accepted().unwrap();
+    let refused = host.send(json!({ "op": "turn.admit", "goal": "g", "todo": "t", "reserve": { "tokens": 1 } }));
+    assert!(refused.headers.contains("retry-after: 91"), "{refused:?}");
+    assert!(!host.send(admit(101)).headers.contains("retry-after"));
+}

@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use serde_json::json;
 use turnledger::prelude::*;
+use turnledger::testing::{Disk, Eviction};
 use turnledger_server::Settings;
 
-use crate::support::{Served, eventually};
+use crate::support::{Served, admit, eventually};
 
 fn impatient() -> Served {
     Served::with(Ledger::in_memory(), Settings { client_timeout: Duration::from_secs(2), ..Settings::default() })
@@ -72,4 +73,34 @@ fn a_client_that_stops_reading_is_cut_off_and_holds_up_no_writer() {
     let long = "x ".repeat(30_000);
     (0..150).for_each(|number| drop(served.ledger.send(GoalOpen::new(format!("g{number}"), &*long)).unwrap()));
     eventually("only this connection is left", || reader.get("/metrics").text.contains("\nturnledger_connections 1\n"));
+}
+
+#[test]
+fn a_token_stores_only_so_many_refusals_and_its_work_and_bills_go_on() {
+    let served = Served::new();
+    let agent = served.client("agent:a");
+    let long = "x ".repeat(30_000);
+    let forbidden = json!({ "op": "goal.open", "goal": "h", "objective": long });
+    let limited = (0..100).map(|_| agent.send(forbidden.clone())).find(|response| response.status != 403).unwrap();
+    assert_eq!(limited.refusal(), (429, "rate_limited"));
+    assert!(limited.headers.contains("retry-after: ") && limited.json["seq"].is_null());
+    assert_eq!(served.client("agent:b").send(forbidden).status, 403);
+
+    let turn = agent.send(admit(10)).json["result"]["turn"].take();
+    let bill = |usage| json!({ "op": "turn.writeback", "goal": "g", "turn": turn, "outcome": "progress", "summary": long, "usage": usage });
+    assert_eq!(agent.send(bill(json!({ "other": 1 }))).refusal(), (409, "usage_required"));
+    assert_eq!(agent.send(bill(json!({ "tokens": 7 }))).status, 200);
+    assert_eq!(served.ledger.view(BudgetView::new("b")).unwrap().spent, 7);
+}
+
+#[test]
+fn after_a_failed_write_health_says_so_and_the_server_goes_on() {
+    let disk = Disk::new(Clock::Manual).unwrap();
+    let mut served = Served::with(disk.open(Eviction::Usual).unwrap(), Settings::default());
+    let agent = served.client("agent:a");
+    assert_eq!(agent.get("/health").status, 200);
+    disk.fail_next_commit(0);
+    assert_eq!(agent.send(admit(1)).status, 503);
+    assert_eq!(agent.get("/health").refusal(), (503, "unavailable"));
+    served.stop().unwrap();
 }

@@ -4,6 +4,7 @@ mod access;
 mod commands;
 mod definitions;
 mod limits;
+mod scopes;
 mod support;
 mod tokens;
 mod waiting;

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use turnledger::prelude::*;
-use turnledger_server::{Server, Settings, Stopper, TokenFile};
+use turnledger_server::{Scope, Server, Settings, Stopper, TokenFile};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -42,7 +42,11 @@ impl Served {
 
     /// A client with a new token.
     pub(crate) fn client(&self, actor: &str) -> Client {
-        self.bearer(&self.tokens.create(actor.into()).unwrap().1)
+        self.bearer(&self.tokens.create(actor.into(), Scope::all_goals()).unwrap().1)
+    }
+
+    pub(crate) fn scoped(&self, actor: &str, goals: &[&str]) -> Client {
+        self.bearer(&self.tokens.create(actor.into(), Scope::only(goals.iter().copied()).unwrap()).unwrap().1)
     }
 
     pub(crate) fn bearer(&self, secret: &str) -> Client {

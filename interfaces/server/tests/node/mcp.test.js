@@ -158,3 +158,38 @@ test("it needs --by, and answers all that it was sent before its input ended", (
   assert.equal(status, 0);
   assert.equal(JSON.parse(JSON.parse(stdout.trim().split("\n").at(-1)).result.content[0].text).seq, 4);
 });
+
+test("--goals keeps an agent to its own, and none of its tools needs a person's leave", async (t) => {
+  const site = siteWithGoal(t);
+  site.apply({ op: "goal.open", goal: "other", objective: "Not yours" });
+  const { call, tools } = await connect(t, site, null, ["mcp", "--by", "agent:a", "--goals", "parser"]);
+  assert.equal((await call("turn_admit", { goal: "other" })).refusal.code, "forbidden");
+  assert.equal((await call("show_goals", {})).result.goals.length, 1);
+  for (const { name, annotations: hints } of tools) {
+    assert.ok(hints.openWorldHint === false && (hints.readOnlyHint || hints.destructiveHint === false), name);
+  }
+});
+
+test("a call that cannot be parsed is answered under its id", (t) => {
+  const clientInfo = { name: "test", version: "1" };
+  const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo };
+  const values = ['"\\ud83d"', '"\xff"', "[".repeat(999) + "]".repeat(999), `"${"x".repeat(9 << 20)}"`];
+  const lines = [
+    JSON.stringify({ jsonrpc: "2.0", id: "first", method: "initialize", params }),
+    ...values.map(
+      (goal, id) =>
+        `{"method":"tools/call","params":{"name":"show_card","arguments":{"goal":${goal}}},"jsonrpc":"2.0","id":${id}}`,
+    ),
+  ];
+  const input = Buffer.from(lines.join("\n"), "latin1");
+  const { stdout } = spawnSync(BINARY, ["mcp", "--by", "agent:a"], { ...siteWithGoal(t).options, input });
+  const errors = stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line))
+    .filter((reply) => reply.result.isError);
+  assert.deepEqual(
+    errors.map((reply) => reply.id),
+    [0, 1, 2, 3],
+  );
+});

@@ -1,12 +1,15 @@
 // `serve` and `token` as a person runs them, and the examples of their manual.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import test from "node:test";
+
+import { EventSource } from "eventsource";
 
 import { BINARY, ROOT, Site, manual } from "./support.js";
 
@@ -64,9 +67,9 @@ test("a server stopped under load has recorded exactly what it acknowledged", as
   assert.equal(site.json("verify").records, acknowledged + 1);
 });
 
-test("when storage fails it says 503, exits 3, and has lost nothing that it acknowledged", async (t) => {
+test("when storage fails it says 503, goes on, and has lost nothing that it acknowledged", async (t) => {
   const site = new Site(t);
-  site.launcher = ["bash", "--norc", "-c", 'trap "" XFSZ; ulimit -f 3000; exec "$@"', "--"];
+  site.launcher = ["bash", "--norc", "-c", 'trap "" XFSZ; ulimit -S -f 3000; exec "$@"', "--"];
   const [server, token] = [await site.serve(), site.token("host:h")];
   // Pages are compressed, so only random text fills the file.
   const objective = () => randomBytes(20_000).toString("hex");
@@ -75,7 +78,13 @@ test("when storage fails it says 503, exits 3, and has lost nothing that it ackn
   while ((response = await ask(server, token, "/v1/commands", { method: "POST", body: open(acknowledged) })).ok) {
     assert.ok(++acknowledged < 300, "the limit on a file's size was never met");
   }
-  assert.deepEqual([response.status, (await server.closed)[0]], [503, 3]);
+  assert.deepEqual([response.status, (await ask(server, token, "/health")).status], [503, 503]);
+  if (process.platform === "linux") {
+    execFileSync("prlimit", ["--pid", String(server.pid), "--fsize=unlimited"]);
+    assert.equal((await ask(server, token, "/v1/commands", { method: "POST", body: '{"op":"tick"}' })).status, 200);
+    assert.equal((await ask(server, token, "/health")).status, 200);
+  }
+  assert.equal(await server.stop(), 0);
   assert.equal(site.view("card", { goal: `g${acknowledged - 1}` }).status, "active");
 });
 
@@ -93,6 +102,44 @@ test("mistakes in starting are named, and leave nothing behind", async (t) => {
   assert.match(complaint("token", "create", "coder"), /agent:NAME/);
   assert.ok(!existsSync(join(site.folder, "nowhere")));
   assert.match(site.run("serve", "--help").stdout, /default:\s+127\.0\.0\.1:7411/);
+});
+
+test("tokens are an owner's to manage, and an agent's must name its Goals", (t) => {
+  const site = new Site(t);
+  assert.match(site.run("token", "create", "agent:a").stderr, /--goals .* --all-goals/);
+  assert.match(site.run("token", "create", "owner:o", "--by", "agent:a").stderr, /only an owner/);
+  site.apply({ op: "goal.open", goal: "g", objective: "Work" });
+  const inside = site.run("exec", "--goal", "g", "--", BINARY, "token", "create", "owner:o");
+  assert.match(inside.stderr, /needs an owner.s own --by|only an owner/);
+  site.json("token", "create", "agent:a", "--goals", "g");
+  assert.deepEqual(
+    site.json("token", "list").tokens.map((token) => token.goals),
+    [["g"]],
+  );
+});
+
+test("the sign-in link stays out of a log", async (t) => {
+  const child = spawn(BINARY, ["serve", "--listen", "127.0.0.1:0"], new Site(t).options);
+  const [printed] = await once(child.stdout, "data");
+  child.kill();
+  await once(child, "close");
+  assert.match(String(printed), /only on a terminal/);
+  assert.doesNotMatch(String(printed), /tlk_/);
+});
+
+test("an EventSource that has had no record yet misses none over a restart", async (t) => {
+  const site = new Site(t);
+  const [server, token] = [await site.serve(), site.token("reader:r")];
+  const source = new EventSource(`${server.url}/v1/events`, {
+    fetch: (url, init) => fetch(url, { ...init, headers: { ...init.headers, authorization: `Bearer ${token}` } }),
+  });
+  t.after(() => source.close());
+  await once(source, "position");
+  const heard = new Promise((resolve) => (source.onmessage = resolve));
+  await server.stop();
+  site.apply({ op: "tick" });
+  await site.serve("--listen", new URL(server.url).host);
+  assert.equal(JSON.parse((await heard).data).seq, 2);
 });
 
 test("an export is served read only, with tokens kept elsewhere", async (t) => {

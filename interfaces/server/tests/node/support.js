@@ -67,15 +67,20 @@ export class Site {
   }
 
   token(actor) {
-    return this.json("token", "create", actor).token;
+    return this.json("token", "create", actor, "--all-goals").token;
   }
 
   async serve(...flags) {
     const address = flags.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
-    const [program, ...words] = [...this.launcher, BINARY, "--json", "serve", ...address, ...flags];
+    const [program, ...words] = [...this.launcher, BINARY, "--json", "serve", "--link", ...address, ...flags];
     const child = spawn(program, words, this.options);
     const closed = once(child, "close");
-    const server = { printed: "", closed, stop: async (signal = "SIGTERM") => (child.kill(signal), (await closed)[0]) };
+    const server = {
+      pid: child.pid,
+      printed: "",
+      closed,
+      stop: async (signal = "SIGTERM") => (child.kill(signal), (await closed)[0]),
+    };
     this.#servers.push(server);
     for (const output of [child.stdout, child.stderr]) output.on("data", (text) => (server.printed += text));
     const died = closed.then(() => Promise.reject(new Error(`serve ended: ${server.printed}`)));

@@ -33,7 +33,7 @@ fn build() -> Value {
         "/v1/session": { "get": operation("session", "Whose token this is.", [], as_json(answer(named("Session")))) },
         "/metrics": { "get": operation("metrics", "Figures for Prometheus.", [], as_text("text/plain")) },
         "/openapi.json": { "get": operation("openapi", "This document.", [], as_json(json!({ "type": "object" }))) },
-        "/health": { "get": operation("health", "Whether it serves.", [], as_json(json!({ "type": "object" }))) },
+        "/health": { "get": operation("health", "Whether the ledger answers, and its last write was stored.", [], as_json(json!({ "type": "object" }))) },
     });
     paths["/health"]["get"]["security"] = json!([]);
     for definition in View::ALL {
@@ -137,6 +137,7 @@ fn operation(id: &str, summary: &str, parameters: impl IntoIterator<Item = Value
         ("403", "`forbidden`."),
         ("404", "`not_found`."),
         ("409", "Any other refusal."),
+        ("429", "`rate_limited`. Nothing was recorded, and `Retry-After` says when to try again."),
         ("default", "The request was too large or too slow, or the server is busy or its storage has failed."),
     ];
     let mut responses = Map::from_iter([("200".into(), json!({ "description": "Done.", "content": content }))]);
