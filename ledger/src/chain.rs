@@ -1,28 +1,33 @@
 //! The hash chain. Nothing here knows a store.
 
-use bincode::Encode;
+use std::borrow::Borrow;
+
 use turnledger_projections::RULES_VERSION;
-use turnledger_projections::codec::{self, Undecodable};
+use turnledger_projections::codec::Undecodable;
 use turnledger_projections::prelude::*;
+use turnledger_projections::seal::{self, Seed};
 
 use crate::{Error, Result};
 
 const HASH_BYTES: usize = 32;
 const LENGTH_BYTES: usize = 4;
 
-/// The hash of a record: BLAKE3 of the previous record's hash, and then of its own bytes.
+/// The hash of a record, from the previous record's hash and its [stored bytes](Record::to_bytes). Erasing its text
+/// does not change it.
 pub fn chain(previous: &Hash, record: &[u8]) -> Hash {
-    // Most records are small, and hashing one slice is quicker than feeding a hasher two.
-    let mut joined = [0; 512];
-    let hash = match joined.get_mut(..HASH_BYTES + record.len()) {
-        Some(joined) => {
-            joined[..HASH_BYTES].copy_from_slice(&previous.0);
-            joined[HASH_BYTES..].copy_from_slice(record);
-            blake3::hash(joined)
-        }
-        None => blake3::Hasher::new().update(&previous.0).update(record).finalize(),
-    };
-    Hash(hash.into())
+    Hash(seal::hash(&previous.0, record))
+}
+
+/// What the seeds of one commit's records follow from. It is never stored.
+#[derive(Default)]
+pub(crate) struct Secret(pub(crate) [u8; 32]);
+
+impl Secret {
+    /// The seed of the record that comes after this one.
+    fn seed_after(&self, previous: &Hash) -> Seed {
+        let hash = blake3::keyed_hash(&self.0, &previous.0);
+        Seed(std::array::from_fn(|index| hash.as_bytes()[index]))
+    }
 }
 
 /// The end of a chain: its latest record, whose `seq` is also the number of records.
@@ -82,7 +87,7 @@ impl Frame<'_> {
 
     /// Decodes a frame that is known to be [intact](Frame::is_intact).
     pub fn decode(&self) -> Result<Entry> {
-        let record: Record = match codec::decode(self.bytes) {
+        let record = match Record::from_bytes(self.bytes) {
             Ok(record) => record,
             Err(Undecodable::Newer(_)) => return Err(later_release()),
             Err(error) => return Err(Error::damaged(self.seq, error)),
@@ -161,11 +166,21 @@ impl Segment {
         self.frames.reserve(bytes);
     }
 
-    /// Encodes and chains the next record.
-    pub(crate) fn push(&mut self, record: &impl Encode) -> Hash {
+    /// Encodes and chains the next record, with the seal that it has.
+    pub(crate) fn push(&mut self, record: &Record) -> Hash {
+        self.push_with(|frames| record.encode_into(frames))
+    }
+
+    /// Encodes and chains a record that was just decided, which gets a seed if it has text.
+    pub(crate) fn push_new(&mut self, record: &Record<impl Borrow<Submission>>, secret: &Secret) -> Hash {
+        let previous = self.head.hash;
+        self.push_with(|frames| record.encode_new(|| secret.seed_after(&previous), frames))
+    }
+
+    fn push_with(&mut self, encode: impl FnOnce(&mut Vec<u8>)) -> Hash {
         let start = self.frames.len() + LENGTH_BYTES;
         self.frames.resize(start, 0);
-        codec::encode_into(record, &mut self.frames);
+        encode(&mut self.frames);
         let length = (self.frames.len() - start) as u32;
         self.frames[start - LENGTH_BYTES..start].copy_from_slice(&length.to_le_bytes());
         self.head = Head { seq: self.head.seq + 1, hash: chain(&self.head.hash, &self.frames[start..]) };

@@ -64,9 +64,9 @@ pub use turn::{Settled, TurnGuard};
 #[doc(hidden)]
 pub use turnledger_projections::codec;
 pub use turnledger_projections::{
-    Difference, Fault, RULES_VERSION, audits, budgets, cards, catalog, command, contracts, event, goals, holds, loops,
-    policy, projects, record, recovery, refusal, reply, request, runs, scheduler, todos, turns, values, view, waits,
-    wording,
+    Copies, Difference, Fault, RULES_VERSION, audits, budgets, cards, catalog, command, contracts, entry, event, goals,
+    holds, loops, policy, projects, record, recovery, refusal, reply, request, runs, scheduler, seal, todos, turns,
+    values, view, waits, wording,
 };
 pub use whole_file::WholeFile;
 

@@ -1,4 +1,4 @@
-//! Random bytes, for ids.
+//! Random bytes, for ids and salts.
 
 use crate::{Error, Result};
 

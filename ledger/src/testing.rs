@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use turnledger_projections::prelude::*;
 
 use crate::cache::Cache;
-use crate::chain::{Head, Segment};
+use crate::chain::{Head, Secret, Segment};
 use crate::engine::{self, Engine};
 use crate::store::{MemoryStore, Store};
 use crate::{Error, Ledger, Result};
@@ -110,6 +110,10 @@ impl Store for FaultyStore {
 
     fn begin(&self) -> Result<Time> {
         Ok(*self.time.lock())
+    }
+
+    fn secret(&self) -> Result<Secret> {
+        Ok(Secret::default())
     }
 
     fn commit(&self, records: &Segment) -> Result<()> {

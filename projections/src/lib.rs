@@ -25,21 +25,25 @@ pub mod waits;
 pub mod catalog;
 pub mod codec;
 pub mod command;
+pub mod entry;
 pub mod event;
 pub mod record;
 pub mod refusal;
 pub mod reply;
 pub mod request;
+pub mod seal;
 pub mod values;
 pub mod view;
 pub mod wording;
 
+mod copies;
 mod engine;
 mod json;
 mod kit;
 mod state;
 mod story;
 
+pub use copies::Copies;
 pub use engine::{Difference, Ruled};
 pub use record::RULES_VERSION;
 pub use state::{BackingStore, Evicted, Fault, RawRow, Rows, STATE_VERSION, State};
@@ -51,8 +55,9 @@ pub const SOURCE_DIGEST: &str = env!("TURNLEDGER_SOURCE_DIGEST");
 /// Every command, view, result, event and value, for one `use`.
 pub mod prelude {
     pub use crate::command::{Command, Done, Op, Output};
+    pub use crate::entry::Entry;
     pub use crate::event::Event;
-    pub use crate::record::{Clock, Entry, Hash, LedgerCreated, LedgerId, Outcome, Record, RequestId, Submission};
+    pub use crate::record::{Clock, Hash, LedgerCreated, LedgerId, Outcome, Record, RequestId, Submission};
     pub use crate::refusal::{Code, Refusal};
     pub use crate::reply::{Receipt, Reply};
     pub use crate::request::{Addressed, Asked, Order, Query, Request};

@@ -1,26 +1,25 @@
 //! What the journal holds: one record for each command, and those that the ledger writes itself.
 
-use std::fmt;
-use std::str::FromStr;
+use std::borrow::Borrow;
+use std::collections::BTreeSet;
 
-use serde::ser::{Serialize, SerializeMap, Serializer};
+use bincode::Encode;
 
+use crate::codec::{self, Gap, Undecodable};
 use crate::command::{Command, Output};
 use crate::event::Event;
-use crate::json::Fields;
 use crate::kit::*;
 use crate::policy::Policy;
-use crate::reply::serialize_outcome;
+use crate::seal::{self, Seal, Seed};
 
 /// Goes up whenever a release decides some command differently. Every record names the version that decided it, and is
 /// decided again by that version.
 pub const RULES_VERSION: u32 = 2;
 
-/// One step of the ledger's history. Its encoding is what gets hashed.
+/// One step of the ledger's history. [`Record::to_bytes`] is what gets stored.
 ///
 /// `S` is a reference only while a new record is on its way to the store.
-#[frozen]
-#[derive(PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Record<S = Submission> {
     /// Its place in the journal.
     pub seq: Seq,
@@ -32,6 +31,8 @@ pub struct Record<S = Submission> {
     pub submission: Option<S>,
     /// What was decided.
     pub outcome: Outcome,
+    /// What its texts are hashed with, and which of them are erased. A new record gets it as it is stored.
+    pub seal: Seal,
 }
 
 /// A command as it was sent, less its secrets.
@@ -79,7 +80,38 @@ impl<S> Record<S> {
     }
 }
 
+impl<S: Borrow<Submission>> Record<S> {
+    /// All but the seal.
+    pub(crate) fn body(&self) -> impl Encode {
+        (self.seq, self.at, self.rules, self.submission.as_ref().map(S::borrow), &self.outcome)
+    }
+
+    /// Appends the stored form of a record that was just decided. `seed` is asked for only if it has text.
+    #[inline]
+    pub fn encode_new(&self, seed: impl FnOnce() -> Seed, bytes: &mut Vec<u8>) {
+        seal::encode_seeded(&self.body(), &[], seed, bytes);
+    }
+
+    /// Appends its stored form.
+    pub fn encode_into(&self, bytes: &mut Vec<u8>) {
+        self.seal.encode_into(&self.body(), bytes);
+    }
+
+    /// Its stored form.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(256);
+        self.encode_into(&mut bytes);
+        bytes
+    }
+}
+
 impl Record {
+    /// Reads the stored form.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Undecodable> {
+        let (seal, (seq, at, rules, submission, outcome)) = Seal::decode(bytes)?;
+        Ok(Self { seq, at, rules, submission, outcome, seal })
+    }
+
     /// The first record of a new ledger.
     pub fn first(ledger: LedgerId, clock: Clock, at: Time) -> Self {
         let created = LedgerCreated { format: LedgerCreated::FORMAT, ledger, clock, policy: Box::default() };
@@ -87,12 +119,70 @@ impl Record {
     }
 
     pub(crate) fn own(seq: Seq, at: Time, rules: u32, events: Vec<Event>) -> Self {
-        Self { seq, at, rules, submission: None, outcome: Outcome::Accepted { events, result: None } }
+        let outcome = Outcome::Accepted { events, result: None };
+        Self { seq, at, rules, submission: None, outcome, seal: Seal::default() }
     }
 
     /// The command, if someone sent one.
     pub fn command(&self) -> Option<&Command> {
         self.submission.as_ref().map(|submission| &submission.command)
+    }
+
+    /// Its different free texts, less those that are erased.
+    pub fn texts(&self) -> Texts {
+        let mut seen = BTreeSet::new();
+        let mut unseen = |texts: Vec<Option<_>>| {
+            let present = texts.into_iter().flatten().map(|text| Text(Erasable::from(text)));
+            present.filter(|text| seen.insert(text.clone())).collect()
+        };
+        let sent = unseen(codec::texts_of(&self.submission));
+        Texts { sent, made: unseen(codec::texts_of(&self.outcome)) }
+    }
+
+    /// The record without the texts that `goes` picks, and with the same hash. There is none if no text goes, as none
+    /// can from a record of format 1.
+    pub fn erased(&self, goes: impl FnMut(&str) -> bool) -> Option<Self> {
+        let bytes = seal::erase(&self.to_bytes(), goes)?;
+        Some(Self::from_bytes(&bytes).expect("erasing keeps a record readable"))
+    }
+
+    /// Whether a text that it was written with is gone. Its hash cannot show that.
+    pub fn lacks_text(&self) -> bool {
+        self.seal.gaps.iter().any(|gap| gap.text.is_some())
+    }
+}
+
+/// The different free texts of a record, in the order in which it holds them.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Texts {
+    /// Those of its command.
+    pub sent: Vec<Text>,
+    /// Those that only its outcome has: the ledger's own words, and its [copies](crate::Copies) of other text.
+    pub made: Vec<Text>,
+}
+
+impl Texts {
+    /// Those of both kinds.
+    pub fn all(self) -> Vec<Text> {
+        [self.sent, self.made].concat()
+    }
+}
+
+impl Command {
+    /// Whether `again` is this recorded command, in all but the text that has been erased from it.
+    pub(crate) fn is_repeated_by(&self, again: &Command) -> bool {
+        if self == again {
+            return true;
+        }
+        let places = codec::texts_of(self).into_iter().enumerate();
+        let gaps: Vec<_> =
+            places.filter(|(_, text)| text.is_none()).map(|(place, _)| Gap { place, text: None }).collect();
+        let without_those = |command: &Command| {
+            let mut bytes = Vec::new();
+            seal::encode_seeded(command, &gaps, Seed::default, &mut bytes);
+            bytes
+        };
+        !gaps.is_empty() && without_those(self) == without_those(again)
     }
 }
 
@@ -130,102 +220,11 @@ impl Apply for LedgerCreated {
     }
 }
 
-macro_rules! hex_types {
-    ($($(#[$doc:meta])* $name:ident($length:literal),)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, bincode::Encode, bincode::Decode)]
-        pub struct $name(pub [u8; $length]);
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(const_hex::Buffer::<$length>::new().format(&self.0))
-            }
-        }
-
-        impl fmt::Debug for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                fmt::Display::fmt(self, f)
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = Invalid;
-
-            fn from_str(text: &str) -> Result<Self, Invalid> {
-                let bytes = const_hex::decode_to_array(text).ok().filter(|_| text.len() == $length * 2);
-                bytes.map(Self).ok_or_else(|| Invalid::new(format_args!("must be {} hex digits", $length * 2)))
-            }
-        }
-
-        json_as_text!($name, { "type": "string" });
-    )*};
-}
-
 hex_types! {
-    /// BLAKE3 of the previous record's hash and then a record's bytes. Before the first record it is all zeros.
+    /// BLAKE3 of the previous record's hash and then a record's bytes, with digests for its texts. Before the first record it is all zeros.
     Hash(32),
     /// The random id of a ledger.
     LedgerId(16),
     /// Tells one sending of a command from every other.
     RequestId(16),
-}
-
-/// A record with its hash: what a subscription yields, and one line of an export.
-#[row]
-#[derive(PartialEq)]
-pub struct Entry {
-    /// The hash that chains it to the record before.
-    pub hash: Hash,
-    /// The record.
-    pub record: Record,
-}
-
-impl Serialize for Entry {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Record { seq, at, rules, submission, outcome } = &self.record;
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("seq", seq)?;
-        map.serialize_entry("at", at)?;
-        if let Some(Submission { by, key, request, command }) = submission {
-            map.serialize_entry("by", by)?;
-            map.serialize_entry("command", command)?;
-            key.iter().try_for_each(|key| map.serialize_entry("key", key))?;
-            request.iter().try_for_each(|request| map.serialize_entry("request", request))?;
-        }
-        map.serialize_entry("ok", &self.record.is_accepted())?;
-        serialize_outcome(&mut map, outcome)?;
-        map.serialize_entry("rules", rules)?;
-        map.serialize_entry("hash", &self.hash)?;
-        map.end()
-    }
-}
-
-impl Entry {
-    /// Reads a line of an export. Every field must agree with the others; whether the hash does is for the chain to say.
-    pub fn from_json(json: &str) -> Result<Self, Invalid> {
-        let mut fields = Fields::parse(json)?;
-        let submission = match fields.take_raw("command")? {
-            None => None,
-            Some(json) => Some(Submission {
-                by: fields.require("by")?,
-                key: fields.take("key")?,
-                request: fields.take("request")?,
-                command: Fields::parse(json).and_then(Command::from_fields).map_err(|it| it.inside("command"))?,
-            }),
-        };
-        let outcome = if fields.require("ok")? {
-            let result = match &submission {
-                Some(submission) => fields.take_raw("result")?.map(|json| submission.command.parse_result(json)),
-                None => None,
-            };
-            let result = result.transpose().map_err(|invalid| invalid.inside("result"))?;
-            Outcome::Accepted { events: fields.require("events")?, result }
-        } else {
-            Outcome::Refused(fields.require("refusal")?)
-        };
-        let (seq, at, rules) = (fields.require("seq")?, fields.require("at")?, fields.require("rules")?);
-        let hash = fields.require("hash")?;
-        fields.end()?;
-        Ok(Self { hash, record: Record { seq, at, rules, submission, outcome } })
-    }
 }

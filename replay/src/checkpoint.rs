@@ -25,7 +25,6 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use turnledger::codec;
 use turnledger::journal::chain;
 use turnledger::prelude::{Entry, Event, Hash, Seq};
 
@@ -120,9 +119,15 @@ fn walk_whole(source: Source, mut visit: impl FnMut(Link<'_>) -> Result<()>) -> 
 /// One record, with all that ties it to a checkpoint. It serialises as JSON and parses from that.
 #[derive(Clone, Debug, Serialize)]
 pub struct RecordProof {
+    #[serde(serialize_with = "as_exported")]
     record: Entry,
     previous: Hash,
     inclusion: InclusionProof,
+}
+
+/// A proof outlives the wording of a refusal.
+fn as_exported<S: serde::Serializer>(entry: &Entry, serializer: S) -> Result<S::Ok, S::Error> {
+    entry.exported().serialize(serializer)
 }
 
 impl RecordProof {
@@ -132,7 +137,7 @@ impl RecordProof {
     ///
     /// Fails if any part of the record or the proof was changed, or the checkpoint is another.
     pub fn check(&self, checkpoint: &Checkpoint) -> Result<&Entry, CheckpointError> {
-        let hash = chain(&self.previous, &codec::encode(&self.record.record));
+        let hash = chain(&self.previous, &self.record.record.to_bytes());
         self.inclusion.check(&hash.0, checkpoint)?;
         let seq = self.inclusion.seq();
         let agrees = hash == self.record.hash && seq == self.record.record.seq;

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use turnledger_projections::prelude::*;
 
 use crate::Result;
-use crate::chain::{Head, Segment, entry_of};
+use crate::chain::{Head, Secret, Segment, entry_of};
 use crate::store::COMMIT_BYTES;
 
 /// Fewer requests than this do not repay starting a thread.
@@ -49,19 +49,22 @@ struct Sheet<'a> {
 
 struct Lines<'a> {
     records: Segment,
+    secret: Secret,
     replies: &'a mut Vec<Answered>,
 }
 
 impl<'a> Sheet<'a> {
     /// Draws the decisions while it holds the lock, so those from one channel keep their order whoever writes them.
     fn write(&self, decisions: impl IntoIterator<Item = Decided<'a>>) {
-        let Lines { records, replies } = &mut *self.lines.lock();
+        let Lines { records, secret, replies } = &mut *self.lines.lock();
         decisions.into_iter().for_each(|decided| {
             replies.push(match decided {
                 Decided::Answered(answered) => answered,
                 Decided::Write { due, record } => {
-                    due.iter().for_each(|record| _ = records.push(record));
-                    let hash = records.push(&record);
+                    for record in &due {
+                        records.push_new(record, secret);
+                    }
+                    let hash = records.push_new(&record, secret);
                     Answered::Now(Reply::Receipt(Receipt::of(record, hash)))
                 }
             });
@@ -102,13 +105,14 @@ struct Handover<'a> {
 /// Gives the records that `fill` drafts after `head`, and adds its replies. It is told of at most `commands` commands.
 pub(super) fn drafted<'a, E>(
     head: Head,
+    secret: Secret,
     commands: usize,
     replies: &'a mut Vec<Answered>,
     fill: impl FnOnce(&mut Draft<'_, 'a>) -> Result<(), E>,
 ) -> Result<Segment, E> {
     let mut records = Segment::after(head);
     records.reserve(COMMIT_BYTES.min(commands * USUAL_RECORD_BYTES));
-    let sheet = Sheet { lines: Mutex::new(Lines { records, replies }).into(), is_full: AtomicBool::new(false) };
+    let sheet = Sheet { lines: Mutex::new(Lines { records, secret, replies }).into(), is_full: AtomicBool::new(false) };
     thread::scope(|scope| {
         let helped = (commands >= WORTH_A_HELPER).then(|| {
             let ((give, take_back), sheet) = (crossbeam_channel::bounded(HANDOVERS_WAITING), &sheet);

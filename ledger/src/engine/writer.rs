@@ -66,7 +66,8 @@ impl Writer<'_> {
         }
         self.catch_up(false)?;
         let commands = if looked.is_none() { requests.len() } else { 0 };
-        let records = drafted(self.position.head, commands, replies, |draft| self.fill(draft, requests, now))?;
+        let secret = store.secret()?;
+        let records = drafted(self.position.head, secret, commands, replies, |draft| self.fill(draft, requests, now))?;
         if !records.is_empty() {
             store.commit(&records)?;
             self.position.head = records.head();

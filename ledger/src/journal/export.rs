@@ -1,6 +1,7 @@
 //! The export: JSON Lines, a record a line, which is meant to outlive sled and bincode.
 //!
-//! A last line gives the ledger's id, the number of records and the head, so that a file cut short shows.
+//! A last line gives the ledger's id, the number of records and the head, so that a file cut short shows. The first line
+//! names the format. That is the first record's, unless the ledger has gone on in a later format than it began in.
 
 use std::io::{BufRead, Write};
 
@@ -8,10 +9,37 @@ use serde::{Deserialize, Serialize};
 use turnledger_projections::prelude::*;
 
 use super::Lines;
+use crate::chain::ensure_known_rules;
 use crate::{Error, Result};
 
 /// A record repeats a command's text in its events and result, and JSON may take six bytes for one.
 const MAX_LINE_BYTES: usize = 64 << 20;
+
+/// The line before the first record, where that names an older format than the export has. It looks like a record just
+/// where every release looks for the format.
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Preface {
+    events: [Announcement; 1],
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", deny_unknown_fields)]
+enum Announcement {
+    #[serde(rename = "export.began")]
+    Began { format: u32 },
+}
+
+impl Preface {
+    fn of(format: u32) -> Self {
+        Self { events: [Announcement::Began { format }] }
+    }
+
+    fn is(json: &str) -> bool {
+        let preface = serde_json::from_str::<Self>(json);
+        preface.is_ok_and(|preface| (2..=LedgerCreated::FORMAT).any(|format| preface == Self::of(format)))
+    }
+}
 
 /// The last line of an export.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -58,16 +86,21 @@ impl<R: BufRead> ExportReader<R> {
     pub fn new(reader: R) -> Self {
         Self { lines: Lines::new(reader, MAX_LINE_BYTES), has_begun: false }
     }
+}
 
-    fn parse(&mut self, json: &str) -> Result<ExportLine> {
-        if !std::mem::replace(&mut self.has_begun, true) {
-            ensure_known_format(json)?;
-        }
-        Ok(match Entry::from_json(json) {
-            Ok(entry) => ExportLine::Entry(Box::new(entry)),
-            Err(invalid) => serde_json::from_str(json).map_or(ExportLine::Unreadable(invalid), ExportLine::End),
-        })
+fn parse(json: &str) -> Result<ExportLine> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        rules: u32,
     }
+    let invalid = match Entry::from_json(json) {
+        Ok(entry) => return Ok(ExportLine::Entry(Box::new(entry))),
+        Err(invalid) => invalid,
+    };
+    if let Ok(Versioned { rules }) = serde_json::from_str(json) {
+        ensure_known_rules(rules)?;
+    }
+    Ok(serde_json::from_str(json).map_or(ExportLine::Unreadable(invalid), ExportLine::End))
 }
 
 /// Whatever else changes, the first event of the first line will always name the format.
@@ -92,11 +125,20 @@ impl<R: BufRead> Iterator for ExportReader<R> {
     type Item = Result<(u64, ExportLine)>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        Some(match self.lines.next()? {
-            Ok((number, Ok(json))) => self.parse(&json).map(|line| (number, line)),
-            Ok((number, Err(invalid))) => Ok((number, ExportLine::Unreadable(invalid))),
-            Err(error) => Err(error.into()),
-        })
+        let (number, json) = match self.lines.next()? {
+            Ok((number, Ok(json))) => (number, json),
+            Ok((number, Err(invalid))) => return Some(Ok((number, ExportLine::Unreadable(invalid)))),
+            Err(error) => return Some(Err(error.into())),
+        };
+        if !std::mem::replace(&mut self.has_begun, true) {
+            if let Err(newer) = ensure_known_format(&json) {
+                return Some(Err(newer));
+            }
+            if Preface::is(&json) {
+                return self.next();
+            }
+        }
+        Some(parse(&json).map(|line| (number, line)))
     }
 }
 
@@ -114,10 +156,15 @@ impl<W: Write> ExportWriter<W> {
         Self { writer, line: Vec::new(), end: ExportEnd::default() }
     }
 
+    /// Says which format follows, if the first record will not. Each format has the version of the rules of its number.
+    pub(super) fn begin(&mut self, first_format: u32, last_rules: u32) -> Result<()> {
+        if last_rules > first_format { self.write_line(&Preface::of(last_rules)) } else { Ok(()) }
+    }
+
     /// Writes the next record.
     pub fn write(&mut self, entry: &Entry) -> Result<()> {
         self.end.note(entry);
-        self.write_line(entry)
+        self.write_line(&entry.exported())
     }
 
     /// Writes the last line, and returns what it says.

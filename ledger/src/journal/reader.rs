@@ -72,7 +72,9 @@ impl Journal {
     /// Writes every record up to the head as JSON Lines. `progress` is told each `seq`.
     pub fn export(&self, writer: impl Write, mut progress: impl FnMut(Seq)) -> Result<ExportEnd> {
         let mut export = ExportWriter::new(writer);
-        for entry in self.entries(1).take(self.head()?.seq as usize) {
+        let head = self.head()?.seq;
+        export.begin(self.origin()?.format, self.entry(head)?.record.rules)?;
+        for entry in self.entries(1).take(head as usize) {
             let entry = entry?;
             export.write(&entry)?;
             progress(entry.record.seq);

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use turnledger_projections::prelude::*;
-use turnledger_projections::{Difference, Evicted, Fault, State, codec};
+use turnledger_projections::{Difference, Evicted, Fault, State};
 
 use super::{Journal, Spill};
 use crate::Result;
@@ -41,7 +41,7 @@ impl Earlier {
             Self::Journal(journal) => Ok(journal.entry(seq)?.record),
             Self::Kept(spill) => {
                 let bytes = spill.get(&seq.to_be_bytes())?.ok_or_else(|| Refusal::no_record(seq))?;
-                Ok(codec::decode(&bytes).map_err(Fault::from)?)
+                Ok(Record::from_bytes(&bytes).map_err(Fault::from)?)
             }
         }
     }
@@ -66,7 +66,7 @@ impl Rebuild {
     /// record makes no sense after those before it; later records can still be replayed.
     pub fn replay(&mut self, record: &Record) -> Result<Result<Option<Difference>, Fault>> {
         if let Earlier::Kept(spill) = &mut self.earlier {
-            spill.put(record.seq.to_be_bytes(), codec::encode(record))?;
+            spill.put(record.seq.to_be_bytes(), record.to_bytes())?;
         }
         self.dormant.rows.take_from(&mut self.state, Evicted::Surplus);
         self.dormant.make_room()?;

@@ -9,6 +9,7 @@ use turnledger_projections::prelude::*;
 
 use super::{ExportEnd, ExportLine, ExportReader, Head, Segment};
 use crate::backend::Backend;
+use crate::chain::ensure_known_rules;
 use crate::store::{COMMIT_BYTES, Store};
 use crate::{Error, Result};
 
@@ -51,6 +52,7 @@ pub(crate) fn load_export(export: impl BufRead, store: &dyn Store, mut progress:
                     .then(|| format!("it does not describe the {} records before it", due - 1))
             }
             ExportLine::Entry(entry) => {
+                ensure_known_rules(entry.record.rules)?;
                 expected_end.note(&entry);
                 progress(due);
                 chain_entry(&mut segment, &entry)

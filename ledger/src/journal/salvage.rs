@@ -7,7 +7,6 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::{Component, Path, PathBuf};
 
-use turnledger_projections::codec;
 use turnledger_projections::prelude::*;
 
 use super::{ExportLine, ExportReader, Frame, Head, Segment};
@@ -75,7 +74,7 @@ fn from_export(export: &Path, mut chain: Chain<'_, impl FnMut(Seq)>) -> Result<S
             ExportLine::Entry(entry) => {
                 let (seq, hash) = (entry.record.seq, entry.hash);
                 let mut copy = Segment::after(Head { seq: seq.saturating_sub(1), hash: previous });
-                copy.push_frame(&Frame { seq, previous, bytes: &codec::encode(&entry.record), hash });
+                copy.push_frame(&Frame { seq, previous, bytes: &entry.record.to_bytes(), hash });
                 chain.offer(copy)?;
                 previous = hash;
             }

@@ -5,7 +5,7 @@ use turnledger_projections::prelude::{Record, Seq};
 
 use super::Store;
 use crate::Result;
-use crate::chain::{Head, Segment};
+use crate::chain::{Head, Secret, Segment};
 
 const SEGMENT_BYTES: usize = 4096;
 
@@ -41,6 +41,10 @@ impl MemoryStore {
 impl Store for MemoryStore {
     fn head(&self) -> Head {
         self.0.read().last().map(Segment::head).unwrap_or_default()
+    }
+
+    fn secret(&self) -> Result<Secret> {
+        Ok(Secret::default())
     }
 
     fn commit(&self, records: &Segment) -> Result<()> {

@@ -19,7 +19,7 @@ pub(crate) use memory::MemoryStore;
 use turnledger_projections::prelude::{Seq, Time};
 
 use crate::Result;
-use crate::chain::{Head, Segment};
+use crate::chain::{Head, Secret, Segment};
 
 /// A long batch is committed whenever it has gathered this much.
 pub(crate) const COMMIT_BYTES: usize = 1 << 20;
@@ -42,6 +42,12 @@ pub(crate) trait Store: Send + Sync {
     /// As `look`, and keeps other writers out until `commit` or `release`.
     fn begin(&self) -> Result<Time> {
         Ok(machine_time())
+    }
+
+    /// What the salts of the next commit's texts follow from. It is random, except in memory, where the same commands
+    /// must give the same hashes on each run.
+    fn secret(&self) -> Result<Secret> {
+        crate::random::random().map(Secret)
     }
 
     /// Appends records that go on from the head, and returns once they would survive a power cut.

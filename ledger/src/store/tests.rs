@@ -25,7 +25,8 @@ fn commits() -> Vec<Vec<usize>> {
 fn record(seq: Seq, length: usize) -> Record {
     let command = GoalOpen::new("g", "x".repeat(length)).into();
     let submission = Some(Submission { by: "owner:o".into(), key: None, request: None, command });
-    Record { seq, at: Time::EPOCH, rules: 1, submission, outcome: Outcome::Accepted { events: vec![], result: None } }
+    let outcome = Outcome::Accepted { events: vec![], result: None };
+    Record { seq, at: Time::EPOCH, rules: 1, submission, outcome, seal: Default::default() }
 }
 
 /// Commits them to a store that has one record, and gives every record that was added.
@@ -95,7 +96,7 @@ fn postgres_keeps_the_contract() -> Result<()> {
 
     // Records that go on from an older head are never stored, with the lock or without.
     let mut fork = Segment::after(other.head());
-    fork.push(&"fork");
+    fork.push(&record(1, 0));
     assert!(matches!(other.commit(&fork), Err(crate::Error::CutOff(_))));
     assert!(matches!(other.begin().and_then(|_| other.commit(&fork)), Err(crate::Error::CutOff(_))));
     other.release();

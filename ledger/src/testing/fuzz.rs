@@ -18,11 +18,18 @@ use crate::{Error, Ledger, Result};
 
 /// A stored record.
 pub fn records(input: &[u8]) {
-    let Ok(record) = codec::decode::<Record>(input) else { return };
-    let bytes = assert_round_trip(&record);
+    let Ok(record) = Record::from_bytes(input) else { return };
+    let bytes = record.to_bytes();
+    assert_eq!(Record::from_bytes(&bytes).expect("what was written can be read").to_bytes(), bytes);
+    if let Some(erased) = record.erased(|text| text.len() % 2 == 0) {
+        assert_eq!(chain(&Hash::default(), &erased.to_bytes()), chain(&Hash::default(), &bytes));
+    }
     let mut segment = Segment::default();
     assert_eq!(segment.push(&record), chain(&Hash::default(), &bytes));
-    assert_eq!(segment.frames().all(|frame| frame.entry().is_ok()), record.seq == 1);
+    assert_eq!(
+        segment.frames().all(|frame| frame.entry().is_ok()),
+        record.seq == 1 && record.rules <= crate::RULES_VERSION
+    );
     // Whether or not the rules could have written it, showing it must not panic.
     let _ = serde_json::to_string(&Entry { hash: segment.head().hash, record });
 }
@@ -56,12 +63,12 @@ pub fn exports(input: &[u8]) {
         let Ok((_, ExportLine::Entry(entry))) = line else { continue };
         let json = serde_json::to_string(&entry).expect("an entry that was read can be written");
         let again = Entry::from_json(&json).expect("an entry that was written can be read");
-        assert_eq!(codec::encode(&again.record), codec::encode(&entry.record));
+        assert_eq!(again.record.to_bytes(), entry.record.to_bytes());
         entries.push(entry);
     }
     let store = MemoryStore::default();
     if let Ok(head) = load_export(input, &store, drop) {
-        let hash = entries.iter().fold(Hash::default(), |hash, entry| chain(&hash, &codec::encode(&entry.record)));
+        let hash = entries.iter().fold(Hash::default(), |hash, entry| chain(&hash, &entry.record.to_bytes()));
         assert_eq!((head, head.seq, head.hash), (store.head(), entries.len() as u64, hash));
     }
 }
@@ -132,7 +139,7 @@ pub fn seeds(lines: &[String]) -> Result<Vec<(&'static str, Vec<u8>)>> {
         let record = entry?.record;
         state.fold(&backing, &record)?;
         segment.push(&record);
-        seeds.push(("records", codec::encode(&record)));
+        seeds.push(("records", record.to_bytes()));
     }
     seeds.push(("snapshots", state.snapshot()));
     seeds.extend(segment.split(PAGE_FRAME_BYTES).iter().map(|page| ("pages", pages::encode(page).concat())));

@@ -1,15 +1,18 @@
-//! The one binary encoding, which `docs/format.md` gives in full: bincode's standard configuration, and two additions.
+//! The one binary encoding, which `docs/format.md` gives in full: bincode's standard configuration, and three additions.
 //!
 //! Each string is stored once. A string is a number `n` and then, if `n` is even, `n / 2` bytes of UTF-8. An odd `n`
 //! repeats the `n / 2`th string of the same value. So an event can carry its command's ids at a byte each.
 //!
 //! Fields are stored by their places, so those that a struct gains later are *tagged*, and kept in a block of their
 //! own. A value in which none of them holds anything has no block, and so has the bytes that it always had.
+//!
+//! Free text is a string like any other, except in a record of format 2, which keeps it [apart](crate::seal).
 
-mod strings;
+mod numbering;
 mod tags;
 #[cfg(test)]
 mod tests;
+mod texts;
 
 use std::cell::RefCell;
 
@@ -22,8 +25,10 @@ use bincode::{Decode, Encode};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
-use strings::{FEW, Numbering};
+use numbering::{FEW, Numbering};
 use tags::{Block, FieldBytes};
+use texts::{Collected, ERASED, Supplied};
+pub(crate) use texts::{Distinct, Gap};
 
 /// The most that a decoded value may take, so that a damaged length cannot exhaust memory.
 const CONFIG: Configuration<LittleEndian, Varint, Limit<{ 256 << 20 }>> = bincode::config::standard().with_limit();
@@ -58,8 +63,9 @@ impl From<DecodeError> for Undecodable {
 struct Writing {
     /// Only [`encode_into`] knows where a value starts. Anyone else who encodes a string gets it in full.
     has_begun: bool,
-    strings: Numbering,
+    strings: Numbering<SmolStr>,
     tagged: Block,
+    texts: Collected,
 }
 
 thread_local! {
@@ -72,6 +78,7 @@ impl Writing {
         self.has_begun = has_begun;
         self.strings.clear();
         self.tagged.clear();
+        self.texts.clear();
     }
 }
 
@@ -91,8 +98,47 @@ fn appending_to(bytes: &mut Vec<u8>) -> impl Encoder {
 
 /// Appends the encoding of `value`.
 pub fn encode_into(value: &impl Encode, bytes: &mut Vec<u8>) {
+    write(value, bytes, |_| (), |_, _| ());
+}
+
+/// As [`encode_into`], with a number for each free text. If there are any, `write_texts` appends what goes in front.
+#[inline]
+pub(crate) fn encode_apart(
+    value: &impl Encode,
+    gaps: &[Gap],
+    bytes: &mut Vec<u8>,
+    write_texts: impl FnOnce(&[Distinct], &mut Vec<u8>),
+) {
     let start = bytes.len();
-    WRITING.with_borrow_mut(|writing| writing.reset(true));
+    let put_in_front = |texts: &mut Collected, bytes: &mut Vec<u8>| {
+        if !texts.distinct.all().is_empty() {
+            let end = bytes.len();
+            write_texts(texts.distinct.all(), bytes);
+            bytes[start..].rotate_left(end - start);
+        }
+    };
+    write(value, bytes, |texts| texts.keep_apart(gaps), put_in_front);
+}
+
+/// The free text at each place of a value. An erased one is `None`.
+pub(crate) fn texts_of(value: &impl Encode) -> Vec<Option<SmolStr>> {
+    let list = |texts: &mut Collected| texts.by_place = Some(Vec::new());
+    write(value, &mut Vec::new(), list, |texts, _| texts.by_place.take().unwrap_or_default())
+}
+
+/// Appends the encoding of `value`, between two looks at its texts.
+#[inline]
+fn write<T>(
+    value: &impl Encode,
+    bytes: &mut Vec<u8>,
+    before: impl FnOnce(&mut Collected),
+    after: impl FnOnce(&mut Collected, &mut Vec<u8>) -> T,
+) -> T {
+    let start = bytes.len();
+    WRITING.with_borrow_mut(|writing| {
+        writing.reset(true);
+        before(&mut writing.texts);
+    });
     value.encode(&mut appending_to(bytes)).expect(IN_MEMORY);
     WRITING.with_borrow_mut(|writing| {
         // A value that merely begins like a block, as a hash may, gets an empty one.
@@ -101,8 +147,10 @@ pub fn encode_into(value: &impl Encode, bytes: &mut Vec<u8>) {
             writing.tagged.write(&mut appending_to(bytes)).expect(IN_MEMORY);
             bytes[start..].rotate_left(end - start);
         }
+        let seen = after(&mut writing.texts, bytes);
         writing.reset(false);
-    });
+        seen
+    })
 }
 
 /// The encoding of `value`.
@@ -119,6 +167,20 @@ pub(crate) fn encode_string(text: &SmolStr, encoder: &mut impl Encoder) -> Resul
     }
     (text.len() * 2).encode(encoder)?;
     encoder.writer().write(text.as_bytes())
+}
+
+/// An erased text is `None`.
+pub(crate) fn encode_text(text: Option<&SmolStr>, encoder: &mut impl Encoder) -> Result<(), EncodeError> {
+    match (WRITING.with_borrow_mut(|writing| writing.texts.note(text)), text) {
+        (Some(number), _) => number.encode(encoder),
+        (None, Some(text)) => encode_string(text, encoder),
+        (None, None) => ERASED.encode(encoder),
+    }
+}
+
+#[inline]
+pub(crate) fn encode_number(number: usize, bytes: &mut Vec<u8>) {
+    number.encode(&mut appending_to(bytes)).expect(IN_MEMORY);
 }
 
 /// Numbers the struct or refusal whose placed fields have just been written.
@@ -147,11 +209,12 @@ pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// What the decoder knows of the value that it is reading: the strings met so far, and the tagged fields yet to come.
+/// What the decoder knows of the value that it is reading: its strings, tagged fields and texts.
 #[derive(Debug, Default)]
 pub struct Strings {
     met: SmallVec<[SmolStr; FEW]>,
     tagged: Block,
+    texts: Supplied,
 }
 
 impl Strings {
@@ -210,16 +273,31 @@ impl Reader for Consume<'_, '_> {
 /// Decodes a value that fills `bytes` exactly.
 pub fn decode<T: Decode<Strings>>(mut bytes: &[u8]) -> Result<T, Undecodable> {
     let value = decode_next(&mut bytes)?;
-    match bytes.len() {
-        0 => Ok(value),
-        left => Err(Undecodable::Malformed(format!("{left} bytes follow the value"))),
-    }
+    ensure_used_up(bytes)?;
+    Ok(value)
 }
 
 /// Decodes a value from the front of `bytes`, and moves past it.
 pub fn decode_next<T: Decode<Strings>>(bytes: &mut &[u8]) -> Result<T, Undecodable> {
+    read(bytes, &mut Supplied::default())
+}
+
+/// As [`decode`], given the texts that were kept apart, if any were. It also says where text is erased.
+pub(crate) fn decode_with_texts<T: Decode<Strings>>(
+    mut bytes: &[u8],
+    apart: Vec<Option<SmolStr>>,
+) -> Result<(T, Vec<Gap>), Undecodable> {
+    let mut texts = Supplied::new(apart);
+    let value = read(&mut bytes, &mut texts)?;
+    ensure_used_up(bytes)?;
+    Ok((value, texts.into_gaps()))
+}
+
+#[inline]
+fn read<T: Decode<Strings>>(bytes: &mut &[u8], texts: &mut Supplied) -> Result<T, Undecodable> {
     let has_block = bytes.first() == Some(&tags::MARK);
-    let mut decoder = DecoderImpl::new(Consume(bytes), CONFIG, Strings::default());
+    let context = Strings { texts: std::mem::take(texts), ..Strings::default() };
+    let mut decoder = DecoderImpl::new(Consume(bytes), CONFIG, context);
     if has_block {
         decoder.context().tagged = Block::read(&mut decoder)?;
     }
@@ -227,11 +305,39 @@ pub fn decode_next<T: Decode<Strings>>(bytes: &mut &[u8]) -> Result<T, Undecodab
     if !decoder.context().tagged.is_empty() {
         return Err(Undecodable::Malformed("a tagged field belongs to nothing".into()));
     }
+    *texts = std::mem::take(&mut decoder.context().texts);
     Ok(value)
 }
 
-pub(crate) fn decode_string(decoder: &mut impl Decoder<Context = Strings>) -> Result<SmolStr, DecodeError> {
+fn ensure_used_up(bytes: &[u8]) -> Result<(), Undecodable> {
+    match bytes.len() {
+        0 => Ok(()),
+        left => Err(Undecodable::Malformed(format!("{left} bytes follow the value"))),
+    }
+}
+
+#[inline]
+pub(crate) fn decode_number(bytes: &mut &[u8]) -> Option<usize> {
+    bincode::decode_from_reader(Consume(bytes), CONFIG).ok()
+}
+
+/// An erased text is `None`.
+pub(crate) fn decode_text(decoder: &mut impl Decoder<Context = Strings>) -> Result<Option<SmolStr>, DecodeError> {
     let header = usize::decode(decoder)?;
+    let texts = &mut decoder.context().texts;
+    if header == ERASED || !texts.apart.is_empty() {
+        return texts.take(header);
+    }
+    texts.pass();
+    string_after(header, decoder).map(Some)
+}
+
+pub(crate) fn decode_string(decoder: &mut impl Decoder<Context = Strings>) -> Result<SmolStr, DecodeError> {
+    string_after(usize::decode(decoder)?, decoder)
+}
+
+#[inline]
+fn string_after(header: usize, decoder: &mut impl Decoder<Context = Strings>) -> Result<SmolStr, DecodeError> {
     let number = header / 2;
     if header % 2 == 1 {
         return decoder.context().met.get(number).cloned().ok_or(DecodeError::Other("a repeat of no earlier string"));

@@ -10,3 +10,4 @@ mod quoting;
 pub use consent::*;
 pub use judgments::*;
 pub use propose::*;
+pub(crate) use quoting::only_command;

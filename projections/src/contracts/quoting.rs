@@ -1,7 +1,7 @@
 //! The back-quoted command in a criterion, and whether a change to it only mends its quotes.
 
 /// The text before, within and after the back-quotes, if there is exactly one command.
-pub(super) fn only_command(criterion: &str) -> Option<(&str, &str, &str)> {
+pub(crate) fn only_command(criterion: &str) -> Option<(&str, &str, &str)> {
     let (before, rest) = criterion.split_once('`')?;
     let (command, after) = rest.split_once('`')?;
     (!after.contains('`')).then_some((before, command, after))

@@ -41,7 +41,9 @@ impl Decision<'_> {
     /// Ends in a replay if that record holds this very command from this very actor.
     pub(crate) fn replay_if_same(&self, seq: Seq) -> Ruling {
         match (self.record(seq)?.submission, self.submission) {
-            (Some(then), Some(now)) if then.by == now.by && then.command == now.command => Err(Stop::Replay(seq)),
+            (Some(then), Some(now)) if then.by == now.by && then.command.is_repeated_by(&now.command) => {
+                Err(Stop::Replay(seq))
+            }
             _ => Ok(()),
         }
     }

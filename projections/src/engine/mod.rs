@@ -16,6 +16,7 @@ use crate::kit::*;
 use crate::record::{Clock, Outcome, RULES_VERSION, Record, Submission};
 use crate::reply::Reply;
 use crate::request::Order;
+use crate::seal::Seal;
 use crate::state::{BackingStore, State};
 use crate::turns;
 use crate::view::{Answer, View};
@@ -90,7 +91,8 @@ impl State {
             }
         };
         let submission = Some(&order.submission);
-        let mut record = Record { seq: self.seq() + 1, at: now, rules: RULES_VERSION, submission, outcome };
+        let seq = self.seq() + 1;
+        let mut record = Record { seq, at: now, rules: RULES_VERSION, submission, outcome, seal: Seal::default() };
         self.fold(backing, &record)?;
         if let Outcome::Accepted { result, .. } = &mut record.outcome {
             self.conclude(backing, result)?;

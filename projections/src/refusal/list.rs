@@ -1,7 +1,7 @@
 //! Every refusal: its facts, its code, what it says, and what to do instead.
 //!
-//! Receipts are frozen, so a released entry never changes, not even in its wording. To say something better, add an
-//! entry at the end and have the rule give that one.
+//! A released entry keeps its place, its code and its facts. Its words may improve, but exports of format 1 hold the
+//! words that they were written with, so those then follow the new ones in brackets: `["old message" "old next"]`.
 
 use serde::{Deserialize, Serialize};
 
@@ -33,7 +33,10 @@ pub enum Noun {
 }
 
 macro_rules! refusals {
-    ($($name:ident { $($(#[tag($tag:literal)])? $fact:ident: $type:ty),* } $code:ident $message:literal $next:tt)*) => {
+    ($(
+        $name:ident { $($(#[tag($tag:literal)])? $fact:ident: $type:ty),* } $code:ident $message:literal $next:tt
+        $([$first_message:literal $first_next:tt])?
+    )*) => {
         /// Why the ledger said no. Match on [`Refusal::code`]; the variants hold the facts.
         #[facts]
         #[derive(PartialEq, Serialize, Deserialize)]
@@ -62,6 +65,15 @@ macro_rules! refusals {
             pub fn next(&self) -> String {
                 match self { $(Self::$name { $($fact),* } => refusals!(@words $next),)* }
             }
+
+            /// Its message and next step in format 1, if they have changed since.
+            pub(super) fn first_words(&self) -> Option<(String, String)> {
+                match self {
+                    $(Self::$name { $($fact),* } => {
+                        None $(.or(Some((format!($first_message), refusals!(@words $first_next)))))?
+                    })*
+                }
+            }
         }
     };
     (@words $words:literal) => { format!($words) };
@@ -70,7 +82,7 @@ macro_rules! refusals {
 
 refusals! {
     // Any command
-    RoleForbidden { by: Actor, op: Text } Forbidden
+    RoleForbidden { by: Actor, op: Word } Forbidden
         "{by} may not send this {op}."
         "Have an owner, or a role that the command lists, send it."
     KeyReused { key: Key, seq: Seq } Conflict
@@ -82,7 +94,7 @@ refusals! {
     NoLongerLive { seq: Seq } Conflict
         "This repeats record {seq}, which no longer permits the work."
         "Check whether the work was done. If it was not, ask again under a new id."
-    Unknown { kind: Noun, id: Text } NotFound
+    Unknown { kind: Noun, id: Word } NotFound
         "There is no {kind} {id}."
         "Check the id, and create the {kind} first if it is new."
     StaleHost { host: Actor } StaleHost
@@ -93,7 +105,7 @@ refusals! {
         "Settle any Turn that is left, and open a new Goal for further work."
 
     // Budgets
-    BudgetTermsFixed { budget: BudgetId, term: Text } Conflict
+    BudgetTermsFixed { budget: BudgetId, term: Word } Conflict
         "The {term} of budget {budget} cannot change."
         "Change only limit or all_goals, or set a budget with a new id."
     ReserveRequired { budget: BudgetId, unit: Unit } ReserveRequired
@@ -167,7 +179,7 @@ refusals! {
     NotSettled { turn: TurnId } NotSettled
         "Turn {turn} is not settled, so it has no debits."
         "Settle it with the right usage."
-    BoundElsewhere { turn: TurnId, needs: Text } WrongBinding
+    BoundElsewhere { turn: TurnId, needs: Word } WrongBinding
         "This applies to a Turn bound to {needs}, and Turn {turn} is not."
         "Use the command or proof that fits what the Turn is bound to."
     MonitorTurn { turn: TurnId } WrongBinding
@@ -234,7 +246,7 @@ refusals! {
     StaleRevision { todo: TodoId, revision: u64 } StaleRevision
         "Todo {todo} is at revision {revision}."
         "Read it again, and send the change against that revision."
-    Reserved { what: Text, role: Role } Forbidden
+    Reserved { what: Word, role: Role } Forbidden
         "Changing {what} is reserved for the {role}."
         "Ask the {role} to do it."
     TurnRequired { todo: TodoId } TurnRequired

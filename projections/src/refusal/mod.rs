@@ -41,28 +41,63 @@ impl fmt::Display for Refusal {
 
 impl std::error::Error for Refusal {}
 
-impl Serialize for Refusal {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Worded<'a> {
-            code: Code,
-            message: String,
-            next: String,
-            #[serde(flatten, serialize_with = "Refusal::serialize")]
-            facts: &'a Refusal,
-        }
-        Worded { code: self.code(), message: self.message(), next: self.next(), facts: self }.serialize(serializer)
+/// Which words go with a refusal's facts in JSON.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Wording {
+    Current,
+    OfFormat1,
+    Omitted,
+}
+
+impl Wording {
+    /// What an export has, for a record that names this version of the rules.
+    pub(crate) fn exported(rules: u32) -> Self {
+        if rules < 2 { Self::OfFormat1 } else { Self::Omitted }
     }
 }
 
-/// Only the facts are hashed, so words that do not follow from them are an edit, and are not accepted.
+impl Refusal {
+    pub(crate) fn worded(&self, wording: Wording) -> impl Serialize {
+        #[derive(Serialize)]
+        struct Worded<'a> {
+            code: Code,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            message: Option<String>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            next: Option<String>,
+            #[serde(flatten, serialize_with = "Refusal::serialize")]
+            facts: &'a Refusal,
+        }
+        let current = || Some((self.message(), self.next()));
+        let words = match wording {
+            Wording::Current => current(),
+            Wording::OfFormat1 => self.first_words().or_else(current),
+            Wording::Omitted => None,
+        };
+        let (message, next) = words.unzip();
+        Worded { code: self.code(), message, next, facts: self }
+    }
+
+    /// Only the facts are hashed, so words other than those of `wording`, or today's, are an edit and are not accepted.
+    pub(crate) fn from_json(json: &Value, wording: Wording) -> Result<Self, serde_json::Error> {
+        let refusal = Refusal::deserialize(json)?;
+        for wording in [wording, Wording::Current] {
+            if serde_json::to_value(refusal.worded(wording))? == *json {
+                return Ok(refusal);
+            }
+        }
+        Err(Error::custom("its code or wording does not follow from its facts"))
+    }
+}
+
+impl Serialize for Refusal {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.worded(Wording::Current).serialize(serializer)
+    }
+}
+
 impl<'de> Deserialize<'de> for Refusal {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let json = Value::deserialize(deserializer)?;
-        let refusal = Refusal::deserialize(&json).map_err(D::Error::custom)?;
-        if serde_json::to_value(&refusal).map_err(D::Error::custom)? != json {
-            return Err(D::Error::custom("its code or wording does not follow from its facts"));
-        }
-        Ok(refusal)
+        Self::from_json(&Value::deserialize(deserializer)?, Wording::Omitted).map_err(D::Error::custom)
     }
 }

@@ -5,6 +5,7 @@
 
 mod actor;
 mod amounts;
+mod erasable;
 mod field;
 mod ids;
 mod map;
@@ -16,14 +17,16 @@ mod time;
 
 pub use actor::{Actor, Role};
 pub use amounts::{Amounts, ByUnit, MAX_AMOUNT, Totals, Usage};
+pub use erasable::ERASED;
+pub(crate) use erasable::Erasable;
 pub use field::Invalid;
 pub(crate) use field::{Field, NamesGoal, amount, at_least_one, distinct, not_empty, one_of, only_if, required};
 pub use ids::*;
 pub use map::Map;
 pub(crate) use small_list::SmallList;
-pub(crate) use string::{json_as_text, string_type};
+pub(crate) use string::{hex_types, json_as_text, string_type};
 pub(crate) use text::not_blank;
-pub use text::{Diagnostic, LabelValue, Labels, Printed, Text};
+pub use text::{Diagnostic, LabelValue, Labels, Printed, Text, Word};
 pub use time::{Span, Time, UtcOffset};
 pub(crate) use time::{positive, ttl};
 

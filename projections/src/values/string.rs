@@ -1,11 +1,27 @@
 //! The plumbing that every string-like value shares.
 
-/// Declares a cheaply cloned string newtype.
+/// Declares a cheaply cloned string newtype. With `erasable` it is free text, which a record can lose.
 macro_rules! string_type {
+    ($(#[$doc:meta])* erasable $name:ident) => {
+        $crate::values::string_type!(@type $(#[$doc])* $name($crate::values::Erasable));
+
+        impl $name {
+            /// Whether it was erased. It then reads `[erased]`, and yet differs from those same letters as sent by a caller.
+            pub fn is_erased(&self) -> bool {
+                self.0.present().is_none()
+            }
+        }
+
+        $crate::values::string_type!(@encoding $name, $crate::values::Erasable::encode, $crate::values::Erasable::decode);
+    };
     ($(#[$doc:meta])* $name:ident) => {
+        $crate::values::string_type!(@type $(#[$doc])* $name(::smol_str::SmolStr));
+        $crate::values::string_type!(@encoding $name, $crate::codec::encode_string, $crate::codec::decode_string);
+    };
+    (@type $(#[$doc:meta])* $name:ident($inner:ty)) => {
         $(#[$doc])*
         #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(pub(crate) ::smol_str::SmolStr);
+        pub struct $name(pub(crate) $inner);
 
         impl $name {
             /// The value as a string.
@@ -60,9 +76,12 @@ macro_rules! string_type {
             }
         }
 
+        $crate::values::json_as_text!($name, { "type": "string" });
+    };
+    (@encoding $name:ident, $encode:path, $decode:path) => {
         impl ::bincode::Encode for $name {
             fn encode<E: ::bincode::enc::Encoder>(&self, encoder: &mut E) -> Result<(), ::bincode::error::EncodeError> {
-                $crate::codec::encode_string(&self.0, encoder)
+                $encode(&self.0, encoder)
             }
         }
 
@@ -71,18 +90,17 @@ macro_rules! string_type {
             where
                 D: ::bincode::de::Decoder<Context = $crate::codec::Strings>,
             {
-                $crate::codec::decode_string(decoder).map(Self)
+                $decode(decoder).map(Self)
             }
         }
 
         ::bincode::impl_borrow_decode_with_context!($name, $crate::codec::Strings);
-        $crate::values::json_as_text!($name, { "type": "string" });
     };
     (@equals $name:ident: $($other:ty),*) => {$(
         impl PartialEq<$other> for $name {
             #[inline]
             fn eq(&self, other: &$other) -> bool {
-                self.0 == *other
+                *self.0 == other[..]
             }
         }
     )*};
@@ -130,4 +148,37 @@ macro_rules! json_as_text {
     };
 }
 
-pub(crate) use {json_as_text, string_type};
+/// Declares arrays of bytes that read as hexadecimal.
+macro_rules! hex_types {
+    ($($(#[$doc:meta])* $name:ident($length:literal),)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, bincode::Encode, bincode::Decode)]
+        pub struct $name(pub [u8; $length]);
+
+        impl ::std::fmt::Display for $name {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                f.pad(const_hex::Buffer::<$length>::new().format(&self.0))
+            }
+        }
+
+        impl ::std::fmt::Debug for $name {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                ::std::fmt::Display::fmt(self, f)
+            }
+        }
+
+        impl ::std::str::FromStr for $name {
+            type Err = $crate::values::Invalid;
+
+            fn from_str(text: &str) -> Result<Self, $crate::values::Invalid> {
+                let bytes = const_hex::decode_to_array(text).ok().filter(|_| text.len() == $length * 2);
+                let invalid = || $crate::values::Invalid::new(format_args!("must be {} hex digits", $length * 2));
+                bytes.map(Self).ok_or_else(invalid)
+            }
+        }
+
+        $crate::values::json_as_text!($name, { "type": "string" });
+    )*};
+}
+
+pub(crate) use {hex_types, json_as_text, string_type};

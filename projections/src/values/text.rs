@@ -1,8 +1,11 @@
 //! Free text. Secrets are removed from it before a command is compared, hashed or stored.
 
+use std::borrow::Cow;
+use std::ops::Deref;
+
 use smol_str::SmolStr;
 
-use super::{Field, Invalid, LabelName, Map, secrets, string_type};
+use super::{ERASED, Erasable, Field, Invalid, LabelName, Map, secrets, string_type};
 
 const MAX_TEXT_BYTES: usize = 64 << 10;
 const MAX_LABEL_CHARS: usize = 128;
@@ -10,22 +13,27 @@ const MAX_LABELS: usize = 16;
 
 string_type! {
     /// Text of up to 64 KiB that is not blank. It is stored as sent, unless it holds an unmistakable secret.
-    Text
+    erasable Text
 }
 
 string_type! {
     /// What a program printed: like [`Text`], but it may be blank.
-    Printed
+    erasable Printed
 }
 
 string_type! {
     /// An error message. Anything that might be a secret is removed, as are stack frames, and 600 characters are kept.
-    Diagnostic
+    erasable Diagnostic
 }
 
 string_type! {
     /// A label's value: [`Text`] of up to 128 characters.
     LabelValue
+}
+
+string_type! {
+    /// An id or one of the ledger's own words, as a fact of a refusal. It is no free text, and is never erased.
+    Word
 }
 
 /// Up to 16 names with short values, by which settlements can be grouped.
@@ -51,7 +59,7 @@ impl Field for Text {
     }
 
     fn scrub(&mut self) -> bool {
-        replace(&mut self.0, secrets::clean_text)
+        scrub(&mut self.0, secrets::clean_text)
     }
 }
 
@@ -61,7 +69,7 @@ impl Field for Printed {
     }
 
     fn scrub(&mut self) -> bool {
-        replace(&mut self.0, secrets::clean_text)
+        scrub(&mut self.0, secrets::clean_text)
     }
 }
 
@@ -71,7 +79,7 @@ impl Field for Diagnostic {
     }
 
     fn scrub(&mut self) -> bool {
-        replace(&mut self.0, secrets::clean_diagnostic)
+        scrub(&mut self.0, secrets::clean_diagnostic)
     }
 }
 
@@ -100,11 +108,19 @@ fn bounded(text: &str) -> Result<usize, Invalid> {
     Ok(text.len())
 }
 
-fn replace(text: &mut SmolStr, clean: fn(&str) -> std::borrow::Cow<'_, str>) -> bool {
+/// Erased text that a caller has read and now sends back is sent as the letters that it reads as.
+fn scrub(text: &mut Erasable, clean: fn(&str) -> Cow<'_, str>) -> bool {
+    if text.present().is_none() {
+        *text = ERASED.into();
+    }
+    replace(text, clean)
+}
+
+fn replace<T: Deref<Target = str> + From<SmolStr>>(text: &mut T, clean: fn(&str) -> Cow<'_, str>) -> bool {
     let cleaned = clean(text);
-    let changed = cleaned != text.as_str();
+    let changed = cleaned != **text;
     if changed {
-        *text = SmolStr::new(cleaned);
+        *text = SmolStr::new(cleaned).into();
     }
     changed
 }

@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use turnledger::codec;
 use turnledger::journal::{ExportEnd, ExportLine, ExportReader};
 use turnledger::prelude::{Entry, Invalid, Record, Seq};
 
@@ -61,8 +60,7 @@ impl Walker {
         let expected = self.order.highest.saturating_add(1);
         let before = self.tip;
         // If its hash fits the expected number, only the number was edited, and no record is missing.
-        if seq != expected
-            && before.extend(&codec::encode(&Record { seq: expected, ..entry.record.clone() }), hash).is_ok()
+        if seq != expected && before.extend(&Record { seq: expected, ..entry.record.clone() }.to_bytes(), hash).is_ok()
         {
             self.fault("hash_mismatch", expected, format!("this record's seq was changed to {seq}"));
             self.advance(expected, Tip::sound(hash));
@@ -78,7 +76,7 @@ impl Walker {
             return None;
         }
         self.bytes.clear();
-        codec::encode_into(&entry.record, &mut self.bytes);
+        entry.record.encode_into(&mut self.bytes);
         let after = before.extend(&self.bytes, hash);
         self.advance(seq, after.unwrap_or_else(|broken| broken));
         if after.is_err() {

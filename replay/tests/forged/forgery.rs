@@ -2,7 +2,6 @@
 
 use std::fs::File;
 
-use turnledger::codec;
 use turnledger::journal::{ExportWriter, chain};
 use turnledger::prelude::*;
 use turnledger_replay::{Report, replay, verify};
@@ -129,7 +128,7 @@ impl Forgery {
         let mut hash = Hash::default();
         for (line, seq) in self.lines.iter().zip(1..) {
             let record = Record { seq, ..Entry::from_json(line).unwrap().record };
-            hash = chain(&hash, &codec::encode(&record));
+            hash = chain(&hash, &record.to_bytes());
             export.write(&Entry { hash, record }).unwrap();
         }
         export.finish().unwrap();

@@ -2,7 +2,9 @@
 //!
 //! A change to the receipts or the layout here breaks that promise. A card may gain a field or be better worded.
 
+mod erasable;
 mod layout;
+mod vectors;
 
 use std::collections::BTreeSet;
 use std::fmt::Write;

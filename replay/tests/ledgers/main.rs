@@ -7,7 +7,6 @@ mod replaying;
 mod verifying;
 
 use tempfile::{NamedTempFile, TempPath};
-use turnledger::codec;
 use turnledger::journal::{ExportWriter, chain};
 use turnledger::prelude::*;
 use turnledger_replay::Findings;
@@ -60,7 +59,7 @@ fn forged(ledger: &Ledger, forge: impl FnOnce(&mut Vec<Record>)) -> TempPath {
     let mut writer = ExportWriter::new(&mut export);
     for (record, seq) in records.into_iter().zip(1..) {
         let record = Record { seq, ..record };
-        hash = chain(&hash, &codec::encode(&record));
+        hash = chain(&hash, &record.to_bytes());
         writer.write(&Entry { hash, record }).unwrap();
     }
     writer.finish().unwrap();

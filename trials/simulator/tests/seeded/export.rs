@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
-use turnledger::codec::encode;
 use turnledger::prelude::*;
 
 use crate::walk::for_walks;
@@ -18,7 +17,10 @@ fn every_record_survives_its_json_with_the_same_bytes() -> Result<()> {
         for seq in 1..=walk.ledger.head()?.seq {
             let entry = walk.ledger.entry(seq)?;
             let json = serde_json::to_string(&entry)?;
-            ensure!(encode(&Entry::from_json(&json)?) == encode(&entry), "this reads back changed: {json}");
+            ensure!(
+                Entry::from_json(&json)?.record.to_bytes() == entry.record.to_bytes(),
+                "this reads back changed: {json}"
+            );
             for event in entry.record.events() {
                 unseen.remove(event.name());
             }
