@@ -1,6 +1,7 @@
 //! What a release has stored opens, whole, in every later one, and gives the same answers.
 //!
-//! A change to the receipts or the layout here breaks that promise. A card may gain a field or be better worded.
+//! A change to the receipts or the layout here breaks that promise. A card may gain a field, and a card or a
+//! refusal may be better worded.
 
 mod erasable;
 mod layout;

@@ -158,7 +158,7 @@ impl<'a> History<'a> {
             answered => return Ok((answered?, false)),
         }
         let afterwards = self.troubled.view(BudgetsView::new());
-        ensure!(matches!(afterwards, Err(Error::Broken(_))), "after a failed commit a view got {afterwards:?}");
+        ensure!(matches!(afterwards, Err(Error::Storage(_))), "after a failed commit a view got {afterwards:?}");
         self.restart()?;
         if self.troubled.head()? == before {
             self.tally.failed_commits += 1;
