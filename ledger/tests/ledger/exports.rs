@@ -40,7 +40,7 @@ fn an_export_that_is_not_whole_fails_at_its_line_and_leaves_nothing() -> Result<
     };
     let cases = [
         ("edited", export.replace("\"tokens\":7", "\"tokens\":1"), 5),
-        ("reworded", export.replace("this needs 10", "this needs 9"), 6),
+        ("given other words", export.replace("\"rule\":", "\"message\":\"Fine.\",\"rule\":"), 6),
         ("given a field", export.replacen("\"seq\":3,", "\"seq\":3,\"note\":1,", 1), 3),
         ("missing", reordered(&[0, 1, 2, 4, 5]), 4),
         ("repeated", reordered(&[0, 1, 2, 3, 3, 4, 5]), 5),
