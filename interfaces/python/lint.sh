@@ -4,6 +4,6 @@ set -eu
 cd "$(dirname "$0")"
 . ./prepare.sh
 
-ruff check --config pyproject.toml . ../../benches/python ../server/tests
-ruff format --config pyproject.toml --check . ../../benches/python ../server/tests
-mypy turnledger examples tests/typed_use.py
+ruff check --config pyproject.toml . ../../benches/python ../server/tests ../../scripts/import-cycles
+ruff format --config pyproject.toml --check . ../../benches/python ../server/tests ../../scripts/import-cycles
+mypy turnledger examples tests/typed_use.py ../../scripts/import-cycles
