@@ -34,7 +34,8 @@ pub(crate) fn records(handle: &Handle, options: &Options, is_interrupted: &mut d
 
 /// The agenda once it lists something other than `known` does, or as it is at the timeout.
 pub(crate) fn agenda(handle: &Handle, options: &Options, is_interrupted: &mut dyn FnMut() -> bool) -> Result<Answer> {
-    let view = AgendaView { agent: options.agent.clone() };
+    let mut view = AgendaView::new();
+    view.agent = options.agent.clone();
     let asked = Instant::now();
     let mut latest: Agenda = handle.with_ledger(|ledger| Ok(ledger.view(view.clone())?))?;
     // Each slice works the agenda out afresh, so a large one gets longer slices.

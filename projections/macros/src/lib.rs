@@ -116,6 +116,7 @@ fn stored_struct(mut item: ItemStruct) -> proc_macro2::TokenStream {
     quote! {
         #[derive(Debug, Clone, PartialEq, ::serde::Serialize, ::serde::Deserialize, ::schemars::JsonSchema)]
         #[serde(deny_unknown_fields, expecting = "an object")]
+        #[non_exhaustive]
         #item
 
         #encoding

@@ -4,6 +4,7 @@ use turnledger_macros::stored;
 
 /// Why a request was not carried out.
 #[stored]
+#[non_exhaustive]
 pub enum Code {
     /// The request is wrong on its face, and was not recorded.
     Invalid,

@@ -64,7 +64,7 @@ impl Observer for Books<'_> {
                         self.spending.sample(record.at, &balance);
                     }
                 }
-                Event::DebitVoided(DebitVoided { turn, goal, reason }) => {
+                Event::DebitVoided(DebitVoided { turn, goal, reason, .. }) => {
                     let message = format!("the debits of Turn {turn} of Goal {goal} were voided: {reason}");
                     findings.push(Finding::note("void", message).at_seq(record.seq));
                 }

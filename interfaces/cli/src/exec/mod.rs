@@ -128,14 +128,13 @@ impl Exec {
 
     fn admit(&self, agent: &Actor) -> Result<TurnAdmit> {
         let goal = self.goal.as_ref().or(self.goal_flag.as_ref()).context("name a Goal")?;
-        Ok(TurnAdmit {
-            todo: self.todo.clone(),
-            pick: self.pick.then_some(true),
-            reserve: options::once_each("reserve", self.reserve.clone())?,
-            capabilities: Some(self.capabilities.clone()).filter(|list| !list.is_empty()),
-            labels: options::once_each("labels", self.labels.clone())?,
-            ..TurnAdmit::new(goal).agent(agent).ttl(self.ttl)
-        })
+        let mut admit = TurnAdmit::new(goal).agent(agent).ttl(self.ttl);
+        admit.todo = self.todo.clone();
+        admit.pick = self.pick.then_some(true);
+        admit.reserve = options::once_each("reserve", self.reserve.clone())?;
+        admit.capabilities = Some(self.capabilities.clone()).filter(|list| !list.is_empty());
+        admit.labels = options::once_each("labels", self.labels.clone())?;
+        Ok(admit)
     }
 }
 

@@ -56,7 +56,8 @@ impl Log {
             let before = last.map_or(0, |last| end.saturating_sub(last.into()));
             return Ok(Box::new(ledger.subscribe(before + 1).take(usize::try_from(end - before)?)));
         };
-        let history = HistoryView { last, ..HistoryView::new(goal) };
+        let mut history = HistoryView::new(goal);
+        history.last = last;
         let mut records = ledger.view(Moment { as_of: self.as_of, now: None }.of(history))?.records;
         records.retain(|seq| *seq <= end);
         Ok(Box::new(records.into_iter().map(|seq| ledger.entry(seq))))

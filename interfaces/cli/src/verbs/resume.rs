@@ -45,7 +45,8 @@ impl Resume {
                 let next = choice.next.unwrap_or_default();
                 return refuse(options, code, &message, &next, &options.command_line(["status"]).operand(&choice.goal));
             }
-            _ => GoalResume { goal: choice.goal, broad: self.broad.then_some(true) }.into(),
+            _ if self.broad => GoalResume::new(choice.goal).broad(true).into(),
+            _ => GoalResume::new(choice.goal).into(),
         };
         derived::send(options, &ledger, self.sending.of(command, options.actor()))
     }
@@ -124,7 +125,12 @@ impl Continue {
             return refuse(options, Code::NotFound, &message, "Start one.", &options.command_line(hint));
         };
         let budgets = crate::options::once_each("budgets", self.budgets)?;
-        let command = RunContinue { run: self.run.unwrap_or(offered.run), steps: self.steps, budgets, ..offered };
+        let mut command = offered;
+        if let Some(run) = self.run {
+            command.run = run;
+        }
+        command.steps = self.steps;
+        command.budgets = budgets;
         derived::send(options, &ledger, self.sending.of(command.into(), options.actor()))
     }
 }
