@@ -124,6 +124,7 @@ fn described(descriptor: RawFd) -> Option<Descriptor> {
 }
 
 extern "C" fn before_fork() {
+    // This fails only on a thread that is ending, and nothing may be logged in the middle of a fork.
     let _ = FORKING.try_with(|forking| forking.replace(GATE.write().ok()));
 }
 

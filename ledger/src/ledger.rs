@@ -156,7 +156,9 @@ impl Ledger {
     ) -> Result<Vec<Receipt<C::Output>>> {
         let mut requests =
             all(commands.into_iter().map(|command| Ok(command.into().into_request(self.actor.as_ref())?)))?;
-        requests.iter_mut().try_for_each(Request::prepare)?;
+        for request in &mut requests {
+            request.prepare()?;
+        }
         all(self.queue()?.execute(requests)?.into_iter().map(|reply| receipt(Some(reply))))
     }
 
@@ -215,7 +217,8 @@ impl Ledger {
     pub fn wait_for_agenda(&self, view: &AgendaView, known: &Agenda, timeout: Duration) -> Result<Agenda> {
         let start = Instant::now();
         loop {
-            let (seen, asked) = (self.head()?.seq, Instant::now());
+            let seen = self.head()?.seq;
+            let asked = Instant::now();
             let agenda = self.view(view.clone())?;
             let left = timeout.saturating_sub(start.elapsed());
             if left.is_zero() || !agenda.lists_the_same(known) {
@@ -293,10 +296,14 @@ fn mismatch() -> Error {
 
 /// Prepares the requests, and takes out those that are invalid, each with its place.
 fn set_invalid_aside(requests: &mut Vec<Request>) -> Vec<(usize, Invalid)> {
-    let (mut invalid, mut places) = (Vec::new(), 0..);
+    let mut invalid = Vec::new();
+    let mut place = 0;
     requests.retain_mut(|request| {
-        let place = places.next().unwrap_or_default();
-        request.prepare().map_err(|problem| invalid.push((place, problem))).is_ok()
+        let problem = request.prepare().err();
+        let is_valid = problem.is_none();
+        invalid.extend(problem.map(|problem| (place, problem)));
+        place += 1;
+        is_valid
     });
     invalid
 }
@@ -305,7 +312,8 @@ fn put_back(invalid: Vec<(usize, Invalid)>, replies: Vec<Reply>) -> Vec<Reply> {
     if invalid.is_empty() {
         return replies;
     }
-    let (mut all, mut replies) = (Vec::new(), replies.into_iter());
+    let mut all = Vec::new();
+    let mut replies = replies.into_iter();
     for (place, problem) in invalid {
         all.extend(replies.by_ref().take(place - all.len()));
         all.push(Reply::Invalid(problem));

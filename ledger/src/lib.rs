@@ -54,21 +54,30 @@ mod url;
 mod whole_file;
 
 pub use chain::Head;
-#[doc(hidden)]
-pub use error::AtPath;
+use error::AtPath;
 pub use error::{Error, Result, StorageError};
 pub use ledger::Ledger;
 pub use sharing::while_released;
 pub use subscription::Subscription;
 pub use turn::{Settled, TurnGuard};
-#[doc(hidden)]
-pub use turnledger_projections::codec;
+use turnledger_projections::codec;
 pub use turnledger_projections::{
-    Copies, Difference, Fault, RULES_VERSION, audits, budgets, cards, catalog, command, contracts, entry, event, goals,
-    holds, loops, policy, projects, record, recovery, refusal, reply, request, runs, scheduler, seal, todos, turns,
-    values, view, waits, wording,
+    RULES_VERSION, audits, budgets, cards, catalog, command, contracts, entry, event, goals, holds, loops, policy,
+    projects, record, recovery, refusal, reply, request, runs, scheduler, todos, turns, values, view, waits, wording,
 };
-pub use whole_file::WholeFile;
+
+/// What Turnledger's other crates are built on. It is no part of the API, and changes in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use turnledger_projections::{Copies, Difference, Fault, codec, seal};
+
+    pub use crate::chain::{Frame, Segment};
+    pub use crate::error::AtPath;
+    pub use crate::journal::lines::Lines;
+    pub use crate::journal::rebuild::Rebuild;
+    pub use crate::journal::spill::Spill;
+    pub use crate::whole_file::WholeFile;
+}
 
 /// The [`Ledger`] and every command, view, result, event and value, for one `use`.
 pub mod prelude {

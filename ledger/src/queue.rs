@@ -2,6 +2,10 @@
 //!
 //! A blocking caller that finds nobody else commits on its own thread, which spares it two wake-ups. An awaiting
 //! caller never does, as that would block its executor.
+//!
+//! There is no timer and no batch size to tune. A sync takes as long for one record as for a thousand, so the busier
+//! the ledger, the more callers gather during one, and the less each pays. The [engine](crate::engine) has what
+//! happens to a group.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -36,8 +40,15 @@ struct Round(Vec<(oneshot::Sender<Answer>, Result<Vec<Reply>>)>);
 
 impl Drop for Round {
     fn drop(&mut self) {
-        // A caller that has stopped listening still had its commands recorded.
-        self.0.drain(..).for_each(|(answer, replies)| drop(answer.send((replies, None))));
+        for (caller, replies) in self.0.drain(..) {
+            deliver(caller, (replies, None));
+        }
+    }
+}
+
+fn deliver<T>(caller: oneshot::Sender<T>, answer: T) {
+    if caller.send(answer).is_err() {
+        tracing::debug!("a caller has stopped listening, and its commands stand");
     }
 }
 
@@ -84,18 +95,11 @@ impl Queue {
 
     pub(crate) async fn execute_async(&self, requests: Vec<Request>) -> Result<Vec<Reply>> {
         if may_take_long(&requests) {
-            let ((answer, answered), backend) = (oneshot::channel(), self.shared.backend.clone());
-            let reader = thread::Builder::new().name("turnledger-view".into());
-            reader.spawn(move || {
-                let replies = backend.execute(requests);
-                // The caller may close the ledger as soon as it hears.
-                drop(backend);
-                drop(answer.send(replies));
-            })?;
-            return answered.await.unwrap_or_else(|_| committer_gone());
+            return self.execute_apart(requests).await;
         }
         let (answer, answered) = oneshot::channel();
-        let (mut job, mut room) = (Job { requests, answer, is_blocking: false }, None);
+        let mut job = Job { requests, answer, is_blocking: false };
+        let mut room = None;
         while let Err(TrySendError::Full(returned)) = self.jobs()?.try_send(job) {
             job = returned;
             // Listen first and try once more before waiting, or room made in between would be missed.
@@ -108,26 +112,45 @@ impl Queue {
         answered.await.map_or_else(|_| committer_gone(), |(replies, _)| replies)
     }
 
+    /// Answers on a thread that does nothing else.
+    async fn execute_apart(&self, requests: Vec<Request>) -> Result<Vec<Reply>> {
+        let (answer, answered) = oneshot::channel();
+        let backend = self.shared.backend.clone();
+        thread::Builder::new().name("turnledger-view".into()).spawn(move || {
+            let replies = backend.execute(requests);
+            // The caller may close the ledger as soon as it hears.
+            drop(backend);
+            deliver(answer, replies);
+        })?;
+        answered.await.unwrap_or_else(|_| committer_gone())
+    }
+
     fn jobs(&self) -> Result<&Sender<Job>> {
         let committer = self.committer.get_or_init(|| {
-            let ((jobs, queued), shared) = (crossbeam_channel::bounded(CAPACITY), self.shared.clone());
-            Ok((
-                jobs,
-                thread::Builder::new().name("turnledger-commit".into()).spawn(move || shared.commit_all(&queued))?,
-            ))
+            let (jobs, queued) = crossbeam_channel::bounded(CAPACITY);
+            let shared = self.shared.clone();
+            let thread =
+                thread::Builder::new().name("turnledger-commit".into()).spawn(move || shared.commit_all(&queued))?;
+            Ok((jobs, thread))
         });
         committer.as_ref().map(|(jobs, _)| jobs).map_err(Error::clone)
     }
 }
 
 impl Shared {
+    /// The committer's whole life: it ends when the queue is dropped.
     fn commit_all(&self, queued: &Receiver<Job>) {
         while let Ok(first) = queued.recv() {
-            let alone = locked(&self.committing);
-            let (mut requests, mut callers, mut blocked) = (Vec::with_capacity(queued.len() + 1), Vec::new(), None);
+            // The group is gathered after the lock is had, so it takes in all who came during the commit before.
+            let committing = locked(&self.committing);
+            let mut requests = Vec::with_capacity(queued.len() + 1);
+            let mut callers = Vec::new();
+            let mut last_blocked = None;
             for job in [first].into_iter().chain(queued.try_iter()) {
-                blocked = job.is_blocking.then_some(callers.len()).or(blocked);
-                callers.push((job.requests.len(), job.answer));
+                if job.is_blocking {
+                    last_blocked = Some(callers.len());
+                }
+                callers.push((job.answer, job.requests.len()));
                 requests.extend(job.requests);
                 if requests.len() >= GROUP {
                     break;
@@ -135,11 +158,20 @@ impl Shared {
             }
             self.room.notify(usize::MAX);
             let mut replies = self.backend.execute(requests).map(Vec::into_iter);
-            drop(alone);
-            let mut own = |count| replies.as_mut().map(|all| all.take(count).collect()).map_err(|error| error.clone());
-            let mut round = Round(callers.into_iter().map(|(count, answer)| (answer, own(count))).collect());
-            if let Some((answer, replies)) = blocked.map(|place| round.0.remove(place)) {
-                drop(answer.send((replies, Some(round))));
+            drop(committing);
+
+            let mut round = Round(Vec::with_capacity(callers.len()));
+            for (caller, count) in callers {
+                let own = match &mut replies {
+                    Ok(replies) => Ok(replies.take(count).collect()),
+                    Err(error) => Err(error.clone()),
+                };
+                round.0.push((caller, own));
+            }
+            // With no blocked caller to pass the round to, it is dropped here, and so handed out from this thread.
+            if let Some(place) = last_blocked {
+                let (caller, own) = round.0.remove(place);
+                deliver(caller, (own, Some(round)));
             }
         }
     }
@@ -159,8 +191,8 @@ impl Drop for Queue {
         if let Some(Ok((jobs, committer))) = self.committer.take() {
             drop(jobs);
             // Waking a task can drop the last handle on the committer's own thread.
-            if committer.thread().id() != thread::current().id() {
-                let _ = committer.join();
+            if committer.thread().id() != thread::current().id() && committer.join().is_err() {
+                tracing::error!("the committing thread has panicked");
             }
         }
     }

@@ -97,7 +97,7 @@ impl Disk {
         *self.store.failure.lock() = Some(kept);
     }
 
-    /// Where the snapshots and shelves are, to delete or damage them.
+    /// Where the snapshots and evicted rows are, to delete or damage them.
     pub fn cache_folder(&self) -> PathBuf {
         self.folder.path().join(crate::folder::CACHE)
     }
@@ -119,7 +119,9 @@ impl Store for FaultyStore {
     fn commit(&self, records: &Segment) -> Result<()> {
         let Some(kept) = self.failure.lock().take() else { return self.records.commit(records) };
         let mut torn = Segment::after(records.before());
-        records.frames().take(kept).for_each(|frame| torn.push_frame(&frame));
+        for frame in records.frames().take(kept) {
+            torn.push_frame(&frame);
+        }
         if !torn.is_empty() {
             self.records.commit(&torn)?;
         }

@@ -11,7 +11,7 @@ use crate::folder::Folder;
 /// A file that appears only once it is [kept](WholeFile::keep), whole and on the disk. Only its user can read it.
 ///
 /// ```
-/// # use turnledger::{WholeFile, prelude::*};
+/// # use turnledger::{internal::WholeFile, prelude::*};
 /// # let (ledger, folder) = (Ledger::in_memory(), tempfile::tempdir()?);
 /// let export = WholeFile::create(folder.path().join("march.jsonl"), false)?;
 /// ledger.journal().export(export.as_file(), |_| ())?;
@@ -55,6 +55,9 @@ impl WholeFile {
         let Self { draft, path, replace } = self;
         draft.as_file().sync_all()?;
         if replace { draft.persist(&path) } else { draft.persist_noclobber(&path) }?;
-        path.parent().into_iter().try_for_each(|folder| File::open(folder)?.sync_all())
+        match path.parent() {
+            Some(folder) => File::open(folder)?.sync_all(),
+            None => Ok(()),
+        }
     }
 }

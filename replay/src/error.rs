@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use turnledger::codec::Undecodable;
+use turnledger::internal::codec::Undecodable;
 
 use crate::finding::Finding;
 use crate::foreign::JournalError;

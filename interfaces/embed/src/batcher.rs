@@ -5,7 +5,7 @@ use std::sync::mpsc::Receiver;
 
 use turnledger::prelude::{Error, Ledger, Request};
 
-use crate::call::Errand;
+use crate::call::Operation;
 use crate::failure::Result;
 use crate::handle::Handle;
 use crate::plan::Plan;
@@ -18,12 +18,13 @@ const GROUP: usize = 4096;
 /// Where an answer goes: a queue, and the ticket under which it is awaited.
 pub(crate) type Address = (Arc<AnswerQueue>, u64);
 
-pub(crate) fn run(handle: &Handle, turns: &Turns, queued: &Receiver<(Errand, Address)>) {
+pub(crate) fn run(handle: &Handle, turns: &Turns, queued: &Receiver<(Operation, Address)>) {
     while let Ok(first) = queued.recv() {
-        let (errands, addresses): (Vec<_>, Vec<_>) = [first].into_iter().chain(queued.try_iter()).take(GROUP).unzip();
+        let (operations, addresses): (Vec<_>, Vec<_>) =
+            [first].into_iter().chain(queued.try_iter()).take(GROUP).unzip();
         let answers = Failure::catching(|| {
             handle.with_ledger(|ledger| {
-                Ok(together(ledger, errands.into_iter().map(|errand| errand.plan(ledger, turns)).collect()))
+                Ok(together(ledger, operations.into_iter().map(|operation| operation.plan(ledger, turns)).collect()))
             })
         });
         let failed = |failure: Failure| addresses.iter().map(|_| Answer::Failure(failure.clone())).collect();

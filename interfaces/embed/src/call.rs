@@ -37,9 +37,9 @@ pub struct Call<'a> {
 /// A call that has been read.
 pub(crate) enum Work {
     /// It takes one turn at the ledger, which it can share with others.
-    Shared(Errand),
-    /// A view of the past, which may take long.
-    Past(Errand),
+    Shared(Operation),
+    /// A view that may take long, and so must hold up no other call.
+    Long(Operation),
     /// It needs no ledger, and never blocks.
     Report(TurnCall),
     Close,
@@ -47,7 +47,7 @@ pub(crate) enum Work {
     Slow(String, Options),
 }
 
-pub(crate) enum Errand {
+pub(crate) enum Operation {
     Send(Order),
     /// A view or a preview.
     Ask(Request),
@@ -78,11 +78,13 @@ impl Call<'_> {
         let actor = self.actor.map(Actor::from);
         let order = |json: &str| order(json, actor.as_ref());
         Ok(Work::Shared(match self.method {
-            "send" => Errand::Send(order(self.argument)?),
-            "preview" => Errand::Ask(Request::Command(Order { preview: true, ..order(self.argument)? })),
+            "send" => Operation::Send(order(self.argument)?),
+            "preview" => Operation::Ask(Request::Command(Order { preview: true, ..order(self.argument)? })),
             "view" => match Request::from_json(self.argument, actor.as_ref())? {
-                Request::View(past) if past.as_of.is_some() => return Ok(Work::Past(Errand::Ask(Request::View(past)))),
-                view @ Request::View(_) => Errand::Ask(view),
+                Request::View(long) if long.may_take_long() => {
+                    return Ok(Work::Long(Operation::Ask(Request::View(long))));
+                }
+                view @ Request::View(_) => Operation::Ask(view),
                 Request::Command(_) => return Err(Failure::invalid("this is a command: use send")),
             },
             "batch" => {
@@ -92,16 +94,16 @@ impl Call<'_> {
                         .and_then(prepared)
                         .map_err(|invalid| invalid.located(format_args!("command {index}")))
                 };
-                Errand::Batch(commands.map(checked).collect::<Result<_, _>>()?)
+                Operation::Batch(commands.map(checked).collect::<Result<_, _>>()?)
             }
             "turn.begin" => {
                 let TurnCall { id, fields } = self.parsed()?;
-                Errand::Begin(id, order(fields.get())?)
+                Operation::Begin(id, order(fields.get())?)
             }
             "turn.report" => return Ok(Work::Report(self.parsed()?)),
-            "turn.extend" => Errand::Extend(self.parsed()?),
-            "turn.check" => Errand::Check(self.parsed::<TurnCall>()?.id),
-            "turn.end" => Errand::End(self.parsed()?),
+            "turn.extend" => Operation::Extend(self.parsed()?),
+            "turn.check" => Operation::Check(self.parsed::<TurnCall>()?.id),
+            "turn.end" => Operation::End(self.parsed()?),
             "close" => return Ok(Work::Close),
             slow => return Ok(Work::Slow(slow.into(), self.parsed()?)),
         }))
@@ -121,7 +123,7 @@ impl Call<'_> {
     }
 }
 
-impl Errand {
+impl Operation {
     pub(crate) fn plan<'a>(self, ledger: &'a Ledger, turns: &'a Turns) -> Result<Plan<'a>> {
         Ok(match self {
             Self::Send(order) => {

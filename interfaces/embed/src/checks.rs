@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{BufReader, BufWriter, ErrorKind};
 
-use turnledger::WholeFile;
+use turnledger::internal::WholeFile;
 use turnledger_replay::regression::{self, Strictness};
 use turnledger_replay::{Source, replay, verify};
 

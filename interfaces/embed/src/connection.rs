@@ -8,7 +8,7 @@ use std::thread::{self, JoinHandle};
 use turnledger::prelude::{Clock, Error, Ledger};
 
 use crate::batcher::{self, Address};
-use crate::call::{Errand, Options, Work};
+use crate::call::{Operation, Options, Work};
 use crate::failure::Result;
 use crate::handle::Handle;
 use crate::turn::{Reach, Turns};
@@ -37,7 +37,7 @@ struct Shared {
     turns: Turns,
 }
 
-type Batcher = (Sender<(Errand, Address)>, JoinHandle<()>);
+type Batcher = (Sender<(Operation, Address)>, JoinHandle<()>);
 
 impl Default for Connection {
     fn default() -> Self {
@@ -93,7 +93,7 @@ impl Drop for Connection {
 impl Shared {
     fn start(self: &Arc<Self>, work: Work, address: Address) -> Result<()> {
         match work {
-            Work::Shared(errand) if !self.is_export.load(SeqCst) => self.queue(errand, address),
+            Work::Shared(operation) if !self.is_export.load(SeqCst) => self.queue(operation, address),
             Work::Close => {
                 self.handle.begin_closing();
                 self.spawn(work, address).map(drop)
@@ -119,25 +119,25 @@ impl Shared {
         Ok(thread::Builder::new().name("turnledger-call".into()).spawn(run)?)
     }
 
-    fn queue(self: &Arc<Self>, errand: Errand, address: Address) -> Result<()> {
+    fn queue(self: &Arc<Self>, operation: Operation, address: Address) -> Result<()> {
         let mut batcher = locked(&self.batcher);
         self.handle.ensure_open()?;
-        let (errands, _) = match &mut *batcher {
+        let (operations, _) = match &mut *batcher {
             Some(batcher) => batcher,
             none => {
-                let (errands, queued) = mpsc::channel();
+                let (operations, queued) = mpsc::channel();
                 let shared = self.clone();
                 let run = move || batcher::run(&shared.handle, &shared.turns, &queued);
-                none.insert((errands, thread::Builder::new().name("turnledger-batcher".into()).spawn(run)?))
+                none.insert((operations, thread::Builder::new().name("turnledger-batcher".into()).spawn(run)?))
             }
         };
-        errands.send((errand, address)).map_err(Failure::internal)
+        operations.send((operation, address)).map_err(Failure::internal)
     }
 
     fn run(&self, work: Work, is_interrupted: &mut dyn FnMut() -> bool) -> Result<Answer> {
         match work {
-            Work::Shared(errand) | Work::Past(errand) => {
-                return self.handle.with_ledger(|ledger| errand.plan(ledger, &self.turns)?.run(ledger));
+            Work::Shared(operation) | Work::Long(operation) => {
+                return self.handle.with_ledger(|ledger| operation.plan(ledger, &self.turns)?.run(ledger));
             }
             Work::Report(call) => self.turns.report(&call)?,
             Work::Close => self.close(),

@@ -62,6 +62,8 @@ impl<E: Send + Sync> Source for Database<E> {
 
 impl Backend for Database<Engine> {
     fn execute(&self, requests: Vec<Request>) -> Result<Vec<Reply>> {
+        // A process that stopped in a commit would hold the ledger's row until `stall_timeout`.
+        let _awake = crate::suspension::postpone();
         self.engine.execute(requests)
     }
 

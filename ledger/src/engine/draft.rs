@@ -23,11 +23,12 @@ const HANDOVERS_WAITING: usize = 16;
 const STAYS_AWAKE: Duration = Duration::from_micros(100);
 const USUAL_RECORD_BYTES: usize = 256;
 
+/// A reply that waits for its commit to end.
 #[expect(clippy::large_enum_variant, reason = "the common variant is the large one")]
-pub(super) enum Answered {
-    Now(Reply),
+pub(super) enum Pending {
+    Ready(Reply),
     /// A view of the past, or a long one. It is answered outside the lock, as of this record and time.
-    Later(Seq, Time),
+    Deferred(Seq, Time),
 }
 
 /// What became of one request.
@@ -37,47 +38,48 @@ pub(super) enum Decided<'a> {
         due: Vec<Record>,
         record: Record<&'a Submission>,
     },
-    Answered(Answered),
+    NoWrite(Pending),
 }
 
 /// What is written so far.
-struct Sheet<'a> {
+struct Shared<'a> {
     /// The helper writes this at every record, and the committer reads the flag, so they share no cache line.
-    lines: CachePadded<Mutex<Lines<'a>>>,
+    written: CachePadded<Mutex<Written<'a>>>,
     is_full: AtomicBool,
 }
 
-struct Lines<'a> {
+struct Written<'a> {
     records: Segment,
     secret: Secret,
-    replies: &'a mut Vec<Answered>,
+    replies: &'a mut Vec<Pending>,
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> Shared<'a> {
     /// Draws the decisions while it holds the lock, so those from one channel keep their order whoever writes them.
     fn write(&self, decisions: impl IntoIterator<Item = Decided<'a>>) {
-        let Lines { records, secret, replies } = &mut *self.lines.lock();
-        decisions.into_iter().for_each(|decided| {
-            replies.push(match decided {
-                Decided::Answered(answered) => answered,
+        let Written { records, secret, replies } = &mut *self.written.lock();
+        for decided in decisions {
+            match decided {
+                Decided::NoWrite(pending) => replies.push(pending),
                 Decided::Write { due, record } => {
                     for record in &due {
                         records.push_new(record, secret);
                     }
                     let hash = records.push_new(&record, secret);
-                    Answered::Now(Reply::Receipt(Receipt::of(record, hash)))
+                    replies.push(Pending::Ready(Reply::Receipt(Receipt::of(record, hash))));
                 }
-            });
+            }
             if records.bytes().len() >= COMMIT_BYTES {
                 self.is_full.store(true, Relaxed);
             }
-        });
+        }
     }
 
     /// Writes what is handed over, until no more will be.
     fn help(&self, handed: &Receiver<Vec<Decided<'a>>>) {
-        let (mut select, mut is_over) = (Select::new(), false);
+        let mut select = Select::new();
         select.recv(handed);
+        let mut is_over = false;
         while !is_over {
             let idle = Instant::now();
             while select.try_ready().is_err() && idle.elapsed() < STAYS_AWAKE {
@@ -91,7 +93,7 @@ impl<'a> Sheet<'a> {
 }
 
 pub(super) struct Draft<'s, 'a> {
-    sheet: &'s Sheet<'a>,
+    shared: &'s Shared<'a>,
     helped: Option<Handover<'a>>,
 }
 
@@ -107,32 +109,39 @@ pub(super) fn drafted<'a, E>(
     head: Head,
     secret: Secret,
     commands: usize,
-    replies: &'a mut Vec<Answered>,
+    replies: &'a mut Vec<Pending>,
     fill: impl FnOnce(&mut Draft<'_, 'a>) -> Result<(), E>,
 ) -> Result<Segment, E> {
     let mut records = Segment::after(head);
     records.reserve(COMMIT_BYTES.min(commands * USUAL_RECORD_BYTES));
-    let sheet = Sheet { lines: Mutex::new(Lines { records, secret, replies }).into(), is_full: AtomicBool::new(false) };
+    let shared =
+        Shared { written: Mutex::new(Written { records, secret, replies }).into(), is_full: AtomicBool::new(false) };
     thread::scope(|scope| {
-        let helped = (commands >= WORTH_A_HELPER).then(|| {
-            let ((give, take_back), sheet) = (crossbeam_channel::bounded(HANDOVERS_WAITING), &sheet);
-            let (handed, helper) = (take_back.clone(), thread::Builder::new().name("turnledger-chain".into()));
+        let mut draft = Draft { shared: &shared, helped: None };
+        if commands >= WORTH_A_HELPER {
+            let (give, take_back) = crossbeam_channel::bounded(HANDOVERS_WAITING);
+            let handed = take_back.clone();
+            let shared = &shared;
+            let helper = thread::Builder::new().name("turnledger-chain".into());
             // Whatever the helper does not get to is taken back, so all is well even if it never starts.
-            let _ = helper.spawn_scoped(scope, move || sheet.help(&handed));
-            Handover { latest: Vec::with_capacity(HANDED_OVER_AT_ONCE), give, take_back }
-        });
-        let mut draft = Draft { sheet: &sheet, helped };
-        fill(&mut draft).map(|()| draft.go_on_alone())
+            if let Err(error) = helper.spawn_scoped(scope, move || shared.help(&handed)) {
+                tracing::warn!(%error, "cannot start a thread to chain records");
+            }
+            draft.helped = Some(Handover { latest: Vec::with_capacity(HANDED_OVER_AT_ONCE), give, take_back });
+        }
+        fill(&mut draft)?;
+        draft.go_on_alone();
+        Ok(())
     })?;
-    Ok(sheet.lines.into_inner().into_inner().records)
+    Ok(shared.written.into_inner().into_inner().records)
 }
 
 impl<'a> Draft<'_, 'a> {
     pub(super) fn add(&mut self, decided: Decided<'a>) {
-        let Some(Handover { latest, give, take_back }) = &mut self.helped else { return self.sheet.write([decided]) };
+        let Some(Handover { latest, give, take_back }) = &mut self.helped else { return self.shared.write([decided]) };
         if latest.len() == HANDED_OVER_AT_ONCE {
             if give.is_full() {
-                self.sheet.write(take_back.try_iter().flatten());
+                self.shared.write(take_back.try_iter().flatten());
             }
             give.send(std::mem::replace(latest, Vec::with_capacity(HANDED_OVER_AT_ONCE))).expect("it holds a receiver");
         }
@@ -141,19 +150,19 @@ impl<'a> Draft<'_, 'a> {
 
     /// Whether it is time to commit. With a helper this is known a little late.
     pub(super) fn is_full(&self) -> bool {
-        self.sheet.is_full.load(Relaxed)
+        self.shared.is_full.load(Relaxed)
     }
 
     /// One of its own records.
     pub(super) fn entry(&mut self, seq: Seq) -> Result<Entry> {
         self.go_on_alone();
-        entry_of(Some(&self.sheet.lines.lock().records), seq)
+        entry_of(Some(&self.shared.written.lock().records), seq)
     }
 
     fn go_on_alone(&mut self) {
         if let Some(Handover { latest, give, take_back }) = self.helped.take() {
             drop(give);
-            self.sheet.write(take_back.try_iter().flatten().chain(latest));
+            self.shared.write(take_back.try_iter().flatten().chain(latest));
         }
     }
 }

@@ -28,7 +28,8 @@ impl<F: Fn(Seq) -> Result<Record>> BackingStore for Lookup<'_, F> {
 /// A digest of a whole state, which does not depend on what has been evicted.
 pub(crate) fn digest(state: &State, rows: &EvictedRows) -> Result<Hash, Fault> {
     let backing = Lookup { rows, records: |seq| Err(Refusal::no_record(seq).into()) };
-    let (mut hasher, mut buffer) = (blake3::Hasher::new(), Vec::new());
+    let mut hasher = blake3::Hasher::new();
+    let mut buffer = Vec::new();
     for row in state.dump(&backing) {
         turnledger_projections::codec::encode_into(&row?, &mut buffer);
         if buffer.len() >= 1 << 16 {

@@ -1,21 +1,40 @@
 //! The engine: the rules, a store and a cache, behind one lock.
+//!
+//! # The path of a commit
+//!
+//! The [queue](crate::queue) hands [`Engine::execute`] every request that is waiting. Under the lock, the [`writer`]:
+//!
+//! 1. takes a snapshot if one is due, and folds any records that other hosts have stored;
+//! 2. has the rules decide each command, and fold its record into the state at once, so that the next one sees it;
+//! 3. encodes and chains those records in a [`draft`];
+//! 4. gives the draft to the store, which returns when it is on the disk;
+//! 5. [announces](announcer) the new head.
+//!
+//! Only then is the lock released, and the replies go out. So the state runs ahead of the disk only under the lock, and
+//! nobody learns of a record that a crash could take back. If step 4 fails, the state holds records that may not
+//! exist. It is never mended: it is thrown away, and loaded again from what the store really has.
+//!
+//! A view of the past, or a long one, only has its moment fixed under the lock. It is answered afterwards from a
+//! snapshot, by [`past`], and delays no writer.
 
+mod announcer;
 mod draft;
 mod lookup;
 mod past;
 mod writer;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use draft::Answered;
+use announcer::Announcer;
+use draft::Pending;
 pub(crate) use lookup::{Lookup, digest};
-use parking_lot::{Condvar, Mutex};
+use parking_lot::Mutex;
 pub(crate) use past::snapshot_digest;
 use past::{Position, Trouble, answer_as_of};
 use tempfile::TempDir;
 use turnledger_projections::prelude::*;
+pub(crate) use writer::Eviction;
 use writer::Writer;
 
 use crate::backend::{Backend, Source};
@@ -24,19 +43,8 @@ use crate::chain::{Head, Segment};
 use crate::store::Store;
 use crate::{Error, Result};
 
-/// The longest that one wait lasts. Its caller waits again.
-const LONGEST_WAIT: Duration = Duration::from_secs(5);
 /// How often a commit may be cut off, and its commands decided again.
 const TRIES: u32 = 10;
-
-/// Which rows leave memory.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Eviction {
-    /// Those that are not live.
-    Dormant,
-    /// All, after every command. Answers must not depend on what is in memory, and tests show that with this.
-    Everything,
-}
 
 pub(crate) struct Engine {
     /// The present state, or the error after which it can no longer be trusted.
@@ -44,11 +52,7 @@ pub(crate) struct Engine {
     cache: Option<Cache>,
     store: Arc<dyn Store>,
     eviction: Eviction,
-    /// The durable head.
-    announced: Mutex<Head>,
-    /// Set when it is closing, or has failed for good. It changes under `announced`, so that no waiter misses it.
-    is_stopped: AtomicBool,
-    changed: Condvar,
+    announcer: Announcer,
     /// Where an export was unpacked. Such an engine takes no commands.
     unpacked: Option<TempDir>,
 }
@@ -61,9 +65,7 @@ impl Engine {
     pub(crate) fn open_evicting(store: Arc<dyn Store>, cache: Option<Cache>, eviction: Eviction) -> Result<Self> {
         let engine = Self {
             position: Mutex::new(Ok(Position::default())),
-            announced: Mutex::new(store.head()),
-            is_stopped: AtomicBool::new(false),
-            changed: Condvar::new(),
+            announcer: Announcer::new(store.head()),
             unpacked: None,
             cache,
             store,
@@ -82,13 +84,12 @@ impl Engine {
 
     /// Ends every wait, now and later.
     pub(crate) fn stop(&self) {
-        let _announced = self.announced.lock();
-        self.is_stopped.store(true, Relaxed);
-        self.changed.notify_all();
+        self.announcer.stop();
     }
 
+    /// Whether it is closing, or has failed for good.
     pub(crate) fn is_stopped(&self) -> bool {
-        self.is_stopped.load(Relaxed)
+        self.announcer.is_stopped()
     }
 
     /// Gives the error that stopped it, if one did.
@@ -103,12 +104,7 @@ impl Engine {
     }
 
     pub(crate) fn announced_head(&self) -> Head {
-        *self.announced.lock()
-    }
-
-    fn announce(&self, head: Head) {
-        *self.announced.lock() = head;
-        self.changed.notify_all();
+        self.announcer.head()
     }
 
     /// Takes a turn at the state. After an error the state may be ahead of the store, so there is no other turn,
@@ -120,7 +116,13 @@ impl Engine {
             *position = Ok(Position::default());
         }
         let mut writer = match &mut *position {
-            Ok(position) => Writer { engine: self, position },
+            Ok(position) => Writer {
+                store: &*self.store,
+                cache: self.cache.as_ref(),
+                eviction: self.eviction,
+                announcer: &self.announcer,
+                position,
+            },
             // Those who were in line behind a failed write share its cause.
             Err(error @ Error::Storage(_)) => return Err(error.clone()),
             Err(error) => return Err(Error::Broken(error.to_string())),
@@ -132,6 +134,7 @@ impl Engine {
             work(&mut writer)
         });
         if let Err(error) = &result {
+            tracing::warn!(%error, "the state is given up");
             *position = Err(error.clone());
             if !self.store.is_shared() {
                 self.stop();
@@ -180,31 +183,26 @@ impl Backend for Engine {
             return Err(Error::ReadOnly);
         }
         let looked = if writes { None } else { Some(self.store.look()?) };
-        let (mut replies, mut tries) = (Vec::with_capacity(requests.len()), 1);
-        loop {
-            match self.write(|writer| writer.answer(&requests, &mut replies, looked)) {
-                Err(Error::CutOff(_)) if tries < TRIES => tries += 1,
-                answered => break answered?,
+        let mut answers = Vec::with_capacity(requests.len());
+        let mut tries = 1;
+        // The answers that a try has added are durable, so the next goes on from there.
+        while let Err(error) = self.write(|writer| writer.answer(&requests, &mut answers, looked)) {
+            if !matches!(error, Error::CutOff(_)) || tries == TRIES {
+                return Err(error);
             }
+            tracing::info!(tries, "a commit was cut off, and is decided again");
+            tries += 1;
         }
-        replies
-            .into_iter()
-            .zip(&requests)
-            .map(|(reply, request)| match reply {
-                Answered::Now(reply) => Ok(reply),
-                Answered::Later(seq, now) => self.answer_past(request, seq, now),
-            })
-            .collect()
+        // `collect` reuses the answers' memory here, which a loop would not.
+        let replies = answers.into_iter().zip(&requests).map(|(answer, request)| match answer {
+            Pending::Ready(reply) => Ok(reply),
+            Pending::Deferred(seq, now) => self.answer_past(request, seq, now),
+        });
+        replies.collect()
     }
 
     fn wait_past(&self, seq: Seq, timeout: Duration) -> Result<Head> {
-        let mut announced = self.announced.lock();
-        self.changed.wait_while_for(
-            &mut announced,
-            |head| head.seq <= seq && !self.is_stopped(),
-            timeout.min(LONGEST_WAIT),
-        );
-        Ok(*announced)
+        Ok(self.announcer.wait_past(seq, timeout))
     }
 }
 

@@ -3,7 +3,7 @@
 use turnledger_projections::prelude::*;
 use turnledger_projections::{Evicted, Fault, State};
 
-use super::{Lookup, digest};
+use super::lookup::{Lookup, digest};
 use crate::cache::{Cache, EvictedRows};
 use crate::chain::{Head, entry_of};
 use crate::store::Store;

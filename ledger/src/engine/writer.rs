@@ -6,17 +6,31 @@ use std::cell::RefCell;
 use turnledger_projections::prelude::*;
 use turnledger_projections::{BackingStore, Evicted, Fault, Ruled, State};
 
-use super::draft::{Answered, Decided, Draft, drafted};
+use super::announcer::Announcer;
+use super::draft::{Decided, Draft, Pending, drafted};
+use super::lookup::Lookup;
 use super::past::{Position, Trouble, stored_entry};
-use super::{Engine, Eviction, Lookup};
 use crate::Result;
 use crate::cache::Cache;
+use crate::store::Store;
 
 /// A writer that has missed more records than this folds them before it keeps the others waiting.
 const FAR_BEHIND: Seq = 8192;
 
+/// Which rows leave memory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Eviction {
+    /// Those that are not live.
+    Dormant,
+    /// All, after every command. Answers must not depend on what is in memory, and tests show that with this.
+    Everything,
+}
+
 pub(super) struct Writer<'a> {
-    pub(super) engine: &'a Engine,
+    pub(super) store: &'a dyn Store,
+    pub(super) cache: Option<&'a Cache>,
+    pub(super) eviction: Eviction,
+    pub(super) announcer: &'a Announcer,
     pub(super) position: &'a mut Position,
 }
 
@@ -27,7 +41,7 @@ impl Writer<'_> {
     pub(super) fn answer(
         &mut self,
         requests: &[Request],
-        replies: &mut Vec<Answered>,
+        replies: &mut Vec<Pending>,
         looked: Option<Time>,
     ) -> Result<()> {
         let mut rebuilds = 0;
@@ -37,14 +51,19 @@ impl Writer<'_> {
             self.snapshot_if_due(false)?;
             let committed = self.commit_some(&requests[durable..], replies, looked);
             if looked.is_none() {
-                self.engine.store.release();
+                self.store.release();
             }
-            match committed.inspect_err(|_| replies.truncate(durable)) {
-                Ok(()) => rebuilds = 0,
-                // A shared cache is first replaced by a newer one, and only then rebuilt.
-                Err(Trouble::Cache(_)) if rebuilds < 2 => rebuilds += self.rebuild().map(|()| 1)?,
-                Err(trouble) => return Err(trouble.into()),
+            let Err(trouble) = committed else {
+                rebuilds = 0;
+                continue;
+            };
+            replies.truncate(durable);
+            // A shared cache is first replaced by a newer one, and only then rebuilt.
+            if !matches!(trouble, Trouble::Cache(_)) || rebuilds == 2 {
+                return Err(trouble.into());
             }
+            self.rebuild()?;
+            rebuilds += 1;
         }
         Ok(())
     }
@@ -53,11 +72,13 @@ impl Writer<'_> {
     fn commit_some(
         &mut self,
         requests: &[Request],
-        replies: &mut Vec<Answered>,
+        replies: &mut Vec<Pending>,
         looked: Option<Time>,
     ) -> Result<(), Trouble> {
-        self.engine.cache.iter().try_for_each(Cache::ensure_sound)?;
-        let store = &self.engine.store;
+        if let Some(cache) = self.cache {
+            cache.ensure_sound()?;
+        }
+        let store = self.store;
         let mut now = looked.map_or_else(|| store.begin(), Ok)?;
         if store.head().seq > self.position.head.seq + FAR_BEHIND {
             store.release();
@@ -72,21 +93,22 @@ impl Writer<'_> {
             store.commit(&records)?;
             self.position.head = records.head();
             self.position.uncovered += records.bytes().len() as u64;
-            self.engine.announce(records.head());
+            self.announcer.announce(records.head());
         }
         Ok(())
     }
 
     fn fill<'r>(&mut self, draft: &mut Draft<'_, 'r>, requests: &'r [Request], now: Time) -> Result<(), Trouble> {
-        let (engine, Position { head, state, rows, .. }, draft) =
-            (self.engine, &mut *self.position, RefCell::new(draft));
-        let entry =
-            |seq| if seq > head.seq { draft.borrow_mut().entry(seq) } else { stored_entry(&*engine.store, seq) };
+        let store = self.store;
+        let Position { head, state, rows, .. } = &mut *self.position;
+        // A command may repeat one of this same commit, whose record only the draft has yet.
+        let draft = RefCell::new(draft);
+        let entry = |seq| if seq > head.seq { draft.borrow_mut().entry(seq) } else { stored_entry(store, seq) };
         for request in requests {
             let backing = Lookup { rows, records: |seq| Ok(entry(seq)?.record) };
-            let answered = |reply| Decided::Answered(Answered::Now(reply));
+            let answered = |reply| Decided::NoWrite(Pending::Ready(reply));
             let decided = match request {
-                Request::View(query) => Decided::Answered(view(engine, state, &backing, query, now)?),
+                Request::View(query) => Decided::NoWrite(view(self.cache, state, &backing, query, now)?),
                 Request::Command(order) => match state.execute(&backing, order, now)? {
                     Ruled::Write { due, record } => Decided::Write { due, record },
                     Ruled::Reply(reply) => answered(reply),
@@ -98,7 +120,7 @@ impl Writer<'_> {
             };
             draft.borrow_mut().add(decided);
             rows.take_from(state, Evicted::Surplus);
-            if draft.borrow().is_full() || engine.eviction == Eviction::Everything {
+            if draft.borrow().is_full() || self.eviction == Eviction::Everything {
                 break;
             }
         }
@@ -106,10 +128,9 @@ impl Writer<'_> {
     }
 
     pub(super) fn snapshot_if_due(&mut self, closing: bool) -> Result<()> {
-        let (Some(cache), Position { head, state, rows, uncovered }) = (&self.engine.cache, &mut *self.position) else {
-            return Ok(());
-        };
-        let everything = self.engine.eviction == Eviction::Everything;
+        let Some(cache) = self.cache else { return Ok(()) };
+        let Position { head, state, rows, uncovered } = &mut *self.position;
+        let everything = self.eviction == Eviction::Everything;
         // Small commands on large rows that are not live fill memory faster than they do the journal.
         let covers = (*uncovered).max(rows.recent_bytes() as u64 / 2);
         if *uncovered == 0 || !(everything || cache.is_due(covers, closing)) {
@@ -119,7 +140,7 @@ impl Writer<'_> {
             return if closing { Ok(()) } else { self.load() };
         }
         // The cache writes and removes files by their paths.
-        self.engine.store.ensure_in_place()?;
+        self.store.ensure_in_place()?;
         let evicted = if everything { Evicted::Everything } else { Evicted::Dormant };
         rows.take_from(state, evicted);
         *uncovered = 0;
@@ -143,30 +164,33 @@ impl Writer<'_> {
                 resumed => return Ok(resumed?),
             }
         }
-        self.engine.cache.iter().for_each(Cache::clear);
+        tracing::info!(records = self.store.head().seq, "rebuilding the cache from the journal");
+        if let Some(cache) = self.cache {
+            cache.clear();
+        }
         *self.position = Position::default();
         Ok(self.catch_up(true)?)
     }
 
     /// Takes what other hosts have put in a shared cache, and tells whether any of it is new.
     fn adopt(&self) -> Result<bool> {
-        let is_new = self.engine.cache.as_ref().map_or(Ok(false), Cache::adopt)?;
+        let is_new = self.cache.map_or(Ok(false), Cache::adopt)?;
         // Its latest snapshot may be of a record that the store has not yet seen.
-        self.engine.store.look().map(|_| is_new)
+        self.store.look().map(|_| is_new)
     }
 
     fn resume(&mut self) -> Result<(), Trouble> {
         // The old state goes first, so that memory never holds two.
         *self.position = Position::default();
-        *self.position = Position::at_snapshot(&*self.engine.store, self.engine.cache.as_ref(), Seq::MAX)?;
+        *self.position = Position::at_snapshot(self.store, self.cache, Seq::MAX)?;
         self.catch_up(true)
     }
 
     /// Folds the records that the store has and the state does not.
     fn catch_up(&mut self, with_snapshots: bool) -> Result<(), Trouble> {
-        let head = self.engine.store.head();
+        let head = self.store.head();
         while self.position.head.seq < head.seq {
-            self.position.fold_some(&*self.engine.store, head.seq)?;
+            self.position.fold_some(self.store, head.seq)?;
             if with_snapshots {
                 self.snapshot_if_due(false)?;
             }
@@ -176,20 +200,21 @@ impl Writer<'_> {
 }
 
 fn view(
-    engine: &Engine,
+    cache: Option<&Cache>,
     state: &mut State,
     backing: &dyn BackingStore,
     query: &Query,
     now: Time,
-) -> Result<Answered, Fault> {
+) -> Result<Pending, Fault> {
     let Query { view, as_of, now: later } = query;
-    let (seq, later) = (as_of.unwrap_or(state.seq()), later.unwrap_or(Time::MIN));
+    let seq = as_of.unwrap_or(state.seq());
+    let later = later.unwrap_or(Time::MIN);
     if seq == 0 || seq > state.seq() {
-        return Ok(Answered::Now(Reply::View(Err(Refusal::no_record(seq)))));
+        return Ok(Pending::Ready(Reply::View(Err(Refusal::no_record(seq)))));
     }
     let time = if as_of.is_some() { later } else { later.max(state.present(now)) };
-    if seq < state.seq() || (engine.cache.is_some() && state.takes_long(backing, view)?) {
-        return Ok(Answered::Later(seq, time));
+    if seq < state.seq() || (cache.is_some() && state.takes_long(backing, view)?) {
+        return Ok(Pending::Deferred(seq, time));
     }
-    Ok(Answered::Now(Reply::View(state.answer(backing, view, time)?)))
+    Ok(Pending::Ready(Reply::View(state.answer(backing, view, time)?)))
 }

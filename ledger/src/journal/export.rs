@@ -8,7 +8,7 @@ use std::io::{BufRead, Write};
 use serde::{Deserialize, Serialize};
 use turnledger_projections::prelude::*;
 
-use super::Lines;
+use super::lines::Lines;
 use crate::chain::ensure_known_rules;
 use crate::{Error, Result};
 

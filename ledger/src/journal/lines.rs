@@ -10,7 +10,7 @@ use turnledger_projections::prelude::Invalid;
 /// the lines after it are still read.
 ///
 /// ```
-/// let lines = turnledger::journal::Lines::new("\u{feff}one\r\n\r\nfar too long\nfour".as_bytes(), 8);
+/// let lines = turnledger::internal::Lines::new("\u{feff}one\r\n\r\nfar too long\nfour".as_bytes(), 8);
 /// let lines: Vec<_> = lines.map(|line| line.map(|(number, text)| (number, text.ok()))).collect::<Result<_, _>>()?;
 /// assert_eq!(lines, [(1, Some("one".into())), (3, None), (4, Some("four".into()))]);
 /// # Ok::<(), std::io::Error>(())
@@ -36,7 +36,8 @@ impl<R: BufRead> Lines<R> {
     /// The next line, which is `Some(Ok(""))` if it is blank.
     fn read(&mut self) -> io::Result<Option<Result<String, Invalid>>> {
         const MARK_AND_ENDING: usize = "\u{feff}\r\n".len();
-        let (mut bytes, room) = (Vec::with_capacity(256), self.max_bytes + MARK_AND_ENDING);
+        let mut bytes = Vec::with_capacity(256);
+        let room = self.max_bytes + MARK_AND_ENDING;
         if self.reader.by_ref().take(room as u64).read_until(b'\n', &mut bytes)? == 0 {
             return Ok(None);
         }

@@ -54,17 +54,20 @@ impl Journal {
     }
 
     /// Some stored records, among them `from`, unless that is past the head. They are unchecked.
+    #[doc(hidden)]
     pub fn segment(&self, from: Seq) -> Result<Option<Segment>> {
         self.0.get()?.read(from.max(1))
     }
 
     /// The `seq` of the latest snapshot, from which opening would start.
+    #[doc(hidden)]
     pub fn latest_snapshot(&self) -> Result<Option<Seq>> {
         self.0.get()?.latest_snapshot()
     }
 
-    /// A digest of the state in that snapshot, to compare with [`Rebuild::digest`](super::Rebuild::digest). There is
+    /// A digest of the state in that snapshot, to compare with a rebuild's. There is
     /// none if the snapshot has since been replaced, or is damaged and would be rebuilt.
+    #[doc(hidden)]
     pub fn snapshot_digest(&self, seq: Seq) -> Result<Option<Hash>> {
         self.0.get()?.snapshot_digest(seq)
     }
@@ -126,7 +129,8 @@ impl Entries {
                 return Err(Error::damaged(frame.seq, "it does not follow the record before"));
             }
             self.ready.push_back(frame.entry()?);
-            (self.next, self.previous) = (frame.seq + 1, Some(frame.hash));
+            self.next = frame.seq + 1;
+            self.previous = Some(frame.hash);
         }
         Ok(())
     }

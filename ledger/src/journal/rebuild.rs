@@ -5,7 +5,8 @@ use std::fmt;
 use turnledger_projections::prelude::*;
 use turnledger_projections::{Difference, Evicted, Fault, State};
 
-use super::{Journal, Spill};
+use super::reader::Journal;
+use super::spill::Spill;
 use crate::Result;
 use crate::cache::Overflow;
 use crate::engine::{Lookup, digest};
@@ -13,7 +14,7 @@ use crate::engine::{Lookup, digest};
 /// A state that is rebuilt one record at a time.
 ///
 /// ```
-/// # use turnledger::{journal::Rebuild, prelude::*};
+/// # use turnledger::{internal::Rebuild, prelude::*};
 /// # let ledger = Ledger::in_memory().acting_as("owner:me");
 /// # ledger.send(GoalOpen::new("g", "Ship it"))?.accepted()?;
 /// let journal = ledger.journal();

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use turnledger_projections::prelude::*;
 
-use super::{ExportEnd, ExportLine, ExportReader, Head, Segment};
+use super::export::{ExportEnd, ExportLine, ExportReader};
 use crate::backend::Backend;
-use crate::chain::ensure_known_rules;
+use crate::chain::{Head, Segment, ensure_known_rules};
 use crate::store::{COMMIT_BYTES, Store};
 use crate::{Error, Result};
 
@@ -38,7 +38,9 @@ pub(crate) fn open_export(file: &Path) -> Result<Arc<dyn Backend>> {
 
 /// Checks an export's chain, and commits its records to an empty store.
 pub(crate) fn load_export(export: impl BufRead, store: &dyn Store, mut progress: impl FnMut(Seq)) -> Result<Head> {
-    let (mut segment, mut expected_end, mut has_ended) = (Segment::default(), ExportEnd::default(), false);
+    let mut segment = Segment::default();
+    let mut expected_end = ExportEnd::default();
+    let mut has_ended = false;
     let mut last_line = 0;
     for line in ExportReader::new(export) {
         let (number, line) = line?;

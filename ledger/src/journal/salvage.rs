@@ -9,10 +9,11 @@ use std::path::{Component, Path, PathBuf};
 
 use turnledger_projections::prelude::*;
 
-use super::{ExportLine, ExportReader, Frame, Head, Segment};
-use crate::folder::{Folder, Lock};
+use super::export::{ExportLine, ExportReader};
+use crate::chain::{Frame, Head, Segment};
+use crate::folder::{self, Folder, Lock};
 use crate::store::{COMMIT_BYTES, Fragments, Store};
-use crate::{Error, Result, place};
+use crate::{AtPath, Error, Result, place};
 
 /// What [`salvage`] kept, and what it knows to be lost.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,12 +46,13 @@ pub struct Salvaged {
 /// # Ok::<(), Error>(())
 /// ```
 pub fn salvage(damaged: impl AsRef<Path>, folder: impl AsRef<Path>, progress: impl FnMut(Seq)) -> Result<Salvaged> {
-    let (damaged, folder) = (damaged.as_ref(), folder.as_ref());
+    let damaged = damaged.as_ref();
+    let folder = folder.as_ref();
     if place::is_url(damaged) || place::is_url(folder) {
         return Err(Invalid::new("salvage reads a folder or an export and writes a folder, never a database").into());
     }
     if damaged.is_file() {
-        return crate::folder::create(folder, |store| from_export(damaged, Chain::new(store, None, progress)));
+        return folder::create(folder, |store| from_export(damaged, Chain::new(store, None, progress)));
     }
     // The file that names the format may be what is damaged, so this matters only if no record is found.
     let refusal = Folder::find(damaged).err();
@@ -60,19 +62,22 @@ pub fn salvage(damaged: impl AsRef<Path>, folder: impl AsRef<Path>, progress: im
     };
     ensure_outside(damaged, folder)?;
     let fragments = Fragments::search(damaged)?;
-    crate::folder::create(folder, |store| {
+    folder::create(folder, |store| {
         let mut chain = Chain::new(store, fragments.saved_head, progress);
-        fragments.pages().try_for_each(|page| chain.offer(page))?;
+        for page in fragments.pages() {
+            chain.offer(page)?;
+        }
         chain.finish().map_err(|error| refusal.filter(|_| matches!(error, Error::Damaged { .. })).unwrap_or(error))
     })
 }
 
 fn from_export(export: &Path, mut chain: Chain<'_, impl FnMut(Seq)>) -> Result<Salvaged> {
     let mut previous = Hash::default();
-    for line in ExportReader::new(BufReader::new(File::open(export)?)) {
+    for line in ExportReader::new(BufReader::new(File::open(export).at(export)?)) {
         match line?.1 {
             ExportLine::Entry(entry) => {
-                let (seq, hash) = (entry.record.seq, entry.hash);
+                let seq = entry.record.seq;
+                let hash = entry.hash;
                 let mut copy = Segment::after(Head { seq: seq.saturating_sub(1), hash: previous });
                 copy.push_frame(&Frame { seq, previous, bytes: &entry.record.to_bytes(), hash });
                 chain.offer(copy)?;
@@ -92,7 +97,9 @@ fn lock_unused(folder: &Path) -> Result<Lock> {
 }
 
 fn ensure_outside(damaged: &Path, folder: &Path) -> Result<()> {
-    let (damaged, mut place, mut is_within) = (damaged.canonicalize()?, PathBuf::new(), false);
+    let damaged = damaged.canonicalize().at(damaged)?;
+    let mut place = PathBuf::new();
+    let mut is_within = false;
     // Every folder on the way that is missing will be made.
     for step in std::path::absolute(folder)?.components() {
         if step == Component::ParentDir {
@@ -186,7 +193,9 @@ impl<'a, P: FnMut(Seq)> Chain<'a, P> {
         let mut others: Vec<_> = self.branches[1..].iter().map(Segment::frames).collect();
         let is_shared =
             |frame: &Frame<'_>| others.iter_mut().all(|it| it.next().is_some_and(|it| it.hash == frame.hash));
-        first.frames().take_while(is_shared).for_each(|frame| agreed.push_frame(&frame));
+        for frame in first.frames().take_while(is_shared) {
+            agreed.push_frame(&frame);
+        }
         if !agreed.is_empty() {
             self.store.commit(&agreed)?;
         }
@@ -231,7 +240,9 @@ mod tests {
     fn kept(copies: [&Segment; 2], end: Option<Head>) -> Head {
         let store = MemoryStore::default();
         let mut chain = Chain::new(&store, end, drop);
-        copies.into_iter().for_each(|copy| chain.offer(copy.clone()).unwrap());
+        for copy in copies {
+            chain.offer(copy.clone()).unwrap();
+        }
         assert_eq!(chain.finish().unwrap().kept, store.head());
         store.head()
     }

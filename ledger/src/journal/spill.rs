@@ -11,7 +11,7 @@ use crate::cache::Overflow;
 /// A map of bytes to bytes that overflows into a temporary folder.
 ///
 /// ```
-/// let mut spill = turnledger::journal::Spill::default();
+/// let mut spill = turnledger::internal::Spill::default();
 /// spill.put(b"turn", b"settled")?;
 /// assert_eq!(spill.get(b"turn")?.as_deref(), Some(&b"settled"[..]));
 /// # Ok::<(), turnledger::Error>(())

@@ -38,7 +38,9 @@ fn fill(store: &dyn Store) -> Result<Segment> {
         store.begin()?;
         assert_eq!(store.head(), all.head());
         let mut records = Segment::after(store.head());
-        lengths.into_iter().for_each(|length| _ = records.push(&record(records.head().seq + 1, length)));
+        for length in lengths {
+            records.push(&record(records.head().seq + 1, length));
+        }
         store.commit(&records)?;
         assert_eq!(store.head(), records.head());
         all.append(&records)?;

@@ -10,7 +10,8 @@ use turnledger_projections::prelude::*;
 
 use crate::cache::EvictedRows;
 use crate::engine::{Lookup, digest};
-use crate::journal::{ExportLine, ExportReader, Lines, Rebuild, Segment, chain, load_export};
+use crate::internal::{Lines, Rebuild, Segment};
+use crate::journal::{ExportLine, ExportReader, chain, load_export};
 use crate::sharing::wire::{self, Call, Returned};
 use crate::store::pages::{self, PAGE_FRAME_BYTES, Piece};
 use crate::store::{MemoryStore, Store, wal};
@@ -77,7 +78,8 @@ pub fn exports(input: &[u8]) {
 pub fn commands(input: &[u8]) {
     let lines = Lines::new(input, Request::MAX_BYTES).filter_map(|line| line.ok()?.1.ok());
     let requests: Vec<_> = lines.filter_map(|line| Request::from_json(&line, None).ok()).collect();
-    let (ledger, count) = (Ledger::in_memory(), requests.len());
+    let ledger = Ledger::in_memory();
+    let count = requests.len();
     let replies = ledger.apply(requests).expect("no request makes a ledger fail");
     assert_eq!(replies.len(), count);
     assert_sound(&ledger, &replies);
@@ -104,7 +106,8 @@ pub fn frames(input: &[u8]) {
 /// Every reply can be shown, and every record replays exactly and survives an export.
 fn assert_sound(ledger: &Ledger, replies: &[Reply]) {
     serde_json::to_string(replies).expect("every reply can be shown");
-    let (journal, mut export) = (ledger.journal(), Vec::new());
+    let journal = ledger.journal();
+    let mut export = Vec::new();
     let mut rebuild = Rebuild::beside(&journal);
     for entry in journal.entries(1) {
         let record = entry.expect("the chain verifies").record;
@@ -126,14 +129,17 @@ pub fn seeds(lines: &[String]) -> Result<Vec<(&'static str, Vec<u8>)>> {
     let ledger = Ledger::in_memory();
     let replies = wire::Response::Replies(ledger.apply(requests.clone())?);
     let answered = Returned { result: Ok(replies), head: ledger.head()? };
-    let (mut call, mut answer, mut export) = (Vec::new(), Vec::new(), Vec::new());
+    let mut call = Vec::new();
+    let mut answer = Vec::new();
+    let mut export = Vec::new();
     wire::send(&mut call, &Call::Execute(requests))?;
     wire::send(&mut answer, &answered)?;
     ledger.journal().export(&mut export, drop)?;
     let mut seeds =
         vec![("commands", lines.join("\n").into()), ("frames", call), ("frames", answer), ("exports", export)];
 
-    let (mut state, mut segment) = (State::default(), Segment::default());
+    let mut state = State::default();
+    let mut segment = Segment::default();
     let backing = Lookup { rows: &EvictedRows::default(), records: |seq| Ok(ledger.entry(seq)?.record) };
     for entry in ledger.journal().entries(1) {
         let record = entry?.record;

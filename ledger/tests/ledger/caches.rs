@@ -3,7 +3,7 @@
 use std::fs;
 
 use anyhow::Result;
-use turnledger::journal::Rebuild;
+use turnledger::internal::Rebuild;
 use turnledger::prelude::*;
 use turnledger::testing::{Disk, Eviction};
 

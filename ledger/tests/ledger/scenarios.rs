@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
-use turnledger::journal::{self, Rebuild};
+use turnledger::internal::Rebuild;
+use turnledger::journal;
 use turnledger::prelude::*;
 use turnledger::testing::{Disk, Eviction};
 

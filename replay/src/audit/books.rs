@@ -6,8 +6,8 @@
 use std::io::Write;
 
 use serde::Serialize;
-use turnledger::codec;
-use turnledger::journal::Spill;
+use turnledger::internal::Spill;
+use turnledger::internal::codec;
 use turnledger::prelude::*;
 use turnledger::wording::{amount, amounts, figure};
 

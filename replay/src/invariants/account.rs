@@ -9,7 +9,7 @@ const MINUTE: i64 = 60_000;
 const DAY: i64 = 24 * 60 * MINUTE;
 
 #[derive(Encode, Decode)]
-#[bincode(decode_context = "turnledger::codec::Strings")]
+#[bincode(decode_context = "turnledger::internal::codec::Strings")]
 pub(super) struct Account {
     pub(super) unit: Unit,
     pub(super) limit: u64,

@@ -1,6 +1,6 @@
 //! What every invariant is given: the record in hand, and somewhere to report.
 
-use turnledger::journal::Spill;
+use turnledger::internal::Spill;
 use turnledger::prelude::{Actor, Error, Record, Role, Time};
 
 use crate::finding::{Finding, Findings};

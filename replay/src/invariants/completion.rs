@@ -11,7 +11,7 @@ use super::table::{Row, Table};
 
 /// The revision that an undecided proposal amends, and the contract that it would bring.
 #[derive(Default, Encode, Decode)]
-#[bincode(decode_context = "turnledger::codec::Strings")]
+#[bincode(decode_context = "turnledger::internal::codec::Strings")]
 struct Proposal(Option<(u32, Contract)>);
 
 impl Row for Proposal {

@@ -17,7 +17,7 @@ mod table;
 mod todos;
 mod turns;
 
-use turnledger::journal::Spill;
+use turnledger::internal::Spill;
 use turnledger::prelude::{BudgetBalance, Record, Seq, Time};
 
 use self::books::Books;

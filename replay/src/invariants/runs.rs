@@ -22,7 +22,7 @@ const FORBIDDEN_BY: [(&str, &[&str]); 6] = [
 ];
 
 #[derive(Default, Encode, Decode)]
-#[bincode(decode_context = "turnledger::codec::Strings")]
+#[bincode(decode_context = "turnledger::internal::codec::Strings")]
 struct Run {
     /// None until it starts.
     workspace: Option<WorkspaceId>,
@@ -41,7 +41,7 @@ impl Row for Run {
 }
 
 #[derive(Default, Encode, Decode)]
-#[bincode(decode_context = "turnledger::codec::Strings")]
+#[bincode(decode_context = "turnledger::internal::codec::Strings")]
 struct Workspace {
     running: u64,
     merge_policy: Option<MergePolicy>,

@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use bincode::{Decode, Encode};
-use turnledger::codec::{self, Strings};
+use turnledger::internal::codec::{self, Strings};
 use turnledger::prelude::Error;
 
 use super::check::{Check, Result};

@@ -8,7 +8,7 @@ use super::goals::Goals;
 use super::table::{Row, Table};
 
 #[derive(Default, Encode, Decode)]
-#[bincode(decode_context = "turnledger::codec::Strings")]
+#[bincode(decode_context = "turnledger::internal::codec::Strings")]
 struct Todo {
     /// None once it is done or cancelled.
     class: Option<TodoClass>,

@@ -11,7 +11,7 @@ use super::table::{Row, Table};
 use crate::finding::Finding;
 
 #[derive(Default, Encode, Decode)]
-#[bincode(decode_context = "turnledger::codec::Strings")]
+#[bincode(decode_context = "turnledger::internal::codec::Strings")]
 struct Turn {
     /// The record that admitted it, and the date of its debits.
     admitted: Option<(Seq, Time)>,

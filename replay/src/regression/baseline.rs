@@ -4,7 +4,7 @@ use std::io::{BufRead, BufWriter, Write};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use turnledger::journal::Lines;
+use turnledger::internal::Lines;
 use turnledger::prelude::{Hash, Seq};
 
 use super::steps::Step;

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use turnledger::journal::Spill;
+use turnledger::internal::Spill;
 use turnledger::prelude::{CardView, Entry, Event, GoalId, Hash, ResumeView, Seq, SettlementsView, TurnId, TurnView};
 
 use super::pacing::Pacing;
@@ -81,7 +81,7 @@ impl Memory {
     }
 
     fn key(step: &Step) -> Vec<u8> {
-        turnledger::codec::encode(&(&step.goal, &step.turn))
+        turnledger::internal::codec::encode(&(&step.goal, &step.turn))
     }
 }
 

@@ -9,9 +9,11 @@ use std::panic::resume_unwind;
 use std::thread;
 
 use turnledger::Error::Damaged;
-use turnledger::journal::{Journal, Rebuild};
+use turnledger::RULES_VERSION;
+use turnledger::internal::Rebuild;
+use turnledger::internal::{Difference, Fault};
+use turnledger::journal::Journal;
 use turnledger::prelude::{Event, GoalId, Outcome, Record, Seq};
-use turnledger::{Difference, Fault, RULES_VERSION};
 
 use super::views::{Views, survive};
 use crate::error::Result;

@@ -10,7 +10,7 @@ mod views;
 use std::sync::mpsc::{Receiver, SyncSender, channel, sync_channel};
 use std::{mem, panic, thread};
 
-use turnledger::journal::Rebuild;
+use turnledger::internal::Rebuild;
 use turnledger::prelude::{BudgetsView, Entry};
 
 use self::judge::Judge;

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use turnledger::Error::Damaged;
-use turnledger::journal::Rebuild;
+use turnledger::internal::Rebuild;
 use turnledger::prelude::{Answer, Question};
 
 use crate::error::Result;

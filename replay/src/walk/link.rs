@@ -1,6 +1,6 @@
 //! One link of the hash chain, and how the next is checked against it.
 
-use turnledger::journal::Frame;
+use turnledger::internal::Frame;
 use turnledger::prelude::{Entry, Hash, Seq};
 
 use crate::finding::Finding;

@@ -4,7 +4,8 @@ use std::sync::mpsc::{SyncSender, TrySendError, sync_channel};
 use std::thread::Scope;
 
 use turnledger::Error::Damaged;
-use turnledger::journal::{Journal, Segment};
+use turnledger::internal::Segment;
+use turnledger::journal::Journal;
 use turnledger::prelude::Seq;
 
 const RECORDS_AT_ONCE: Seq = 1024;

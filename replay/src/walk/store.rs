@@ -1,7 +1,8 @@
 //! Walks a ledger's store. Records are numbered there by where they lie, and only the first is decoded.
 
 use turnledger::Error::Damaged;
-use turnledger::journal::{Frame, Head, Journal};
+use turnledger::internal::Frame;
+use turnledger::journal::{Head, Journal};
 
 use super::link::{Body, Link, Tip, edited};
 use super::read_ahead::{Read, read_ahead};

@@ -3,9 +3,9 @@
 use std::fs;
 
 use anyhow::Result;
+use turnledger::internal::{Copies, seal};
 use turnledger::journal::{self, ExportWriter, chain};
 use turnledger::prelude::*;
-use turnledger::{Copies, seal};
 use turnledger_replay::verify;
 
 use crate::{entries, export_of, open};

@@ -1,8 +1,9 @@
 //! The test vectors in `docs/format.md` are what this release reads, writes and hashes.
 
 use anyhow::{Context, Result};
-use turnledger::codec::Undecodable;
-use turnledger::journal::{Frame, chain};
+use turnledger::internal::Frame;
+use turnledger::internal::codec::Undecodable;
+use turnledger::journal::chain;
 use turnledger::prelude::*;
 
 /// The page's `text` block that begins with `# name`.
@@ -44,7 +45,7 @@ fn each_vectors_bytes_line_and_hash_give_each_other() -> Result<()> {
 
 #[test]
 fn erasing_the_one_vector_gives_the_other() -> Result<()> {
-    let erased = turnledger::seal::erase(&Vector::named("With text")?.bytes()?, |text| text == "4111");
+    let erased = turnledger::internal::seal::erase(&Vector::named("With text")?.bytes()?, |text| text == "4111");
     assert_eq!(erased, Some(Vector::named("One text erased")?.bytes()?));
     Ok(())
 }

@@ -1,4 +1,5 @@
-//! One flipped bit in a store. Every way of reading it must give the right history or a typed error.
+//! One flipped bit in a store. Every way of reading it must give the right history or a typed error, and no opening
+//! may leave less to salvage.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -14,10 +15,11 @@ use turnledger_simulator::Dice;
 
 use crate::Tally;
 use crate::books::Books;
-use crate::work::Load;
+use crate::work::{self, Load};
 use crate::worker::{HANG, Worker};
 
 const FLIPS_PER_HISTORY: u64 = 10;
+const SEGMENT_BYTES: usize = 512 << 10;
 
 #[derive(Serialize, Deserialize)]
 struct Truth {
@@ -26,24 +28,39 @@ struct Truth {
 }
 
 pub(crate) fn run(site: &Path, count: u64, dice: &Dice) -> Result<Tally> {
-    let (sound, damaged, mut tally) = (site.join("sound"), site.join("flipped/ledger"), Tally::default());
+    let sound = site.join("sound");
+    let damaged = site.join("flipped/ledger");
+    let mut tally = Tally::default();
     for number in 0..count {
         if number % FLIPS_PER_HISTORY == 0 {
-            let _ = fs::remove_dir_all(&sound);
-            fs::write(site.join("truth"), serde_json::to_vec(&make_history(&sound, dice)?)?)?;
+            if sound.exists() {
+                fs::remove_dir_all(&sound)?;
+            }
+            fs::write(site.join("truth"), serde_json::to_vec(&make_history(&sound, dice, &mut tally)?)?)?;
         }
-        fs::create_dir(site.join("flipped"))?;
-        ensure!(Command::new("cp").arg("-a").args([&sound, &damaged]).status()?.success(), "cannot copy a store");
+        copy(&sound, &damaged)?;
         let place = flip_a_bit(&damaged, dice)?;
         let outcomes = examine_apart(site).with_context(|| format!("after flipping {place}"))?;
-        BTreeSet::from_iter(outcomes.lines().chain(["stores"])).into_iter().for_each(|outcome| tally.add(outcome, 1));
+        for outcome in BTreeSet::from_iter(outcomes.lines().chain(["stores"])) {
+            tally.add(outcome, 1);
+        }
         fs::remove_dir_all(site.join("flipped"))?;
     }
     Ok(tally)
 }
 
+/// How a history's last session goes.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Ending {
+    /// One commit, after the others' logs have been recovered.
+    Brief,
+    Usual,
+    /// Tens of megabytes in one opening, all of which the next must replay.
+    Long,
+}
+
 /// A few sessions of any kind, each of which closes or is killed.
-fn make_history(folder: &Path, dice: &Dice) -> Result<Truth> {
+fn make_history(folder: &Path, dice: &Dice, tally: &mut Tally) -> Result<Truth> {
     let mut books = Books::begin(folder)?;
     for _ in 0..=dice.below(3) {
         let (load, commits) = dice.pick(&[(Load::Lone, 600), (Load::Mixed, 150), (Load::Sessions, 3)]);
@@ -53,15 +70,55 @@ fn make_history(folder: &Path, dice: &Dice) -> Result<Truth> {
         books.note(&worker.heard)?;
     }
     // A record that was never acknowledged may be lost without a word, so the last session ends with one that was.
-    let census = if dice.chance(50) {
+    let ending = dice.pick(&[Ending::Brief, Ending::Usual, Ending::Usual, Ending::Long]);
+    let is_crashed = ending != Ending::Brief && dice.chance(50);
+    let census = if ending == Ending::Brief {
         books.close()?
     } else {
-        let mut worker = Worker::start(folder, Load::Mixed)?;
-        worker.wait_for_commits(1 + dice.below(300))?;
-        worker.stop()?;
+        last_session(folder, ending, is_crashed, dice)?;
         books.check()?
     };
+    tally.add(&format!("histories, ending {ending:?} and {}", if is_crashed { "crashed" } else { "closed" }), 1);
     Ok(Truth { hashes: census.hashes, tokens: census.tokens })
+}
+
+fn last_session(folder: &Path, ending: Ending, is_crashed: bool, dice: &Dice) -> Result<()> {
+    let ledger = Ledger::open(folder)?.acting_as(work::agent(u64::MAX));
+    if ending == Ending::Long {
+        let todos = 300 + dice.below(400);
+        ledger.batch((0..todos).map(|_| work::long_todo(dice.roll(), 60_000)))?;
+    }
+    for command in work::paid_turns(u64::MAX).take(1 + dice.below(300) as usize) {
+        ledger.execute(command)?;
+    }
+    if is_crashed {
+        // A copy of an open folder is what a kill would leave, provided that no seal is under way.
+        let crashed = folder.with_extension("crashed");
+        let modified = || folder.join("journal/db").metadata()?.modified();
+        loop {
+            let before = modified()?;
+            copy(folder, &crashed)?;
+            if modified()? == before {
+                break;
+            }
+        }
+        drop(ledger);
+        copy(&crashed, folder)?;
+    }
+    Ok(())
+}
+
+/// Replaces `to` with a copy of a folder's journal and what belongs to it.
+fn copy(from: &Path, to: &Path) -> Result<()> {
+    if to.exists() {
+        fs::remove_dir_all(to)?;
+    }
+    fs::create_dir_all(to)?;
+    let entries = ["turnledger", "head", "journal"].map(|name| from.join(name));
+    ensure!(Command::new("cp").arg("-a").args(entries).arg(to).status()?.success(), "cannot copy a store");
+    // An open ledger may be replacing files of its cache, and one that is not whole is rebuilt.
+    Command::new("cp").arg("-a").args([&from.join("cache"), to]).stderr(Stdio::null()).status()?;
+    Ok(())
 }
 
 /// Mostly in sled's log, and never in the zeroes that pad it, where it would prove nothing.
@@ -74,9 +131,18 @@ fn flip_a_bit(folder: &Path, dice: &Dice) -> Result<String> {
     files.sort();
     let file = dice.any(&files).filter(|_| dice.chance(30)).cloned().unwrap_or(folder.join("journal/db"));
     let mut bytes = fs::read(&file)?;
-    let written: Vec<_> = bytes.chunks(16).enumerate().filter(|(_, run)| run.iter().any(|byte| *byte != 0)).collect();
-    let (index, run) = dice.any(&written).context("a file is all zeroes")?;
-    let (offset, bit) = (index * 16 + dice.below(run.len() as u64) as usize, dice.below(8));
+    // Chance alone would never hit the header of a segment, on which half a megabyte depends.
+    let stride = if file.ends_with("journal/db") && dice.chance(25) { SEGMENT_BYTES } else { 16 };
+    let mut written = Vec::new();
+    for start in (0..bytes.len()).step_by(stride) {
+        let run = start..bytes.len().min(start + 16);
+        if bytes[run.clone()].iter().any(|byte| *byte != 0) {
+            written.push(run);
+        }
+    }
+    let run = dice.any(&written).context("a file is all zeroes")?;
+    let offset = run.start + dice.below(run.len() as u64) as usize;
+    let bit = dice.below(8);
     bytes[offset] ^= 1 << bit;
     fs::write(&file, bytes)?;
     Ok(format!("bit {bit} of byte {offset} in {}", file.display()))
@@ -95,19 +161,29 @@ fn examine_apart(site: &Path) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
-/// Verifies, salvages, opens and salvages again, and prints a line for each outcome.
+/// Verifies, and salvages before and after each opening, and prints a line for each outcome.
 pub(crate) fn examine(site: &Path) -> Result<()> {
     crate::on_sled_panic(|| println!("sled panicked, and the ledger caught it"));
     let truth: Truth = serde_json::from_slice(&fs::read(site.join("truth"))?)?;
     let folder = &site.join("flipped/ledger");
     let verified = typed(truth.verify(folder))?;
     println!("verify {}", if verified { "passed the whole history" } else { "found the damage" });
-    println!("salvage, before any opening, kept {}", truth.salvage(folder, &site.join("flipped/before"))?);
+    let before = truth.salvage(folder)?;
+    let share = match before {
+        0 => "nothing",
+        kept if kept == truth.hashes.len() => "everything",
+        _ => "a part, and counted the rest",
+    };
+    println!("salvage kept {share}");
+    // The second opening meets whatever the first has made of the files.
+    for _ in 0..2 {
+        let is_whole = typed(truth.open(folder))?;
+        println!("opening gave {}", if is_whole { "the whole history, and exact totals" } else { "a typed error" });
+        let after = truth.salvage(folder)?;
+        ensure!(after >= before, "salvage kept {before} records before an opening, and {after} after it");
+    }
     if typed(truth.open(folder))? {
-        println!("opening gave the whole history, and exact totals");
-    } else {
-        println!("opening or reading gave a typed error");
-        println!("salvage, after that error, kept {}", truth.salvage(folder, &site.join("flipped/after"))?);
+        Ledger::open(folder)?.acting_as("owner:o").execute(Tick::new())?;
     }
     Ok(())
 }
@@ -115,7 +191,8 @@ pub(crate) fn examine(site: &Path) -> Result<()> {
 impl Truth {
     fn verify(&self, folder: &Path) -> Result<()> {
         let journal = Journal::open(folder)?;
-        let (read, report) = (self.read(&journal), turnledger_replay::verify(journal)?);
+        let read = self.read(&journal);
+        let report = turnledger_replay::verify(journal)?;
         ensure!(report.ok == read.is_ok(), "reading gives {read:?}, and verify {report:?}");
         read
     }
@@ -124,8 +201,7 @@ impl Truth {
         let ledger = Ledger::open(folder)?;
         let tokens = ledger.view(SettlementsView::new())?.totals.of("tokens");
         ensure!(tokens == self.tokens, "the total is {tokens}, and was {}", self.tokens);
-        self.read(&ledger.journal())?;
-        Ok(ledger.acting_as("owner:o").send(Tick::new())?.accepted().map(drop)?)
+        self.read(&ledger.journal())
     }
 
     fn read(&self, journal: &Journal) -> Result<()> {
@@ -140,14 +216,18 @@ impl Truth {
         })
     }
 
-    fn salvage(&self, damaged: &Path, folder: &Path) -> Result<&'static str> {
-        let salvaged = match journal::salvage(damaged, folder, drop) {
-            Err(Error::Damaged { .. }) => return Ok("nothing"),
+    /// How many records salvage keeps.
+    fn salvage(&self, damaged: &Path) -> Result<usize> {
+        let folder = tempfile::tempdir()?;
+        let salvaged = match journal::salvage(damaged, &folder, drop) {
+            Err(Error::Damaged { .. }) => return Ok(0),
             salvaged => salvaged?,
         };
-        let (kept, written) = (self.count_right(&Journal::open(folder)?)? as u64, self.hashes.len() as u64);
-        ensure!((salvaged.kept.seq, salvaged.lost) == (kept, written - kept), "{kept} of {written} is {salvaged:?}");
-        Ok(if kept == written { "everything" } else { "a part, and counted the rest" })
+        let kept = self.count_right(&Journal::open(&folder)?)?;
+        let written = self.hashes.len();
+        let is_counted = salvaged.kept.seq == kept as u64 && salvaged.lost == (written - kept) as u64;
+        ensure!(is_counted, "{kept} of {written} is {salvaged:?}");
+        Ok(kept)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
-use turnledger::journal::Rebuild;
+use turnledger::internal::Rebuild;
 use turnledger::prelude::*;
 
 /// Every receipt that a caller has been given, and a replay of the journal as far as it was last checked.

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use turnledger::WholeFile;
+use turnledger::internal::WholeFile;
 
 use super::WriteFailed;
 

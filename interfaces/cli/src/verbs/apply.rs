@@ -11,7 +11,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use crossbeam_channel::{Receiver, Sender, bounded};
 use serde::Serialize;
-use turnledger::journal::Lines;
+use turnledger::internal::Lines;
 use turnledger::prelude::*;
 
 use crate::exit::Exit;

@@ -177,3 +177,31 @@ fn on_a_full_disk_a_command_exits_with_3_and_with_room_the_ledger_is_whole() {
     let export = site.read("all.jsonl");
     assert!(!receipts.is_empty() && receipts.iter().all(|it| export.contains(it["hash"].as_str().unwrap())));
 }
+
+#[test]
+fn an_owner_that_met_a_full_disk_keeps_nobody_out_once_there_is_room() {
+    let site = Site::empty();
+    let script = r#"mkdir disk; mount -t tmpfs -o size=4m none disk; export TURNLEDGER=disk/ledger
+        turnledger init >/dev/null
+        turnledger log --follow >followed &
+        until [ -s followed ]; do sleep 0.02; done
+        cat /dev/zero > disk/ballast 2>/dev/null || true
+        text=$(head -c 20000 /dev/urandom | od -An -v -tx1 | tr -d '\n')
+        turnledger goal open --goal long --objective "$text" 2>&1 || echo "exit $?"
+        rm disk/ballast
+        turnledger goal open --goal short --objective x >/dev/null; turnledger replay >/dev/null
+        until grep -q short followed; do sleep 0.02; done; kill $!"#;
+    let Some(said) = with_mounts(&site, script) else { return };
+    assert!(said.contains("storage failed") && said.ends_with("exit 3\n"), "{said}");
+}
+
+#[test]
+fn a_read_by_root_leaves_the_folder_its_users() {
+    if !rustix::process::geteuid().is_root() {
+        return turnledger::testing::skip("acting for another user needs root");
+    }
+    let site = used();
+    let strays = site.ok("rm -r .turnledger/{run,.gitignore}; chown -R 4242:4242 .turnledger
+        turnledger status >/dev/null; find .turnledger ! -uid 4242");
+    assert_eq!(strays, "");
+}

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use turnledger::WholeFile;
+use turnledger::internal::WholeFile;
 use turnledger::prelude::{Actor, Hash, LedgerId, Time};
 
 use super::secret::{hash_of, new_secret};

@@ -8,7 +8,7 @@ use std::time::Duration;
 use std::{env, io, process, thread};
 
 use anyhow::{Result, ensure};
-use turnledger::journal::Rebuild;
+use turnledger::internal::Rebuild;
 use turnledger::prelude::*;
 
 use super::proxy::{Cut, Proxy};

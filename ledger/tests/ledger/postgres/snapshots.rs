@@ -1,7 +1,8 @@
 //! The snapshots and sorted files that hosts share.
 
 use anyhow::{Context, Result};
-use turnledger::journal::{Journal, Rebuild};
+use turnledger::internal::Rebuild;
+use turnledger::journal::Journal;
 use turnledger::prelude::*;
 
 use super::server::Server;
