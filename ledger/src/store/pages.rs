@@ -71,7 +71,7 @@ pub(crate) struct Piece<'a> {
     /// The page's first record.
     pub(crate) first: Seq,
     pub(crate) number: u32,
-    page_bytes: usize,
+    pub(crate) page_bytes: usize,
     pub(crate) bytes: &'a [u8],
     /// All of it, with its header.
     pub(crate) value: &'a [u8],

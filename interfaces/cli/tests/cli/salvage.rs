@@ -186,8 +186,11 @@ fn an_owner_that_met_a_full_disk_keeps_nobody_out_once_there_is_room() {
         turnledger log --follow >followed &
         until [ -s followed ]; do sleep 0.02; done
         cat /dev/zero > disk/ballast 2>/dev/null || true
-        text=$(head -c 20000 /dev/urandom | od -An -v -tx1 | tr -d '\n')
-        turnledger goal open --goal long --objective "$text" 2>&1 || echo "exit $?"
+        # The files have some room left within them.
+        until status=$?; [ $status != 0 ]; do
+            turnledger goal open --goal "g$((++n))" --objective "$(head -c 20000 /dev/urandom | base64 -w0)" >last 2>&1 && :
+        done
+        cat last; echo "exit $status"
         rm disk/ballast
         turnledger goal open --goal short --objective x >/dev/null; turnledger replay >/dev/null
         until grep -q short followed; do sleep 0.02; done; kill $!"#;

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use turnledger_projections::prelude::Seq;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::saved_head::SavedHead;
 use super::{sled_log, wal};
@@ -21,12 +22,14 @@ pub(super) const JOURNAL: &str = "journal";
 /// The file, beside sled's own, that holds what an opening [set aside](super::rescue).
 pub(super) const RESCUED: &str = "rescued";
 const SEARCHED_AT_ONCE: usize = 256 << 10;
+/// Far more than damage gives a page. It bounds the work on a file that is nonsense throughout.
+const MOST_VERSIONS: usize = 1024;
 
 /// What is left of a store. Nothing here writes to it.
 #[derive(Default)]
 pub(crate) struct Fragments {
     files: Vec<File>,
-    /// In order of record, and then of piece.
+    /// In order of page, and then of piece. No two have the same bytes.
     values: Vec<Value>,
     /// What the write-ahead log holds, in order of first record.
     logged: Vec<Segment>,
@@ -36,7 +39,10 @@ pub(crate) struct Fragments {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Value {
     first: Seq,
+    page_bytes: usize,
     number: u32,
+    /// Tells this copy of the piece from those with other bytes.
+    checksum: u64,
     file: usize,
     offset: u64,
 }
@@ -61,11 +67,19 @@ impl Fragments {
         for path in paths.iter().filter(|path| path.is_file()) {
             let index = fragments.files.len();
             let file = for_each_value(path, |offset, piece| {
-                fragments.values.push(Value { first: piece.first, number: piece.number, file: index, offset });
+                fragments.values.push(Value {
+                    first: piece.first,
+                    page_bytes: piece.page_bytes,
+                    number: piece.number,
+                    checksum: xxh3_64(piece.value),
+                    file: index,
+                    offset,
+                });
             })?;
             fragments.files.push(file);
         }
         fragments.values.sort_unstable();
+        fragments.values.dedup_by_key(|value| value.checksum);
         Ok(fragments)
     }
 
@@ -76,23 +90,20 @@ impl Fragments {
 
     /// Every version of every page, in order of first record. They may overlap, and their hashes are not checked.
     pub(crate) fn pages(&self) -> impl Iterator<Item = Segment> {
-        let sealed = self.values.chunk_by(|one, next| one.first == next.first).flat_map(|values| self.versions(values));
+        let pages = self.values.chunk_by(|one, next| one.first == next.first && one.page_bytes == next.page_bytes);
+        let sealed = pages.flat_map(|values| self.versions(values));
         sealed.merge_by(self.logged.iter().cloned(), |one, other| one.before().seq <= other.before().seq)
     }
 
-    /// Puts a page together from the first copy of each of its pieces, then from the second, and so on.
+    /// Puts a page together in each way that the copies of its pieces allow. Copies differ only where one is damaged
+    /// or partly overwritten, and nothing but the records' hashes will say which.
     fn versions(&self, values: &[Value]) -> Vec<Segment> {
-        let pieces: Vec<_> = values.chunk_by(|one, next| one.number == next.number).collect();
-        let version = |attempt: usize| {
-            let read = |copies: &&[Value]| {
-                let Value { file, offset, .. } = copies[attempt % copies.len()];
-                readable(&self.files[file], offset, VALUE_BYTES)
-            };
-            pages::decode(values[0].first, |number| Ok(pieces.get(number as usize).map(read))).ok()
-        };
-        let attempts = pieces.iter().map(|copies| copies.len()).max().unwrap_or(0);
-        let mut versions: Vec<_> = (0..attempts).filter_map(version).collect();
-        versions.dedup();
+        let pieces = values.chunk_by(|one, next| one.number == next.number);
+        let mut versions = Vec::new();
+        for choice in pieces.map(<[Value]>::iter).multi_cartesian_product().take(MOST_VERSIONS) {
+            let read = |value: &&Value| readable(&self.files[value.file], value.offset, VALUE_BYTES);
+            versions.extend(pages::decode(values[0].first, |number| Ok(choice.get(number as usize).map(read))).ok());
+        }
         versions
     }
 }

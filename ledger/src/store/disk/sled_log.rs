@@ -183,8 +183,9 @@ impl Replay {
             match message.kind {
                 CAP => break,
                 CANCELLED => {}
-                _ if position < self.start => {}
+                // sled reads the snapshot's segment from its start, so a batch there can stop it too.
                 BATCH => self.batches.extend(message.body.first_chunk().map(|end| position..u64::from_le_bytes(*end))),
+                _ if position < self.start => {}
                 LINK.. => {
                     if self.latest.get(&message.page).is_some_and(|(_, is_free)| !is_free) {
                         self.parts.push(part);
