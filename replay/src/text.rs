@@ -11,13 +11,13 @@ pub(crate) fn clip(text: &str, limit_bytes: usize) -> String {
     format!("{}…", &text[..end])
 }
 
-/// Shows text with its control characters escaped, so that it cannot drive a terminal.
+/// Shows text with its control characters spelt out, so that it cannot drive a terminal or reorder what is around it.
 pub(crate) struct Inert<'a>(pub(crate) &'a str);
 
 impl fmt::Display for Inert<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         for character in self.0.chars() {
-            if character.is_control() {
+            if character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
                 write!(formatter, "{}", character.escape_default())?;
             } else {
                 formatter.write_char(character)?;

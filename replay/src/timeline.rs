@@ -124,6 +124,7 @@ pub struct Timelines {
     positions: HashMap<String, usize>,
     moments: usize,
     omitted: u64,
+    span: Option<(Timestamp, Timestamp)>,
 }
 
 impl Timelines {
@@ -141,6 +142,18 @@ impl Timelines {
     /// How many moments were past the limits, those of unlisted timelines included.
     pub fn omitted(&self) -> u64 {
         self.omitted
+    }
+
+    /// The earliest and the latest time in the journal, past the limits too.
+    pub(crate) fn span(&self) -> Option<(Timestamp, Timestamp)> {
+        self.span
+    }
+
+    /// Widens the span to take in a time.
+    pub(crate) fn cover(&mut self, at: Option<Timestamp>) {
+        let Some(at) = at else { return };
+        let (first, last) = self.span.unwrap_or((at, at));
+        self.span = Some((first.min(at), last.max(at)));
     }
 
     /// Adds a moment, which is made only if there is room for it.

@@ -14,6 +14,7 @@ use turnledger::wording::{amount, amounts, figure};
 use super::moments::record_moments;
 use super::sheet::Sheet;
 use super::spending::Spending;
+use super::standings::{Standings, add_up};
 use crate::error::Result;
 use crate::finding::{Finding, Findings};
 use crate::rerun::{Observer, Views};
@@ -37,6 +38,10 @@ pub struct Figures {
     pub refusals: u64,
     /// The debits by unit, as corrected and net of voids.
     pub totals: Totals,
+    #[serde(skip)]
+    pub(super) estimated_totals: Totals,
+    #[serde(skip)]
+    pub(super) voided_totals: Totals,
 }
 
 /// A Turn, and the record that last changed its bill.
@@ -46,6 +51,8 @@ pub(super) struct Books<'a> {
     pub(super) figures: Figures,
     pub(super) timelines: Timelines,
     pub(super) spending: Spending,
+    pub(super) standings: Standings,
+    goals: Spill,
     bills: Spill,
     sheet: Option<Sheet<'a>>,
 }
@@ -57,7 +64,10 @@ impl Observer for Books<'_> {
         self.figures.refusals += u64::from(!record.is_accepted());
         for event in record.events() {
             match event {
-                Event::GoalOpened(_) => self.figures.goals += 1,
+                Event::GoalOpened(opened) => {
+                    self.figures.goals += 1;
+                    self.goals.put(record.seq.to_be_bytes(), codec::encode(&opened.goal))?;
+                }
                 Event::TurnAdmitted(_) => self.figures.turns += 1,
                 Event::BudgetDefined(defined) => {
                     if let Some(balance) = views.ask(BudgetView::new(&defined.budget))? {
@@ -78,7 +88,8 @@ impl Observer for Books<'_> {
         }
     }
 
-    fn finish(&mut self, _: &mut Views<'_>, findings: &mut Findings) -> Result<()> {
+    fn finish(&mut self, views: &mut Views<'_>, findings: &mut Findings) -> Result<()> {
+        self.standings = Standings::of(std::mem::take(&mut self.goals), views)?;
         let mut paid = Spill::default();
         for row in std::mem::take(&mut self.bills).entries() {
             let (seq, turn): Bill = codec::decode(&row?.1)?;
@@ -106,6 +117,8 @@ impl<'a> Books<'a> {
             figures: Figures::default(),
             timelines: Timelines::default(),
             spending: Spending::default(),
+            standings: Standings::default(),
+            goals: Spill::default(),
             bills: Spill::default(),
             sheet: csv.map(Sheet::new).transpose()?,
         })
@@ -152,11 +165,13 @@ impl Figures {
         self.settled += 1;
         if turn.voided {
             self.voided += 1;
+            add_up(&mut self.voided_totals, &turn.debits);
             return;
         }
-        self.estimated += u64::from(turn.estimated);
-        for (unit, amount) in turn.debits.iter() {
-            self.totals.insert(unit.clone(), self.totals.of(unit) + u128::from(*amount));
+        add_up(&mut self.totals, &turn.debits);
+        if turn.estimated {
+            self.estimated += 1;
+            add_up(&mut self.estimated_totals, &turn.debits);
         }
     }
 }

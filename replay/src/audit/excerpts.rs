@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use serde::Deserialize;
 
 use crate::error::{Error, Result};
@@ -14,7 +15,24 @@ use crate::timeline::Position;
 
 const LIMIT_BYTES: usize = 3_000;
 
-pub(super) type Excerpts = BTreeMap<Position, String>;
+pub(super) type Excerpts = BTreeMap<Position, Excerpt>;
+
+/// The start of a record's JSON, and the time that it gives.
+pub(super) struct Excerpt {
+    pub(super) text: String,
+    pub(super) at: Option<Timestamp>,
+}
+
+impl Excerpt {
+    fn of(line: &str) -> Self {
+        /// Turnledger and GLLA write the first, and LoopX's two files the others.
+        const TIME_FIELDS: [&str; 3] = ["at", "generated_at", "recorded_at"];
+        // A damaged line has no date, and its finding says what is wrong with it.
+        let json: serde_json::Value = serde_json::from_str(line).unwrap_or_default();
+        let at = TIME_FIELDS.iter().find_map(|field| json[field].as_str()?.parse().ok());
+        Self { text: clip(line, LIMIT_BYTES), at }
+    }
+}
 
 /// Where the records that findings name can be read again.
 pub(super) enum Origin {
@@ -44,7 +62,7 @@ pub(super) fn read(origin: &Origin, findings: &[&Finding]) -> Result<Excerpts> {
                     }
                 };
                 let json = serde_json::to_string(&entry).map_err(|error| Error::Write(error.into()))?;
-                excerpts.insert(position, clip(&json, LIMIT_BYTES));
+                excerpts.insert(position, Excerpt::of(&json));
             }
         }
         Origin::Own(Medium::Export(path)) => scan(path, "", wanted, &mut excerpts)?,
@@ -71,7 +89,7 @@ fn scan(path: &Path, name: &str, mut wanted: BTreeSet<Position>, excerpts: &mut 
     let visit = |line, text: &str| {
         let mut take = |wanted: &mut BTreeSet<Position>, position| {
             if wanted.remove(&position) {
-                excerpts.insert(position, clip(text, LIMIT_BYTES));
+                excerpts.insert(position, Excerpt::of(text));
             }
         };
         // Numbers sort before lines, so a line is parsed only while a number is still wanted.

@@ -19,13 +19,17 @@ mod moments;
 mod report;
 mod sheet;
 mod spending;
+mod standings;
 
 use std::io::Write;
+
+use jiff::Timestamp;
 
 use self::books::Books;
 pub use self::books::Figures;
 pub(crate) use self::books::billed_turn;
 use self::excerpts::Origin;
+use self::report::name_of;
 pub use self::report::{Audit, LedgerSummary, Summary};
 use crate::error::Result;
 use crate::foreign::{self, Format, GoalOutcomes, JournalError};
@@ -67,10 +71,11 @@ pub fn audit_with_settlements(source: impl Into<Source>, csv: &mut dyn Write) ->
 }
 
 fn audit_ledger(source: Source, csv: Option<&mut dyn Write>) -> Result<Audit> {
+    let name = source.path().and_then(name_of);
     let source = source.open()?;
     let mut books = Books::new(csv)?;
     let report = replay_with(&source, &mut books)?;
-    let Books { figures, timelines, spending, .. } = books;
+    let Books { figures, timelines, spending, standings, .. } = books;
     let integrity = integrity(&report);
     let Report { ledger, records, head, anchored, findings, .. } = report;
     let summary = Summary::Turnledger(LedgerSummary { ledger, records, head, anchored, figures });
@@ -81,6 +86,9 @@ fn audit_ledger(source: Source, csv: Option<&mut dyn Write>) -> Result<Audit> {
         goals: GoalOutcomes::default(),
         findings,
         integrity,
+        name,
+        audited_at: Timestamp::now(),
+        standings,
         timelines,
         spending,
         origin,

@@ -5,8 +5,15 @@ use turnledger::prelude::*;
 
 use crate::timeline::{Happening, Moment, Position, Timelines};
 
+pub(super) fn timestamp(time: Time) -> Timestamp {
+    let nearest_end = if time < Time::EPOCH { Timestamp::MIN } else { Timestamp::MAX };
+    Timestamp::from_millisecond(time.millis()).unwrap_or(nearest_end)
+}
+
 pub(super) fn record_moments(record: &Record, timelines: &mut Timelines) {
-    let at = Timestamp::from_millisecond(record.at.millis()).ok();
+    let at = Some(timestamp(record.at));
+    // A manual clock has no time yet when its ledger is created.
+    timelines.cover(at.filter(|_| record.seq > 1 || record.at != Time::EPOCH));
     let moment = |what, told: &Sentence| {
         let detail = format!("{}: {told}", record.author());
         Moment { at, position: Position::Seq(record.seq), what, detail }

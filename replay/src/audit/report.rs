@@ -1,7 +1,8 @@
 //! The result of an audit, whichever tool wrote the journal.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use serde::Serialize;
 use turnledger::prelude::{Hash, LedgerId, Seq};
 use turnledger::wording::amounts;
@@ -9,6 +10,7 @@ use turnledger::wording::amounts;
 use super::books::Figures;
 use super::excerpts::Origin;
 use super::spending::Spending;
+use super::standings::Standings;
 use crate::finding::Findings;
 use crate::foreign::{self, Format, GoalOutcomes};
 use crate::timeline::Timelines;
@@ -28,6 +30,13 @@ pub struct Audit {
     pub findings: Findings,
     /// How far the audit can vouch that the journal is as first written. Show it with every report.
     pub integrity: String,
+    /// The name of the journal's file or folder.
+    #[serde(skip)]
+    pub(super) name: Option<String>,
+    #[serde(skip)]
+    pub(super) audited_at: Timestamp,
+    #[serde(skip)]
+    pub(super) standings: Standings,
     #[serde(skip)]
     pub(super) timelines: Timelines,
     #[serde(skip)]
@@ -67,6 +76,7 @@ impl Audit {
     pub(super) fn of_other_tool(report: foreign::Report, path: PathBuf) -> Self {
         let foreign::Report { format, summary, goals, findings, integrity, timelines } = report;
         let summary = Summary::OtherTool(summary);
+        let name = name_of(&path);
         let origin = Origin::OtherTool(path);
         Self {
             format,
@@ -74,11 +84,19 @@ impl Audit {
             goals,
             findings,
             integrity: integrity.into(),
+            name,
+            audited_at: Timestamp::now(),
+            standings: Standings::default(),
             timelines,
             spending: Spending::default(),
             origin,
         }
     }
+}
+
+/// The folders above it are left out, as a report is passed on to others.
+pub(super) fn name_of(path: &Path) -> Option<String> {
+    Some(path.file_name()?.to_string_lossy().into_owned())
 }
 
 impl Summary {

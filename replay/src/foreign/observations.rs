@@ -38,6 +38,7 @@ pub(super) struct Observations {
 impl Observations {
     pub(super) fn happened(&mut self, goal: &str, place: Place<'_>, what: Happening, detail: &str) {
         let position = || Position::Line(place.file.to_owned(), place.line);
+        self.timelines.cover(place.at);
         self.timelines.record(goal, || Moment { at: place.at, position: position(), what, detail: detail.to_owned() });
     }
 

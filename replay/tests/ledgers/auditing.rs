@@ -65,6 +65,37 @@ fn the_page_shows_both_records_of_a_double_bill_as_text() {
 }
 
 #[test]
+fn the_page_leads_with_the_verdict_and_gives_goals_and_dates() {
+    let ledger = Ledger::in_memory().acting_as("owner:ada");
+    let on = |day: u32, command: Command| {
+        let at = format!("2027-03-{day:02}T09:00:00Z").parse().unwrap();
+        ledger.send(command.by("owner:ada").at(at)).unwrap().accepted().unwrap();
+    };
+    for (day, goal, micros) in [(1, "cheap", 4_000), (2, "dear", 12_500_000)] {
+        on(day, GoalOpen::new(goal, "Pay \u{202e}evil").into());
+        on(day, TurnAdmit::new(goal).turn("t").reserve([("usd_micros", micros)]).into());
+        on(day, TurnWriteback::new(goal, "t", TurnOutcome::Progress).usage(Usage::Unknown).into());
+    }
+    on(3, GoalStop::new("cheap").into());
+
+    let page = audit(&ledger).unwrap().html().unwrap();
+    let text: String = page.split('<').filter_map(|part| Some(format!(" {}", part.split_once('>')?.1))).collect();
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut rest = &text[..];
+    for words in [
+        "Audit passed: no faults 2 notes",
+        "to 2027-03-03 09:00:00 UTC Audited on",
+        "Spent $12.504 · 2 turns Of that, estimates $12.504",
+        "never corrected 2027-03-02 09:00:00 UTC · seq 7",
+        "1 active, 1 stopped",
+        r"dear active Pay \u{202e}evil $12.50 · 1 turn cheap stopped Pay \u{202e}evil $0.004 · 1 turn",
+    ] {
+        rest = rest.split_once(words).unwrap_or_else(|| panic!("{words} is not in {rest}")).1;
+    }
+    assert!(!page.contains('\u{202e}'));
+}
+
+#[test]
 fn another_tools_page_shows_the_line_of_each_finding() {
     let state = |id| {
         format!(
@@ -76,5 +107,6 @@ fn another_tools_page_shows_the_line_of_each_finding() {
     assert!(
         page.contains("goal_lost") && page.contains("&quot;id&quot;:&quot;second&quot;") && !page.contains("<script")
     );
+    assert!(page.contains("<h1>Audit failed: 1 fault") && page.contains("2027-01-01 00:00:00 UTC</time> · "));
     assert!(audit_with_settlements(&*journal, &mut Vec::new()).is_err());
 }

@@ -3,7 +3,8 @@
 use maud::{Markup, html};
 use turnledger::wording::{amount, figure};
 
-use super::parts::percent;
+use super::parts::{date, percent};
+use crate::audit::moments::timestamp;
 use crate::audit::spending::{Curve, Point, Spending};
 
 pub(super) fn section(spending: &Spending) -> Markup {
@@ -44,7 +45,7 @@ fn article(curve: &Curve) -> Markup {
                 path.spent d={ "M0 100" (steps(|point| point.spent as f64)) "H100V100Z" } {}
                 path.limit d={ "M0 100" (steps(|point| point.limit as f64)) "H100" } {}
             }
-            p.axis { span { (start) } span { (curve.last.at) } }
+            p.axis { (date(timestamp(start))) (date(timestamp(curve.last.at))) }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use maud::{Markup, html};
 
-use super::parts::left_out;
+use super::parts::{date, left_out};
 use crate::audit::excerpts::{self, Excerpts, positions};
 use crate::audit::report::Audit;
 use crate::error::Result;
@@ -19,7 +19,7 @@ pub(super) fn section(audit: &Audit) -> Result<Markup> {
     shown.sort_by_key(|finding| finding.severity != Severity::Fault);
     let excerpts = excerpts::read(&audit.origin, &shown)?;
     Ok(html! {
-        h2 { "Findings" }
+        h2 #findings { "Findings" }
         @if shown.is_empty() { p.quiet { "None." } }
         @for finding in &shown { (article(finding, &excerpts)) }
         (left_out(audit.findings.faults() + audit.findings.notes() - shown.len() as u64, "finding"))
@@ -27,12 +27,14 @@ pub(super) fn section(audit: &Audit) -> Result<Markup> {
 }
 
 fn article(finding: &Finding, excerpts: &Excerpts) -> Markup {
+    let at = positions(finding).last().and_then(|position| excerpts.get(&position)?.at);
     html! {
         article.finding.(finding.severity) {
             div {
                 h3 { span.badge { (finding.severity) } " " (finding.code) }
                 p { (finding.message) }
                 p.quiet {
+                    @if let Some(at) = at { (date(at)) " · " }
                     @if let Some(seq) = finding.seq { "seq " (seq) " " }
                     @if let Some(file) = &finding.file { (file) " " }
                     @if let Some(line) = finding.line { "line " (line) }
@@ -40,8 +42,8 @@ fn article(finding: &Finding, excerpts: &Excerpts) -> Markup {
             }
             div {
                 @for position in positions(finding) {
-                    @if let Some(text) = excerpts.get(&position) {
-                        figure { figcaption { (position) } pre tabindex="0" { (text) } }
+                    @if let Some(excerpt) = excerpts.get(&position) {
+                        figure { figcaption { (position) } pre tabindex="0" { (excerpt.text) } }
                     }
                 }
             }

@@ -5,15 +5,17 @@
 
 mod budgets;
 mod findings;
+mod lead;
 mod outcomes;
 mod parts;
+mod standings;
 mod timelines;
 
 use maud::{DOCTYPE, PreEscaped, html};
 
-use self::parts::count;
 use super::report::Audit;
 use crate::error::Result;
+use crate::text::Inert;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
@@ -29,9 +31,6 @@ impl Audit {
 }
 
 fn page(audit: &Audit) -> Result<String> {
-    let title = format!("Audit of a {} journal", audit.format);
-    let faults = audit.findings.faults();
-    let notes = audit.findings.notes();
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -39,24 +38,20 @@ fn page(audit: &Audit) -> Result<String> {
                 meta charset="utf-8";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (title) }
+                title { (lead::verdict(audit)) }
                 style { (PreEscaped(include_str!("style.css"))) }
             }
             body {
-                h1 { (title) }
-                p.verdict.fault[faults > 0] { (count(faults, "fault")) ", " (count(notes, "note")) }
-                p.quiet { (audit.integrity) }
-                dl.figures {
-                    @for (name, value) in audit.summary.rows() {
-                        div.wide[value.len() > 16] { dt { (name) } dd { (value) } }
-                    }
-                }
+                (lead::section(audit))
                 (findings::section(audit)?)
+                (standings::section(&audit.standings))
                 (outcomes::section(&audit.goals))
                 (budgets::section(&audit.spending))
                 (timelines::section(audit))
             }
         }
     };
-    Ok(page.into_string())
+    // No markup holds such a character, so one pass over the page reaches every text of the journal's.
+    let lines: Vec<_> = page.0.lines().map(|line| Inert(line).to_string()).collect();
+    Ok(lines.join("\n"))
 }

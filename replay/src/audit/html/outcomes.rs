@@ -1,8 +1,9 @@
 //! How each goal of another tool's journal ended or now stands.
 
 use maud::{Markup, html};
+use turnledger::wording::count;
 
-use super::parts::left_out;
+use super::parts::{date, left_out};
 use crate::foreign::{GoalOutcomes, GoalStatus};
 
 const SHOWN: usize = 500;
@@ -18,8 +19,8 @@ pub(super) fn section(goals: &GoalOutcomes) -> Markup {
                     @if let Some(reason) = &goal.reason { p { bdi { (reason) } } }
                     p.quiet {
                         (goal.id)
-                        @if let Some(since) = goal.since { " · since " (format!("{since:.0}")) }
-                        @if let Some(tokens) = goal.tokens { " · " (tokens) " tokens recorded" }
+                        @if let Some(since) = goal.since { " · since " (date(since)) }
+                        @if let Some(tokens) = goal.tokens { " · " (count(tokens, "token")) " recorded" }
                         @else { " · no tokens recorded" }
                     }
                 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use maud::{Markup, html};
+use turnledger::wording::count;
 
-use super::parts::{count, left_out, percent};
+use super::parts::{date, left_out, percent};
 use crate::audit::excerpts::positions;
 use crate::audit::report::Audit;
 use crate::finding::Severity;
@@ -26,7 +27,7 @@ pub(super) fn section(audit: &Audit) -> Markup {
     let (shown, rest) = all.split_at(all.len().min(GOALS_SHOWN));
     let unlisted = audit.timelines.omitted() - shown.iter().map(|timeline| timeline.omitted).sum::<u64>();
     html! {
-        h2 { "Goals" }
+        h2 { "Timelines" }
         @if shown.is_empty() { p.quiet { "None." } }
         @for timeline in shown { (article(timeline, &flags)) }
         (left_out(unlisted + rest.iter().map(|timeline| timeline.moments.len() as u64).sum::<u64>(), "moment"))
@@ -47,17 +48,17 @@ fn article(timeline: &Timeline, flags: &BTreeMap<Position, Severity>) -> Markup 
                         i class=[flag(moment)] style=(format!("left:{:.1}%", percent(x(at), x(first), x(last)))) {}
                     }
                 }
-                p.axis { span { (first) } span { (last) } }
+                p.axis { (date(first)) (date(last)) }
             }
-            details open[timeline.moments.len() <= SHORT] {
-                summary { (count(timeline.moments.len() as u64, "moment")) }
+            details.scrolls open[timeline.moments.len() <= SHORT] {
+                summary { (count(timeline.moments.len(), "moment")) }
                 table {
                     @for moment in &timeline.moments {
                         tr class=[flag(moment)] {
-                            td { @if let Some(at) = moment.at { (format!("{at:.0}")) } }
+                            td { @if let Some(at) = moment.at { (date(at)) } }
                             td { (moment.what) }
-                            td { (moment.detail) }
-                            td { (moment.position) }
+                            td.text { (moment.detail) }
+                            td.number { (moment.position) }
                         }
                     }
                 }
