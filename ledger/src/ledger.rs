@@ -131,7 +131,9 @@ impl Ledger {
     pub fn preview<C: Op>(&self, command: impl Into<Addressed<C>>) -> Result<Result<C::Output, Refusal>> {
         let request = self.prepared(command.into().preview())?;
         match self.queue()?.backend().execute(vec![request])?.pop() {
-            Some(Reply::Preview { outcome: Outcome::Refused(refusal), .. }) => Ok(Err(refusal)),
+            Some(Reply::Preview { outcome: Outcome::Refused(refusal), .. } | Reply::Unrecorded(refusal)) => {
+                Ok(Err(refusal))
+            }
             Some(Reply::Preview { outcome: Outcome::Accepted { result, .. }, .. }) => {
                 result.and_then(Output::downcast).map(Ok).ok_or_else(mismatch)
             }
@@ -285,6 +287,7 @@ fn receipt<T: 'static>(reply: Option<Reply>) -> Result<Receipt<T>> {
     match reply {
         Some(Reply::Receipt(receipt)) => receipt.typed().ok_or_else(mismatch),
         Some(Reply::Invalid(invalid)) => Err(invalid.into()),
+        Some(Reply::Unrecorded(refusal)) => Err(refusal.into()),
         Some(Reply::Preview { .. }) => Err(Invalid::at("preview", "has no receipt: use Ledger::preview").into()),
         _ => Err(mismatch()),
     }

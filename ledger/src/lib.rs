@@ -62,8 +62,9 @@ pub use subscription::Subscription;
 pub use turn::{Settled, TurnGuard};
 use turnledger_projections::codec;
 pub use turnledger_projections::{
-    RULES_VERSION, audits, budgets, cards, catalog, command, contracts, entry, event, goals, holds, loops, policy,
-    projects, record, recovery, refusal, reply, request, runs, scheduler, todos, turns, values, view, waits, wording,
+    RULES_VERSION, audits, budgets, cards, catalog, clock, command, contracts, entry, event, goals, holds, loops,
+    policy, projects, record, recovery, refusal, reply, request, runs, scheduler, todos, turns, values, view, waits,
+    wording,
 };
 
 /// What Turnledger's other crates are built on. It is no part of the API, and changes in any release.

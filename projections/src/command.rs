@@ -10,6 +10,7 @@ use crate::audits::{
 };
 use crate::budgets::{BudgetBalance, BudgetSet};
 use crate::catalog::{Definition, Described, downcast};
+use crate::clock::{ClockCorrect, ClockCorrection};
 use crate::contracts::{
     Amendment, ContractConfirm, ContractDecline, ContractPropose, ContractRevision, JudgmentNoted, JudgmentRecord,
 };
@@ -240,6 +241,7 @@ commands! {
     "workspace.set" WorkspaceSet -> Done,
     "act.request" ActRequest -> Done,
     "act.record" ActRecord -> ActNoted,
+    "clock.correct" ClockCorrect -> ClockCorrection,
 }
 
 macro_rules! complete_when_decided {
@@ -274,4 +276,5 @@ complete_when_decided! {
     RunOpening,
     RunEnding,
     ActNoted,
+    ClockCorrection,
 }

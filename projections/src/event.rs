@@ -8,6 +8,7 @@ use crate::audits::{
     GoalCompleted,
 };
 use crate::budgets::BudgetDefined;
+use crate::clock::ClockCorrected;
 use crate::contracts::{ContractConfirmed, ContractDeclined, ContractProposed, JudgmentRecorded};
 use crate::goals::{GoalBudgetsChanged, GoalOpened, GoalStopped};
 use crate::holds::{HoldPlaced, HoldReleased, RecheckGranted};
@@ -63,6 +64,11 @@ macro_rules! events {
 
             pub(crate) fn apply(&self, fold: &mut Fold<'_>) -> Folded {
                 match self { $(Self::$event(event) => event.apply(fold),)* }
+            }
+
+            /// Moves back each time in it that was worked out from its record's.
+            pub(crate) fn move_back(&mut self, by: Span) {
+                match self { $(Self::$event(event) => event.move_back(by),)* }
             }
 
             fn from_fields(mut fields: Fields<'_>) -> Result<Self, Invalid> {
@@ -143,6 +149,7 @@ events! {
     "workspace.configured" WorkspaceConfigured,
     "act.requested" ActRequested,
     "act.recorded" ActRecorded,
+    "clock.corrected" ClockCorrected,
 }
 
 /// Reads from `serde_json` text only, where an object's fields can be set aside until its `type` is known.

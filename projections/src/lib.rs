@@ -9,6 +9,7 @@
 pub mod audits;
 pub mod budgets;
 pub mod cards;
+pub mod clock;
 pub mod contracts;
 pub mod goals;
 pub mod holds;
@@ -65,7 +66,21 @@ pub mod prelude {
     pub use crate::view::{Answer, Question, View};
     pub use crate::wording::Sentence;
     pub use crate::{
-        audits::*, budgets::*, cards::*, contracts::*, goals::*, holds::*, loops::*, policy::*, projects::*,
-        recovery::*, runs::*, scheduler::*, todos::*, turns::*, waits::*,
+        audits::*,
+        budgets::*,
+        cards::*,
+        clock::{CLOCK_JUMP, ClockCorrect, ClockCorrected, ClockCorrection},
+        contracts::*,
+        goals::*,
+        holds::*,
+        loops::*,
+        policy::*,
+        projects::*,
+        recovery::*,
+        runs::*,
+        scheduler::*,
+        todos::*,
+        turns::*,
+        waits::*,
     };
 }

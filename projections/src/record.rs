@@ -23,7 +23,7 @@ pub const RULES_VERSION: u32 = 2;
 pub struct Record<S = Submission> {
     /// Its place in the journal.
     pub seq: Seq,
-    /// The ledger's time, which never goes back.
+    /// The ledger's time, which only `clock.correct` sets back.
     pub at: Time,
     /// The version of the rules that decided it.
     pub rules: u32,

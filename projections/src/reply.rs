@@ -83,6 +83,8 @@ pub enum Reply {
     View(Result<Answer, Refusal>),
     /// The request is wrong on its face.
     Invalid(Invalid),
+    /// A command was refused before it had a time, so there is no record of it. Only `clock_jump` is.
+    Unrecorded(Refusal),
 }
 
 impl Reply {
@@ -91,7 +93,8 @@ impl Reply {
         match self {
             Self::Receipt(Receipt { result: Err(refusal), .. })
             | Self::Preview { outcome: Outcome::Refused(refusal), .. }
-            | Self::View(Err(refusal)) => Some(refusal),
+            | Self::View(Err(refusal))
+            | Self::Unrecorded(refusal) => Some(refusal),
             _ => None,
         }
     }
@@ -143,6 +146,7 @@ impl Serialize for Reply {
             }
             Self::View(result) => serialize_result(&mut map, result)?,
             Self::Invalid(invalid) => map.serialize_entry("refusal", &InvalidJson::from(invalid))?,
+            Self::Unrecorded(refusal) => map.serialize_entry("refusal", refusal)?,
         }
         map.end()
     }

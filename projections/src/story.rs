@@ -49,6 +49,7 @@ fn tell(event: &Event) -> Sentence {
     match event {
         E::LedgerCreated(it) => say!("Began, on the {} clock", spoken(it.clock)),
         E::PolicyChanged(it) => say!("Changed the policy: {}", settings(&it.change)),
+        E::ClockCorrected(it) => say!("Set the ledger's time from {} to {}: {}", it.from, it.to, it.reason),
         E::BudgetDefined(it) => budget_defined(it),
 
         E::GoalOpened(it) => say!("Opened the Goal: {}", it.contract.objective),

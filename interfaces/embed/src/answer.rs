@@ -91,6 +91,7 @@ impl Receipt {
                 Ok(Self { seq, hash, at, replayed, events, result })
             }
             Some(Reply::Invalid(invalid)) => Err(invalid.into()),
+            Some(Reply::Unrecorded(refusal)) => Err(refusal.into()),
             _ => Err(Failure::internal("a reply does not fit its request")),
         }
     }

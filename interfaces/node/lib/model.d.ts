@@ -90,6 +90,8 @@ export interface Commands {
   "audit.verdict": { fields: AuditVerdict; result: AuditResult };
   /** Creates a budget, or changes its limit. Setting it again keeps the terms that are left out, and may change only `limit` and `all_goals`. */
   "budget.set": { fields: BudgetSet; result: BudgetBalance };
+  /** Sets the ledger's time to the clock's, forwards or back. Check the clock first. Going back, all is as if each record with a later date had been written at the new time: its debits count in the present period, and its deadlines move back with it. Receipts stay as they are. */
+  "clock.correct": { fields: ClockCorrect; result: ClockCorrection };
   /** Claims that the contract is met, which starts an audit of this revision. Once only. */
   "completion.claim": { fields: CompletionClaim; result: ClaimScope };
   /** Takes back a claim that awaits its verdict. */
@@ -495,6 +497,7 @@ export type AnyCommand =
   | ({ op: "audit.start" } & AuditStart)
   | ({ op: "audit.verdict" } & AuditVerdict)
   | ({ op: "budget.set" } & BudgetSet)
+  | ({ op: "clock.correct" } & ClockCorrect)
   | ({ op: "completion.claim" } & CompletionClaim)
   | ({ op: "completion.withdraw" } & CompletionWithdraw)
   | ({ op: "context.compacted" } & ContextCompacted)
@@ -1229,6 +1232,36 @@ export interface ClaimedOutcome {
  */
 export type Clock = "system" | "manual";
 
+/** Sets the ledger's time to the clock's, forwards or back. Check the clock first. Going back, all is as if each record with a later date had been written at the new time: its debits count in the present period, and its deadlines move back with it. Receipts stay as they are. */
+export interface ClockCorrect {
+  /** What went wrong with the clock, or why the ledger lay idle. */
+  reason: string;
+  /** The new time. It is required on a manual clock, and allowed on no other. */
+  to?: Date | string | undefined;
+}
+
+/** The event `clock.corrected`. */
+export interface ClockCorrectedEvent {
+  /** The ledger's time before. */
+  from: Date;
+  /** Its time from now on. */
+  to: Date;
+  /** If it went back, the first of the records that now count as written at `to`. The last is the one before this. */
+  first_redated?: number | undefined;
+  /** Why. */
+  reason: string;
+}
+
+/** What a correction did. */
+export interface ClockCorrection {
+  /** The ledger's time before. */
+  from: Date;
+  /** Its time now. */
+  to: Date;
+  /** How many records were dated after that, and now count as written then. */
+  redated: number;
+}
+
 /**
  * Why a request was not carried out.
  *
@@ -1292,8 +1325,9 @@ export type Clock = "system" | "manual";
  * - `workspace_busy`: Another Goal's Run is going in the workspace.
  * - `not_resumable`: The Run ended with a verdict.
  * - `act_forbidden`: The merge policy forbids the act.
+ * - `clock_jump`: The clock is 300 days or more past the latest record. Nothing was recorded.
  */
-export type Code = "invalid" | "forbidden" | "conflict" | "not_found" | "stale_host" | "goal_closed" | "queued" | "held" | "auditing" | "waiting" | "gated" | "unsettled_turn" | "run_stopped" | "step_cap_reached" | "wrong_binding" | "todo_not_open" | "not_assignee" | "stale_lease" | "leased" | "lease_required" | "capability_missing" | "todo_busy" | "todo_waiting" | "not_due" | "retry_pending" | "nothing_to_run" | "reserve_required" | "budget_exhausted" | "not_your_turn" | "turn_closed" | "usage_required" | "writeback_required" | "spend_required" | "poll_pending" | "not_settled" | "stale_revision" | "turn_required" | "validation_failed" | "dependency_invalid" | "successor_not_runnable" | "wait_unproven" | "replan_unproven" | "nothing_to_resume" | "recheck_pending" | "deadline_invalid" | "no_live_host" | "unknown_worker" | "needs_full_contract" | "no_change" | "stale_proposal" | "unfinished_todos" | "stale_claim" | "self_audit" | "already_verified" | "stale_model" | "model_forbidden" | "run_unfinished" | "workspace_busy" | "not_resumable" | "act_forbidden";
+export type Code = "invalid" | "forbidden" | "conflict" | "not_found" | "stale_host" | "goal_closed" | "queued" | "held" | "auditing" | "waiting" | "gated" | "unsettled_turn" | "run_stopped" | "step_cap_reached" | "wrong_binding" | "todo_not_open" | "not_assignee" | "stale_lease" | "leased" | "lease_required" | "capability_missing" | "todo_busy" | "todo_waiting" | "not_due" | "retry_pending" | "nothing_to_run" | "reserve_required" | "budget_exhausted" | "not_your_turn" | "turn_closed" | "usage_required" | "writeback_required" | "spend_required" | "poll_pending" | "not_settled" | "stale_revision" | "turn_required" | "validation_failed" | "dependency_invalid" | "successor_not_runnable" | "wait_unproven" | "replan_unproven" | "nothing_to_resume" | "recheck_pending" | "deadline_invalid" | "no_live_host" | "unknown_worker" | "needs_full_contract" | "no_change" | "stale_proposal" | "unfinished_todos" | "stale_claim" | "self_audit" | "already_verified" | "stale_model" | "model_forbidden" | "run_unfinished" | "workspace_busy" | "not_resumable" | "act_forbidden" | "clock_jump";
 
 /** A replacement for the one back-quoted command in a criterion. */
 export interface CommandFix {
@@ -1590,6 +1624,7 @@ export type Event =
   | ({ type: "claim.made" } & ClaimMadeEvent)
   | ({ type: "claim.settled" } & ClaimSettledEvent)
   | ({ type: "claim.voided" } & ClaimVoidedEvent)
+  | ({ type: "clock.corrected" } & ClockCorrectedEvent)
   | ({ type: "compaction.changed" } & CompactionChangedEvent)
   | ({ type: "contract.confirmed" } & ContractConfirmedEvent)
   | ({ type: "contract.declined" } & ContractDeclinedEvent)
@@ -2465,11 +2500,11 @@ export interface Obstacle {
 
 /** Something that awaits the owner. */
 export interface OwnerItem {
-  /** The Goal's id. */
-  goal: string;
+  /** The Goal that it concerns. Only a wrong clock has none. */
+  goal?: string | undefined;
   /** What sort of thing it is. */
   kind: OwnerNeed;
-  /** The kind of hold, or the id of the Todo, proposal, budget or Run. */
+  /** The kind of hold, or the id of the Todo, proposal, budget or Run. For the clock, `ahead` or `jump`. */
   id: string;
   /** What to call it, in a few words. */
   title: string;
@@ -2487,8 +2522,9 @@ export interface OwnerItem {
  * - `budget`: A budget is used up or too low for the last Turn that asked, and time will not refill it.
  * - `run`: A Run can go no further, or has stopped without being done or called off.
  * - `notice`: A user action is open.
+ * - `clock`: The ledger's time is over 5 minutes ahead of the clock, or 300 days behind it.
  */
-export type OwnerNeed = "hold" | "gate" | "broken_wait" | "proposal" | "budget" | "run" | "notice";
+export type OwnerNeed = "hold" | "gate" | "broken_wait" | "proposal" | "budget" | "run" | "notice" | "clock";
 
 /** A stretch of a sentence. */
 export interface Part {

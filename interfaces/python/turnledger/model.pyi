@@ -855,6 +855,40 @@ class ClaimedOutcome:
     """What shows it."""
 
 @dataclass
+class ClockCorrect(Command[ClockCorrection]):
+    """Sets the ledger's time to the clock's, forwards or back. Check the clock first. Going back, all is as if each record with a later date had been written at the new time: its debits count in the present period, and its deadlines move back with it. Receipts stay as they are."""
+    op: ClassVar[Literal["clock.correct"]]
+    reason: str
+    """What went wrong with the clock, or why the ledger lay idle."""
+    _: KW_ONLY
+    to: datetime | str | None = None
+    """The new time. It is required on a manual clock, and allowed on no other."""
+
+@dataclass
+class ClockCorrectedEvent:
+    """The event `clock.corrected`."""
+    type: ClassVar[Literal["clock.corrected"]]
+    from_: datetime
+    """The ledger's time before."""
+    to: datetime
+    """Its time from now on."""
+    reason: str
+    """Why."""
+    _: KW_ONLY
+    first_redated: int | None = None
+    """If it went back, the first of the records that now count as written at `to`. The last is the one before this."""
+
+@dataclass
+class ClockCorrection:
+    """What a correction did."""
+    from_: datetime
+    """The ledger's time before."""
+    to: datetime
+    """Its time now."""
+    redated: int
+    """How many records were dated after that, and now count as written then."""
+
+@dataclass
 class CommandFix:
     """A replacement for the one back-quoted command in a criterion."""
     criterion: int
@@ -1940,16 +1974,17 @@ class Obstacle:
 @dataclass
 class OwnerItem:
     """Something that awaits the owner."""
-    goal: str
-    """The Goal's id."""
     kind: OwnerNeed
     """What sort of thing it is."""
     id: str
-    """The kind of hold, or the id of the Todo, proposal, budget or Run."""
+    """The kind of hold, or the id of the Todo, proposal, budget or Run. For the clock, `ahead` or `jump`."""
     title: str
     """What to call it, in a few words."""
     text: str
     """What it says."""
+    _: KW_ONLY
+    goal: str | None = None
+    """The Goal that it concerns. Only a wrong clock has none."""
 
 @dataclass
 class Part:
@@ -3733,6 +3768,9 @@ class NotResumableError(RefusedError):
 class ActForbiddenError(RefusedError):
     """The merge policy forbids the act."""
 
+class ClockJumpError(RefusedError):
+    """The clock is 300 days or more past the latest record. Nothing was recorded."""
+
 AbortedWhile: TypeAlias = Literal["held", "waiting", "active"]
 """What was going on when a Turn was aborted.
 
@@ -3784,7 +3822,7 @@ AmendmentKind: TypeAlias = Literal["syntax", "substantive"]
 - `substantive`: Anything else.
 """
 
-AnyCommand: TypeAlias = ActRecord | ActRequest | AuditFail | AuditProgress | AuditStart | AuditVerdict | BudgetSet | CompletionClaim | CompletionWithdraw | ContextCompacted | ContextReport | ContractConfirm | ContractDecline | ContractPropose | DebitCorrect | DebitVoid | GoalBudgets | GoalOpen | GoalResume | GoalStop | HoldPlace | HoldRelease | HostAbort | HostAttach | HostHeartbeat | JudgmentRecord | LeaseAcquire | LeaseRelease | LeaseRenew | LoopMeasure | ModelSelect | MonitorBegin | MonitorCancel | MonitorPoll | PolicySet | ProviderFail | ProviderOk | ReplanRequire | ReplanResolve | ReplanReview | RequirementBlock | RequirementUnblock | RunContinue | RunStart | RunStop | Signal | Tick | TodoAdd | TodoCancel | TodoComplete | TodoDefer | TodoEdit | TodoReopen | TodoWait | TurnAbandon | TurnAdmit | TurnExtend | TurnSpend | TurnWriteback | WaitBackground | WaitSchedule | WorkerActivity | WorkerFinish | WorkerStart | WorkspaceSet
+AnyCommand: TypeAlias = ActRecord | ActRequest | AuditFail | AuditProgress | AuditStart | AuditVerdict | BudgetSet | ClockCorrect | CompletionClaim | CompletionWithdraw | ContextCompacted | ContextReport | ContractConfirm | ContractDecline | ContractPropose | DebitCorrect | DebitVoid | GoalBudgets | GoalOpen | GoalResume | GoalStop | HoldPlace | HoldRelease | HostAbort | HostAttach | HostHeartbeat | JudgmentRecord | LeaseAcquire | LeaseRelease | LeaseRenew | LoopMeasure | ModelSelect | MonitorBegin | MonitorCancel | MonitorPoll | PolicySet | ProviderFail | ProviderOk | ReplanRequire | ReplanResolve | ReplanReview | RequirementBlock | RequirementUnblock | RunContinue | RunStart | RunStop | Signal | Tick | TodoAdd | TodoCancel | TodoComplete | TodoDefer | TodoEdit | TodoReopen | TodoWait | TurnAbandon | TurnAdmit | TurnExtend | TurnSpend | TurnWriteback | WaitBackground | WaitSchedule | WorkerActivity | WorkerFinish | WorkerStart | WorkspaceSet
 """Any command."""
 
 AuditFailure: TypeAlias = Literal["stall", "timeout", "launch", "no_verdict", "auth", "config", "unknown"]
@@ -3855,7 +3893,7 @@ Clock: TypeAlias = Literal["system", "manual"]
 - `manual`: The `at` of commands, starting from 1970. For tests and simulations.
 """
 
-Code: TypeAlias = Literal["invalid", "forbidden", "conflict", "not_found", "stale_host", "goal_closed", "queued", "held", "auditing", "waiting", "gated", "unsettled_turn", "run_stopped", "step_cap_reached", "wrong_binding", "todo_not_open", "not_assignee", "stale_lease", "leased", "lease_required", "capability_missing", "todo_busy", "todo_waiting", "not_due", "retry_pending", "nothing_to_run", "reserve_required", "budget_exhausted", "not_your_turn", "turn_closed", "usage_required", "writeback_required", "spend_required", "poll_pending", "not_settled", "stale_revision", "turn_required", "validation_failed", "dependency_invalid", "successor_not_runnable", "wait_unproven", "replan_unproven", "nothing_to_resume", "recheck_pending", "deadline_invalid", "no_live_host", "unknown_worker", "needs_full_contract", "no_change", "stale_proposal", "unfinished_todos", "stale_claim", "self_audit", "already_verified", "stale_model", "model_forbidden", "run_unfinished", "workspace_busy", "not_resumable", "act_forbidden"]
+Code: TypeAlias = Literal["invalid", "forbidden", "conflict", "not_found", "stale_host", "goal_closed", "queued", "held", "auditing", "waiting", "gated", "unsettled_turn", "run_stopped", "step_cap_reached", "wrong_binding", "todo_not_open", "not_assignee", "stale_lease", "leased", "lease_required", "capability_missing", "todo_busy", "todo_waiting", "not_due", "retry_pending", "nothing_to_run", "reserve_required", "budget_exhausted", "not_your_turn", "turn_closed", "usage_required", "writeback_required", "spend_required", "poll_pending", "not_settled", "stale_revision", "turn_required", "validation_failed", "dependency_invalid", "successor_not_runnable", "wait_unproven", "replan_unproven", "nothing_to_resume", "recheck_pending", "deadline_invalid", "no_live_host", "unknown_worker", "needs_full_contract", "no_change", "stale_proposal", "unfinished_todos", "stale_claim", "self_audit", "already_verified", "stale_model", "model_forbidden", "run_unfinished", "workspace_busy", "not_resumable", "act_forbidden", "clock_jump"]
 """Why a request was not carried out.
 
 - `invalid`: The request is wrong on its face, and was not recorded.
@@ -3918,6 +3956,7 @@ Code: TypeAlias = Literal["invalid", "forbidden", "conflict", "not_found", "stal
 - `workspace_busy`: Another Goal's Run is going in the workspace.
 - `not_resumable`: The Run ended with a verdict.
 - `act_forbidden`: The merge policy forbids the act.
+- `clock_jump`: The clock is 300 days or more past the latest record. Nothing was recorded.
 """
 
 CompactionOutcome: TypeAlias = Literal["ok", "failed", "timeout", "fatal"]
@@ -3945,7 +3984,7 @@ Direction: TypeAlias = Literal["min", "max"]
 - `max`: Higher.
 """
 
-Event: TypeAlias = ActRecordedEvent | ActRequestedEvent | AuditFailedEvent | AuditHastenedEvent | AuditJudgedEvent | AuditProgressedEvent | AuditStartedEvent | BudgetDefinedEvent | ClaimMadeEvent | ClaimSettledEvent | ClaimVoidedEvent | CompactionChangedEvent | ContractConfirmedEvent | ContractDeclinedEvent | ContractProposedEvent | DebitCorrectedEvent | DebitVoidedEvent | GoalBudgetsChangedEvent | GoalCompletedEvent | GoalOpenedEvent | GoalStoppedEvent | HoldPlacedEvent | HoldRecheckGrantedEvent | HoldReleasedEvent | HostAbortedEvent | HostAttachedEvent | HostSeenEvent | JudgmentRecordedEvent | LeaseGrantedEvent | LeaseReleasedEvent | LedgerCreatedEvent | LoopMeasuredEvent | LoopRetunedEvent | ModelSelectedEvent | MonitorBegunEvent | MonitorCancelledEvent | MonitorPolledEvent | PolicyChangedEvent | ProviderFailedEvent | ProviderProbedEvent | ProviderRecoveredEvent | ReplanRequiredEvent | ReplanResolvedEvent | ReplanReviewedEvent | RequirementReportedEvent | RequirementUnblockedEvent | RunStartedEvent | RunStoppedEvent | SignalChangedEvent | TodoAddedEvent | TodoCancelledEvent | TodoCompletedEvent | TodoEditedEvent | TodoReopenedEvent | TodoWaitingEvent | TurnAdmittedEvent | TurnExtendedEvent | TurnSettledEvent | TurnWrittenBackEvent | WaitBackgroundedEvent | WaitHastenedEvent | WaitScheduledEvent | WorkerActiveEvent | WorkerFinishedEvent | WorkerStartedEvent | WorkspaceConfiguredEvent
+Event: TypeAlias = ActRecordedEvent | ActRequestedEvent | AuditFailedEvent | AuditHastenedEvent | AuditJudgedEvent | AuditProgressedEvent | AuditStartedEvent | BudgetDefinedEvent | ClaimMadeEvent | ClaimSettledEvent | ClaimVoidedEvent | ClockCorrectedEvent | CompactionChangedEvent | ContractConfirmedEvent | ContractDeclinedEvent | ContractProposedEvent | DebitCorrectedEvent | DebitVoidedEvent | GoalBudgetsChangedEvent | GoalCompletedEvent | GoalOpenedEvent | GoalStoppedEvent | HoldPlacedEvent | HoldRecheckGrantedEvent | HoldReleasedEvent | HostAbortedEvent | HostAttachedEvent | HostSeenEvent | JudgmentRecordedEvent | LeaseGrantedEvent | LeaseReleasedEvent | LedgerCreatedEvent | LoopMeasuredEvent | LoopRetunedEvent | ModelSelectedEvent | MonitorBegunEvent | MonitorCancelledEvent | MonitorPolledEvent | PolicyChangedEvent | ProviderFailedEvent | ProviderProbedEvent | ProviderRecoveredEvent | ReplanRequiredEvent | ReplanResolvedEvent | ReplanReviewedEvent | RequirementReportedEvent | RequirementUnblockedEvent | RunStartedEvent | RunStoppedEvent | SignalChangedEvent | TodoAddedEvent | TodoCancelledEvent | TodoCompletedEvent | TodoEditedEvent | TodoReopenedEvent | TodoWaitingEvent | TurnAdmittedEvent | TurnExtendedEvent | TurnSettledEvent | TurnWrittenBackEvent | WaitBackgroundedEvent | WaitHastenedEvent | WaitScheduledEvent | WorkerActiveEvent | WorkerFinishedEvent | WorkerStartedEvent | WorkspaceConfiguredEvent
 """Something that happened."""
 
 Execution: TypeAlias = Literal["running", "waiting", "unconfirmed", "idle"]
@@ -4021,7 +4060,7 @@ Observed: TypeAlias = Literal["journal_marker", "installed", "loaded", "executed
 - `executed`: It was run.
 """
 
-OwnerNeed: TypeAlias = Literal["hold", "gate", "broken_wait", "proposal", "budget", "run", "notice"]
+OwnerNeed: TypeAlias = Literal["hold", "gate", "broken_wait", "proposal", "budget", "run", "notice", "clock"]
 """What an owner may be needed for.
 
 - `hold`: A hold stands.
@@ -4031,6 +4070,7 @@ OwnerNeed: TypeAlias = Literal["hold", "gate", "broken_wait", "proposal", "budge
 - `budget`: A budget is used up or too low for the last Turn that asked, and time will not refill it.
 - `run`: A Run can go no further, or has stopped without being done or called off.
 - `notice`: A user action is open.
+- `clock`: The ledger's time is over 5 minutes ahead of the clock, or 300 days behind it.
 """
 
 PartKind: TypeAlias = Literal["words", "name", "quote", "time"]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
-use turnledger_projections::prelude::Time;
+use turnledger_projections::prelude::{Seq, Time};
 
 use super::manifest::{Manifest, Snapshot};
 use super::shared::Shared;
@@ -69,6 +69,17 @@ impl Contents {
         }
     }
 
+    /// Forgets all that was saved after the snapshot of `seq`, whose time is `time`.
+    pub(super) fn rewind(&self, seq: Seq, time: Time) -> sorted::Result<()> {
+        let mut manifest = self.manifest(&self.snapshots.lock());
+        manifest.snapshots.retain(|snapshot| snapshot.head.seq <= seq);
+        for file in &mut manifest.files {
+            file.rewind(seq, time.millis());
+        }
+        // The manifest on the disk stays until the next save. It is still true of the records that it covers.
+        self.replace(manifest)
+    }
+
     pub(super) fn clear(&self) {
         let mut snapshots = self.snapshots.lock();
         snapshots.clear();
@@ -81,12 +92,20 @@ impl Contents {
     }
 
     /// Writes the rows and the state as they were after `head`, and then the manifest that names them.
-    pub(super) fn save(&self, state: &[u8], rows: &Memtable, head: Head, time: Time, covers: u64) -> Result<()> {
+    pub(super) fn save(
+        &self,
+        state: &[u8],
+        rows: &Memtable,
+        head: Head,
+        corrected: Seq,
+        time: Time,
+        covers: u64,
+    ) -> Result<()> {
         let _saving = self.saving.lock();
         fs::create_dir_all(&self.folder).at(&self.folder)?;
         let file = self.files.write(rows, head.seq, time.millis())?;
         let (state, stored) = Extent::of(state, 0, true);
-        let mut snapshot = Snapshot { id: u64::from_le_bytes(random()?), head, state, covers };
+        let mut snapshot = Snapshot { id: u64::from_le_bytes(random()?), head, corrected, state, covers };
         let path = self.folder.join(snapshot.name());
         fs::write(&path, stored).at(&path)?;
 

@@ -1,6 +1,7 @@
 //! The one file that says which others make up a cache.
 
 use bincode::{Decode, Encode};
+use turnledger_projections::prelude::Seq;
 use turnledger_projections::{STATE_VERSION, codec};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -8,7 +9,7 @@ use super::sorted::{Extent, FileMeta};
 use crate::chain::Head;
 
 /// Changes with the layout of these files. The rows within them have a version of their own.
-pub(crate) const VERSION: (u32, u32) = (5, STATE_VERSION);
+pub(crate) const VERSION: (u32, u32) = (6, STATE_VERSION);
 
 /// How much of the journal one snapshot may cover, at least. This bounds memory, opening and `as_of`.
 pub(super) const STRIDE_BYTES: u64 = 6 << 20;
@@ -51,6 +52,9 @@ pub(super) struct Snapshot {
     /// Random, so that a snapshot which is taken again is never mistaken for a damaged copy of it.
     pub(super) id: u64,
     pub(super) head: Head,
+    /// The latest correction of the clock that its state was folded through, or 0. One that was taken while the fold
+    /// ran again has this after `head`, and is not the state as of any record before that.
+    pub(super) corrected: Seq,
     pub(super) state: Extent,
     /// How many bytes of journal lie between it and the snapshot before.
     pub(super) covers: u64,

@@ -13,6 +13,7 @@
 //! ```
 //!
 //! Because rows carry that mark and merges keep every version, one set of sorted files serves every snapshot.
+//! When a correction of the clock has the fold run again, the cache is [rewound](Cache::rewind) to where that starts.
 //!
 //! # Who does what
 //!
@@ -91,11 +92,13 @@ impl Cache {
         }
     }
 
-    /// The last snapshot at or before `seq`, with its rows.
-    pub(crate) fn load(&self, seq: Seq) -> Result<Option<(Head, State, EvictedRows)>, Fault> {
+    /// The last snapshot that `suits`, with its rows. That is told its record, and the latest correction of the clock
+    /// that it was folded through.
+    pub(crate) fn load(&self, suits: impl Fn(Seq, Seq) -> bool) -> Result<Option<(Head, State, EvictedRows)>, Fault> {
         // Files that are opened under the lock stay readable, even if they are removed afterwards.
         let snapshots = self.contents.snapshots.lock();
-        let Some(snapshot) = snapshots.iter().rfind(|snapshot| snapshot.head.seq <= seq).cloned() else {
+        let Some(snapshot) = snapshots.iter().rfind(|snapshot| suits(snapshot.head.seq, snapshot.corrected)).cloned()
+        else {
             return Ok(None);
         };
         let file = self.contents.open(snapshot.name())?;
@@ -132,11 +135,12 @@ impl Cache {
     /// state is of no use.
     pub(crate) fn save(&self, state: &State, rows: &mut EvictedRows, head: Head, uncovered: u64) -> Result<()> {
         let time = state.time();
+        let corrected = state.corrections().latest();
         let state = state.snapshot();
         let contents = self.contents.clone();
         let merger = self.merger.clone();
         self.saver.start(rows, &self.contents.files, move |frozen| {
-            contents.save(&state, frozen, head, time, uncovered)?;
+            contents.save(&state, frozen, head, corrected, time, uncovered)?;
             start_maintenance(&merger, contents);
             Ok(())
         })
@@ -158,13 +162,25 @@ impl Cache {
         Ok(is_new)
     }
 
+    /// Forgets all that was saved after this state, which is one of its snapshots or the empty one, so that saving can
+    /// go on from there. Otherwise a row that the new fold never writes would show through from the old.
+    ///
+    /// The caller has [waited](Self::wait_for_threads) before it chose that snapshot, as a save may replace one.
+    pub(crate) fn rewind(&self, state: &State) -> Result<(), Fault> {
+        if state.seq() == 0 {
+            self.contents.clear();
+            return Ok(());
+        }
+        Ok(self.contents.rewind(state.seq(), state.time())?)
+    }
+
     /// Forgets everything, so that it can be rebuilt.
     pub(crate) fn clear(&self) {
         self.wait_for_threads();
         self.contents.clear();
     }
 
-    fn wait_for_threads(&self) {
+    pub(crate) fn wait_for_threads(&self) {
         // The saver goes first, since it is what starts the merger.
         self.saver.wait();
         if let Err(error) = self.merger.finish() {

@@ -1,4 +1,7 @@
 //! Getting the state at some record: the last snapshot before it, and a fold of the records between.
+//!
+//! If one of those sets the time back, the state is stale. The fold then [goes back](Position::go_back) to a snapshot
+//! from before the records that it redates, and runs again, reading them through the correction.
 
 use turnledger_projections::prelude::*;
 use turnledger_projections::{Evicted, Fault, State};
@@ -53,16 +56,38 @@ pub(super) fn stored_entry(store: &dyn Store, seq: Seq) -> Result<Entry> {
 impl Position {
     /// At the last snapshot that is not past `seq`, or before the first record if there is none.
     pub(super) fn at_snapshot(store: &dyn Store, cache: Option<&Cache>, seq: Seq) -> Result<Self, Trouble> {
-        let Some((head, state, rows)) = cache.map(|cache| cache.load(seq)).transpose()?.flatten() else {
+        Self::at_last_snapshot(store, cache, |at, corrected| at.max(corrected) <= seq)
+    }
+
+    /// Exchanges a stale state for the latest from which the fold can run again.
+    pub(super) fn go_back(&mut self, store: &dyn Store, cache: Option<&Cache>) -> Result<(), Trouble> {
+        // The old state goes first, so that memory never holds two.
+        let corrections = std::mem::take(self).state.corrections().clone();
+        *self = Self::at_last_snapshot(store, cache, |at, corrected| corrections.spare(at, corrected))?;
+        self.state.take_corrections(corrections);
+        Ok(())
+    }
+
+    fn at_last_snapshot(
+        store: &dyn Store,
+        cache: Option<&Cache>,
+        suits: impl Fn(Seq, Seq) -> bool,
+    ) -> Result<Self, Trouble> {
+        let Some((head, state, rows)) = cache.map(|cache| cache.load(suits)).transpose()?.flatten() else {
             return Ok(Self::default());
         };
-        if head.seq > store.head().seq || stored_entry(store, head.seq)?.hash != head.hash {
+        // Its hash vouches for the records up to its own, and not for a later correction that it was folded through.
+        let corrected = state.corrections().latest();
+        if head.seq.max(corrected) > store.head().seq
+            || stored_entry(store, head.seq)?.hash != head.hash
+            || (corrected > head.seq && !state.corrections().end_with(&stored_entry(store, corrected)?.record))
+        {
             return Err(Fault::Cache("a snapshot is of another journal".into()).into());
         }
         Ok(Self { head, state, rows, uncovered: 0 })
     }
 
-    /// Folds the next stored segment, as far as `until`.
+    /// Folds the next stored segment, as far as `until` or a record that leaves the state stale.
     pub(super) fn fold_some(&mut self, store: &dyn Store, until: Seq) -> Result<(), Trouble> {
         let from = self.head.seq + 1;
         let segment = store.read(from)?.ok_or_else(|| Error::damaged(from, "it is missing"))?;
@@ -78,6 +103,9 @@ impl Position {
             self.rows.take_from(&mut self.state, Evicted::Surplus);
             self.head = frame.head();
             self.uncovered += frame.stored_bytes() as u64;
+            if self.state.is_stale() {
+                break;
+            }
         }
         Ok(())
     }
@@ -94,6 +122,9 @@ pub(super) fn answer_as_of(
     let mut position = Position::at_snapshot(store, cache, seq)?;
     while position.head.seq < seq {
         position.fold_some(store, seq)?;
+        if position.state.is_stale() {
+            position.go_back(store, cache)?;
+        }
     }
     let backing = Lookup { rows: &position.rows, records: |seq| Ok(stored_entry(store, seq)?.record) };
     Ok(Reply::View(position.state.answer(&backing, view, now)?))

@@ -80,12 +80,13 @@ impl Writer<'_> {
         }
         let store = self.store;
         let mut now = looked.map_or_else(|| store.begin(), Ok)?;
-        if store.head().seq > self.position.head.seq + FAR_BEHIND {
+        let mut is_far_behind = store.head().seq > self.position.head.seq + FAR_BEHIND;
+        while is_far_behind || !self.catch_up_quickly()? {
             store.release();
-            self.catch_up(true)?;
+            self.catch_up()?;
             now = looked.map_or_else(|| store.begin(), Ok)?;
+            is_far_behind = false;
         }
-        self.catch_up(false)?;
         let commands = if looked.is_none() { requests.len() } else { 0 };
         let secret = store.secret()?;
         let records = drafted(self.position.head, secret, commands, replies, |draft| self.fill(draft, requests, now))?;
@@ -120,7 +121,7 @@ impl Writer<'_> {
             };
             draft.borrow_mut().add(decided);
             rows.take_from(state, Evicted::Surplus);
-            if draft.borrow().is_full() || self.eviction == Eviction::Everything {
+            if draft.borrow().is_full() || state.is_stale() || self.eviction == Eviction::Everything {
                 break;
             }
         }
@@ -133,7 +134,7 @@ impl Writer<'_> {
         let everything = self.eviction == Eviction::Everything;
         // Small commands on large rows that are not live fill memory faster than they do the journal.
         let covers = (*uncovered).max(rows.recent_bytes() as u64 / 2);
-        if *uncovered == 0 || !(everything || cache.is_due(covers, closing)) {
+        if *uncovered == 0 || state.is_stale() || !(everything || cache.is_due(covers, closing)) {
             return Ok(());
         }
         if cache.is_superseded() {
@@ -169,7 +170,7 @@ impl Writer<'_> {
             cache.clear();
         }
         *self.position = Position::default();
-        Ok(self.catch_up(true)?)
+        Ok(self.catch_up()?)
     }
 
     /// Takes what other hosts have put in a shared cache, and tells whether any of it is new.
@@ -183,19 +184,41 @@ impl Writer<'_> {
         // The old state goes first, so that memory never holds two.
         *self.position = Position::default();
         *self.position = Position::at_snapshot(self.store, self.cache, Seq::MAX)?;
-        self.catch_up(true)
+        self.catch_up()
     }
 
-    /// Folds the records that the store has and the state does not.
-    fn catch_up(&mut self, with_snapshots: bool) -> Result<(), Trouble> {
+    /// Folds the records that the store has and the state does not, and again those that a correction redates.
+    fn catch_up(&mut self) -> Result<(), Trouble> {
         let head = self.store.head();
-        while self.position.head.seq < head.seq {
-            self.position.fold_some(self.store, head.seq)?;
-            if with_snapshots {
-                self.snapshot_if_due(false)?;
+        loop {
+            if self.position.state.is_stale() {
+                self.go_back()?;
             }
+            if self.position.head.seq >= head.seq {
+                return Ok(());
+            }
+            self.position.fold_some(self.store, head.seq)?;
+            self.snapshot_if_due(false)?;
         }
-        Ok(())
+    }
+
+    /// As `catch_up`, while other hosts wait: it takes no snapshot, and gives up if the fold must run again.
+    fn catch_up_quickly(&mut self) -> Result<bool, Trouble> {
+        let head = self.store.head();
+        while self.position.head.seq < head.seq && !self.position.state.is_stale() {
+            self.position.fold_some(self.store, head.seq)?;
+        }
+        Ok(!self.position.state.is_stale())
+    }
+
+    fn go_back(&mut self) -> Result<(), Trouble> {
+        tracing::info!(seq = self.position.head.seq, "folding again, as a record has set the time back");
+        let Some(cache) = self.cache else { return self.position.go_back(self.store, None) };
+        cache.wait_for_threads();
+        // The cache opens and removes files by their paths.
+        self.store.ensure_in_place()?;
+        self.position.go_back(self.store, Some(cache))?;
+        Ok(cache.rewind(&self.position.state)?)
     }
 }
 
@@ -216,5 +239,9 @@ fn view(
     if seq < state.seq() || (cache.is_some() && state.takes_long(backing, view)?) {
         return Ok(Pending::Deferred(seq, time));
     }
-    Ok(Pending::Ready(Reply::View(state.answer(backing, view, time)?)))
+    let mut answer = state.answer(backing, view, time)?;
+    if let (Ok(answer), None) = (&mut answer, as_of) {
+        state.warn_of_clock(answer, now);
+    }
+    Ok(Pending::Ready(Reply::View(answer)))
 }

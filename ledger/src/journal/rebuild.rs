@@ -46,6 +46,14 @@ impl Earlier {
             }
         }
     }
+
+    /// Every record up to `last`, in order.
+    fn records(&self, last: Seq) -> Box<dyn Iterator<Item = Result<Record>> + '_> {
+        match self {
+            Self::Journal(journal) => Box::new(journal.entries(1).take(last as usize).map(|entry| Ok(entry?.record))),
+            Self::Kept(_) => Box::new((1..=last).map(|seq| self.record(seq))),
+        }
+    }
 }
 
 impl Rebuild {
@@ -72,10 +80,27 @@ impl Rebuild {
         self.dormant.rows.take_from(&mut self.state, Evicted::Surplus);
         self.dormant.make_room()?;
         let backing = Lookup { rows: &self.dormant.rows, records: |seq| self.earlier.record(seq) };
-        match self.state.replay(&backing, record) {
-            Err(fault @ (Fault::Cache(_) | Fault::Storage(_))) => Err(fault.into()),
-            replayed => Ok(replayed),
+        let replayed = unless_unreadable(self.state.replay(&backing, record))?;
+        if self.state.is_stale() {
+            self.fold_again()?;
         }
+        Ok(replayed)
+    }
+
+    /// Runs the fold again after a record that set the time back. With no snapshots, it starts from the first.
+    fn fold_again(&mut self) -> Result<()> {
+        let stale = std::mem::take(&mut self.state);
+        self.state.take_corrections(stale.corrections().clone());
+        self.dormant = Overflow::default();
+        for record in self.earlier.records(stale.seq()) {
+            self.dormant.rows.take_from(&mut self.state, Evicted::Surplus);
+            self.dormant.make_room()?;
+            let backing = Lookup { rows: &self.dormant.rows, records: |seq| self.earlier.record(seq) };
+            if let Err(fault) = unless_unreadable(self.state.fold(&backing, &record?))? {
+                tracing::debug!(%fault, "a record makes no sense, as its own replay has said");
+            }
+        }
+        Ok(())
     }
 
     /// Answers a view as of the latest record replayed.
@@ -87,6 +112,14 @@ impl Rebuild {
     /// A digest of the whole state. It reads every row.
     pub fn digest(&self) -> Result<Hash> {
         Ok(digest(&self.state, &self.dormant.rows)?)
+    }
+}
+
+/// Parts a failure to read, which ends a replay, from a fault of the record's own.
+fn unless_unreadable<T>(result: Result<T, Fault>) -> Result<Result<T, Fault>> {
+    match result {
+        Err(fault @ (Fault::Cache(_) | Fault::Storage(_))) => Err(fault.into()),
+        other => Ok(other),
     }
 }
 

@@ -143,7 +143,9 @@ pub fn seeds(lines: &[String]) -> Result<Vec<(&'static str, Vec<u8>)>> {
     let backing = Lookup { rows: &EvictedRows::default(), records: |seq| Ok(ledger.entry(seq)?.record) };
     for entry in ledger.journal().entries(1) {
         let record = entry?.record;
-        state.fold(&backing, &record)?;
+        if !state.is_stale() {
+            state.fold(&backing, &record)?;
+        }
         segment.push(&record);
         seeds.push(("records", record.to_bytes()));
     }

@@ -265,6 +265,7 @@ impl Settled {
             match reply {
                 Reply::Receipt(sent) => receipt = Some(sent),
                 Reply::Invalid(invalid) => return Err(invalid.into()),
+                Reply::Unrecorded(refusal) => return Err(refusal.into()),
                 Reply::View(answer) => {
                     if let Some(turn) = answer?.downcast() {
                         return Ok(Self { turn, receipt });

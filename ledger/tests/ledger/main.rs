@@ -1,6 +1,7 @@
 //! The ledger, tested through its public API.
 
 mod caches;
+mod clock;
 mod common;
 mod concurrency;
 mod crashes;

@@ -9,13 +9,14 @@ use regex::{Captures, Regex};
 use serde_json::{Value, json};
 use turnledger::prelude::*;
 
-const GOALLESS: [&str; 10] = [
+const GOALLESS: &[&str] = &[
     "budget.set",
     "policy.set",
     "workspace.set",
     "host.heartbeat",
     "signal",
     "tick",
+    "clock.correct",
     "budget",
     "budgets",
     "agenda",

@@ -98,7 +98,8 @@ fn every_record_replays_exactly_and_survives_an_export() -> Result<()> {
 
 #[test]
 fn every_command_view_event_and_refusal_code_has_a_scenario() -> Result<()> {
-    let mut reached = BTreeSet::new();
+    // Scenarios have a manual clock, which never jumps.
+    let mut reached = BTreeSet::from([format!("code {}", Code::ClockJump)]);
     for Run { exchanges, ledger, .. } in runs() {
         for Exchange { request, reply, .. } in exchanges {
             let (kind, name) = match reply["refusal"]["code"].as_str() {

@@ -114,6 +114,7 @@ fn coherent_forms(op: &str) -> Vec<Value> {
         "turn.admit" => vec![json!({ "pick": null, "obligation": null })],
         "turn.writeback" => vec![json!({ "outcome": "blocked", "proof": { "kind": "replan", "after": null } })],
         "todo.add" => vec![json!({ "class": "monitor", "blocks": null })],
+        "clock.correct" => vec![json!({ "to": null })],
         "todo.edit" => vec![json!({ "clear": null })],
         "judgment.record" => vec![json!({ "choice": "deferred" })],
         "completion.claim" => vec![json!({ "outcomes": [{ "required": "loaded", "kind": "loaded" }] })],

@@ -12,11 +12,15 @@
 //! A field that is added to a released `stored` or `input` struct, or to a refusal, carries `#[tag(N)]`, with a number
 //! that its struct has not used. It may stand anywhere. It is an `Option`, or else has a `Default` that stands for absent.
 //!
+//! A `Time` in a `stored` struct is taken to be worked out from its record's time, so it moves back when a correction of
+//! the clock redates that record. One that a caller gave carries `#[fixed]`. Those in an `input` are all a caller's.
+//!
 //! The generated code names items of `turnledger-projections`, and is of no use elsewhere.
 
 mod fields;
 mod input;
 mod tags;
+mod times;
 mod words;
 
 use proc_macro::TokenStream;
@@ -29,7 +33,11 @@ use syn::{Item, ItemEnum, ItemStruct, parse_macro_input, parse_quote};
 pub fn stored(_: TokenStream, item: TokenStream) -> TokenStream {
     match parse_macro_input!(item as Item) {
         Item::Enum(words) => words::expand(&words),
-        Item::Struct(item) => stored_struct(item),
+        Item::Struct(mut item) => {
+            let moving_back = times::moving_back(&mut item);
+            let item = stored_struct(item);
+            quote!(#item #moving_back)
+        }
         other => syn::Error::new_spanned(other, "expected a struct or an enum of words").into_compile_error(),
     }
     .into()

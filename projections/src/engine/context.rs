@@ -156,8 +156,13 @@ impl<'a> Cx<'a> {
         R::table(self.state).scan(self.backing, prefix, since, visit)
     }
 
+    /// An earlier record, read through the corrections of the clock since.
     pub(crate) fn record(&self, seq: Seq) -> Result<Record, Fault> {
-        self.backing.record(seq)
+        let record = self.backing.record(seq)?;
+        Ok(match self.state.corrections().time_of(&record) {
+            Some(time) => record.redated(time),
+            None => record,
+        })
     }
 }
 

@@ -38,7 +38,7 @@ pub enum Ruled<'a> {
         /// Whether it still permits work, if it was a permission.
         live: Option<bool>,
     },
-    /// It was a preview or invalid, and this is all there is to say.
+    /// It was a preview, invalid or met a jump of the clock, and this is all there is to say.
     Reply(Reply),
 }
 
@@ -49,6 +49,8 @@ pub enum Difference {
     Invalid(Invalid),
     /// Its time is before that of the record before it.
     TimeWentBack,
+    /// Its time is so long after that of the record before it that only `clock.correct` could have been recorded.
+    TimeJumped,
     /// It names older rules than this version, which an earlier record names.
     RulesWentBack(u32),
     /// One of the ledger's own records was due at this time, and was not written first.
@@ -64,7 +66,7 @@ pub enum Difference {
 impl State {
     /// Decides a [prepared](Request::prepare) command. Only [`Ruled::Write`] leaves the state changed.
     ///
-    /// After a fault the state must be thrown away.
+    /// After a fault the state must be thrown away. After a `clock.correct` it may be [stale](State::is_stale).
     pub fn execute<'a>(
         &mut self,
         backing: &dyn BackingStore,
@@ -74,17 +76,32 @@ impl State {
         if order.at.is_some() && !self.has_manual_clock() {
             return Ok(Ruled::Reply(Reply::Invalid(Invalid::at("at", "is only for a ledger with a manual clock"))));
         }
-        let now = self.present(machine_time).max(order.at.unwrap_or(Time::MIN));
+        let command = &order.submission.command;
+        if let Err(invalid) = self.check_clock(command) {
+            return Ok(Ruled::Reply(Reply::Invalid(invalid)));
+        }
+        if self.has_jumped(machine_time) && !command.passes_clock_jump() {
+            let refusal = Refusal::ClockJump { latest: self.time(), clock: machine_time };
+            return Ok(Ruled::Reply(Reply::Unrecorded(refusal)));
+        }
+        let at = order.at.unwrap_or(Time::MIN);
+        let mut now = self.present(machine_time).max(at);
+        // Only a correction that will be accepted brings its own time. One that is refused is dated like any record.
+        if let Command::ClockCorrect(correct) = command
+            && let Ok(Outcome::Accepted { .. }) = self.decide(backing, &order.submission, now, RULES_VERSION)?
+        {
+            now = correct.to.unwrap_or(machine_time);
+        }
         if order.preview {
             self.mark();
         }
         let mut due = Vec::new();
-        self.fold_due_records(backing, now, |record| due.push(record))?;
+        self.fold_due_records(backing, now.max(at), |record| due.push(record))?;
 
         let outcome = match self.decide(backing, &order.submission, now, RULES_VERSION)? {
             Ok(outcome) => outcome,
             Err(seq) => {
-                let live = Cx::new(self, backing, now, RULES_VERSION).still_permits(&order.submission.command, seq)?;
+                let live = Cx::new(self, backing, now, RULES_VERSION).still_permits(command, seq)?;
                 // A repeat writes nothing, so the records that fell due are taken back too.
                 self.roll_back();
                 return Ok(Ruled::Replay { seq, live });
@@ -139,11 +156,20 @@ impl State {
 
     /// The ledger's time, given the machine's.
     pub fn present(&self, machine_time: Time) -> Time {
-        if self.has_manual_clock() { self.time() } else { self.time().max(machine_time) }
+        let is_ignored = self.has_manual_clock() || self.has_jumped(machine_time);
+        if is_ignored { self.time() } else { self.time().max(machine_time) }
     }
 
-    fn has_manual_clock(&self) -> bool {
+    pub(crate) fn has_manual_clock(&self) -> bool {
         self.origin().is_some_and(|origin| origin.clock == Clock::Manual)
+    }
+
+    /// Checks that the command suits this ledger's kind of clock.
+    fn check_clock(&self, command: &Command) -> Result<(), Invalid> {
+        let Command::ClockCorrect(correct) = command else { return Ok(()) };
+        let when = "on a ledger with a manual clock";
+        required("to", &correct.to, self.has_manual_clock(), when)?;
+        only_if("to", &correct.to, self.has_manual_clock(), when)
     }
 
     /// The outcome, or the `seq` of the record that already answers the command.
@@ -182,8 +208,18 @@ impl State {
             let is_first = record.submission.is_none() && matches!(record.events(), [Event::LedgerCreated(_)]);
             return Ok(if is_first { Ok(record.outcome.clone()) } else { Err(Difference::NotDue) });
         }
-        if record.at < self.time() {
+        let correction = match record.command() {
+            Some(Command::ClockCorrect(correct)) if record.is_accepted() => Some(correct),
+            _ => None,
+        };
+        if correction.is_none() && record.at < self.time() {
             return Ok(Err(Difference::TimeWentBack));
+        }
+        if correction.is_none() && record.rules >= 2 && record.submission.is_some() && self.has_jumped(record.at) {
+            return Ok(Err(Difference::TimeJumped));
+        }
+        if correction.is_some_and(|correct| correct.to.is_some_and(|to| to != record.at)) {
+            return Ok(Err(Difference::Invalid(Invalid::at("to", "is not the time of its record"))));
         }
         if record.rules < self.rules() {
             return Ok(Err(Difference::RulesWentBack(self.rules())));
@@ -192,7 +228,7 @@ impl State {
             (Some(due), None) if due.at == record.at => Ok(due.outcome),
             (Some(due), _) => Err(Difference::DueRecordMissing(due.at)),
             (None, None) => Err(Difference::NotDue),
-            (None, Some(submission)) => match submission.check() {
+            (None, Some(submission)) => match submission.check().and_then(|()| self.check_clock(&submission.command)) {
                 Ok(()) => self.decide(backing, submission, record.at, record.rules)?.map_err(Difference::Repeats),
                 Err(invalid) => Err(Difference::Invalid(invalid)),
             },

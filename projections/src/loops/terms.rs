@@ -46,6 +46,7 @@ pub struct LoopTerms {
     /// How many readings stop it, with 0 for no cap.
     pub max_iterations: u32,
     /// When it stops, with a reading or without.
+    #[fixed]
     pub deadline: Option<Time>,
 }
 

@@ -8,4 +8,5 @@ mod reports;
 
 pub use compaction::*;
 pub use models::*;
+pub(crate) use reports::reschedule_probe;
 pub use reports::*;

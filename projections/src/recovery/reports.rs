@@ -2,10 +2,13 @@
 
 use super::models::{ModelRecord, Recovery, probe_at, recovery_wait, serving_model};
 use crate::audits::infrastructure_delay;
+use crate::command::Command;
+use crate::event::Event;
 use crate::goals::{self, Goal};
 use crate::holds::{self, HoldKind};
 use crate::kit::*;
 use crate::policy;
+use crate::record::{Outcome, Record};
 use crate::turns::Turn;
 
 const SHORTEST: Span = Span::seconds(5);
@@ -78,6 +81,34 @@ fn report_on(cx: &Decision<'_>, goal: &Goal, counted: bool) -> ProviderReport {
 
 /// Counts a failure that a wait may mend, and returns when that wait is due.
 pub(super) fn fail_provider(cx: &mut Decision<'_>, goal: &Goal, mut failed: ProviderFailed) -> Option<Time> {
+    schedule_probe(cx, goal, &mut failed);
+    let after = failed.recovery_after(goal.provider.recovery.as_deref().cloned(), cx.now);
+    let due_at = after.and_then(|after| probe_at(cx, goal, &after));
+    cx.emit(failed);
+    due_at
+}
+
+/// Works out a redated failure's times afresh. They rest on the hour of the day and on the provider's own `reset_at`,
+/// so they cannot just move back with their record.
+pub(crate) fn reschedule_probe(cx: &Cx<'_>, record: &mut Record) -> Folded {
+    let given = match record.command() {
+        Some(Command::ProviderFail(sent)) => sent.reset_at,
+        _ => None,
+    };
+    let Outcome::Accepted { events, .. } = &mut record.outcome else { return Ok(()) };
+    for event in events {
+        if let Event::ProviderFailed(failed) = event
+            && failed.retry_at.is_some()
+        {
+            let goal = cx.existing::<Goal>(&failed.goal)?;
+            failed.reset_at = given;
+            schedule_probe(cx, &goal, failed);
+        }
+    }
+    Ok(())
+}
+
+fn schedule_probe(cx: &Cx<'_>, goal: &Goal, failed: &mut ProviderFailed) {
     let recovery = goal.provider.recovery.as_deref();
     let earlier = recovery.and_then(|it| it.record_of(failed.model.as_ref())).map_or(0, |record| record.failures);
     let policy = policy::for_goal(cx, goal);
@@ -93,9 +124,6 @@ pub(super) fn fail_provider(cx: &mut Decision<'_>, goal: &Goal, mut failed: Prov
     let next_probe = if *policy.hourly_probe() { cx.now.next_multiple(Span::hours(1), 30_000) } else { Time::MAX };
     failed.reset_at = failed.reset_at.map(|time| time.clamp(cx.now + SHORTEST, cx.now + LONGEST));
     failed.retry_at = Some(failed.reset_at.unwrap_or(next_probe.min(cx.now + delay)));
-    let due_at = failed.recovery_after(recovery.cloned(), cx.now).and_then(|after| probe_at(cx, goal, &after));
-    cx.emit(failed);
-    due_at
 }
 
 impl Rule for ProviderFail {

@@ -126,4 +126,6 @@ pub enum Code {
     NotResumable,
     /// The merge policy forbids the act.
     ActForbidden,
+    /// The clock is 300 days or more past the latest record. Nothing was recorded.
+    ClockJump,
 }

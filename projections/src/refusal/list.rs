@@ -350,4 +350,9 @@ refusals! {
     ActForbidden { kind: ActKind, merge_policy: MergePolicy } ActForbidden
         "The merge policy {merge_policy} forbids {kind}."
         "Do not do it. Leave the work where the policy allows, or ask the owner to change it with workspace.set."
+
+    // The clock
+    ClockJump { latest: Time, clock: Time } ClockJump
+        "The clock reads {clock}, which is 300 days or more after the latest record, of {latest}. Nothing was recorded."
+        "If the clock is wrong, set it right. If the ledger really lay idle so long, have an owner send clock.correct."
 }

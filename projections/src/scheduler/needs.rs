@@ -14,10 +14,11 @@ use crate::wording::spoken;
 /// Something that awaits the owner.
 #[shown]
 pub struct OwnerItem {
-    pub goal: GoalId,
+    /// The Goal that it concerns. Only a wrong clock has none.
+    pub goal: Option<GoalId>,
     /// What sort of thing it is.
     pub kind: OwnerNeed,
-    /// The kind of hold, or the id of the Todo, proposal, budget or Run.
+    /// The kind of hold, or the id of the Todo, proposal, budget or Run. For the clock, `ahead` or `jump`.
     pub id: String,
     /// What to call it, in a few words.
     pub title: String,
@@ -42,10 +43,12 @@ pub enum OwnerNeed {
     Run,
     /// A user action is open.
     Notice,
+    /// The ledger's time is over 5 minutes ahead of the clock, or 300 days behind it.
+    Clock,
 }
 
 fn need(goal: &Goal, kind: OwnerNeed, id: &str, title: String, text: impl ToString) -> OwnerItem {
-    OwnerItem { goal: goal.id.clone(), kind, id: id.into(), title, text: text.to_string() }
+    OwnerItem { goal: Some(goal.id.clone()), kind, id: id.into(), title, text: text.to_string() }
 }
 
 /// The needs of any Goal. Once it is closed, only an amendment that would restart its loop is left.

@@ -8,7 +8,7 @@ use super::{BackingStore, State};
 use crate::event::Event;
 use crate::kit::*;
 use crate::record::{Outcome, Record, Submission};
-use crate::{goals, todos, turns};
+use crate::{goals, recovery, todos, turns};
 
 pub(crate) type Folded = Result<(), Fault>;
 
@@ -47,6 +47,13 @@ pub(crate) fn dangling<R>() -> Fault {
 impl State {
     /// Applies the next record. After a fault the state is partly changed, and is good only for finding more faults.
     pub fn fold<S: Borrow<Submission>>(&mut self, backing: &dyn BackingStore, record: &Record<S>) -> Result<(), Fault> {
+        let Some(time) = self.header.corrections.time_of(record) else { return self.apply(backing, record) };
+        let mut redated = record.redated(time);
+        recovery::reschedule_probe(&Cx::new(self, backing, time, record.rules), &mut redated)?;
+        self.apply(backing, &redated)
+    }
+
+    fn apply<S: Borrow<Submission>>(&mut self, backing: &dyn BackingStore, record: &Record<S>) -> Folded {
         self.header.seq = record.seq;
         self.header.time = self.header.time.max(record.at);
         self.header.rules = self.header.rules.max(record.rules);

@@ -49,6 +49,7 @@ pub(crate) use table::{Found, Index, Row, RowKey, Table};
 
 use crate::audits::{Claim, FailedAttempt};
 use crate::budgets::Budget;
+use crate::clock::Corrections;
 use crate::codec;
 use crate::contracts::{JudgmentRow, Proposal};
 use crate::engine::{KeyUse, Timer, TimerKind};
@@ -62,7 +63,7 @@ use crate::turns::Turn;
 use crate::waits::{Heartbeat, Worker};
 
 /// Changes whenever the encoding of a row does, so that older snapshots and evicted rows are rebuilt.
-pub const STATE_VERSION: u32 = 5;
+pub const STATE_VERSION: u32 = 6;
 
 /// What there is one of.
 #[row]
@@ -70,6 +71,9 @@ pub const STATE_VERSION: u32 = 5;
 pub(crate) struct Header {
     pub(crate) seq: Seq,
     pub(crate) time: Time,
+    pub(crate) corrections: Corrections,
+    /// Whether the latest record set the time back, so that the fold must run again.
+    pub(crate) is_stale: bool,
     pub(crate) rules: u32,
     pub(crate) origin: Option<LedgerCreated>,
     pub(crate) policy: PolicySet,

@@ -92,6 +92,7 @@ pub struct TodoAdded {
     /// A monitor's time between polls.
     pub cadence: Option<Span>,
     /// When a monitor ends.
+    #[fixed]
     pub expires_at: Option<Time>,
     /// The one agent that a gate stops.
     pub blocks: Option<Actor>,

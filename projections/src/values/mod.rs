@@ -28,7 +28,7 @@ pub(crate) use string::{hex_types, json_as_text, string_type};
 pub(crate) use text::not_blank;
 pub use text::{Diagnostic, LabelValue, Labels, Printed, Text, Word};
 pub use time::{Span, Time, UtcOffset};
-pub(crate) use time::{positive, ttl};
+pub(crate) use time::{Timeless, positive, ttl};
 
 /// A record's place in the journal. The first record is 1.
 pub type Seq = u64;

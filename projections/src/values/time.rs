@@ -45,6 +45,10 @@ impl Time {
         Span(self.0.saturating_sub(earlier.0).max(0).unsigned_abs())
     }
 
+    pub(crate) fn move_back(&mut self, by: Span) {
+        *self = Self::from_millis(self.0.saturating_sub_unsigned(by.0));
+    }
+
     /// The day in UTC, as `2027-01-31`.
     pub(crate) fn day(self) -> String {
         Offset::UTC.to_datetime(self.timestamp()).date().to_string()
@@ -72,6 +76,13 @@ impl Time {
         Timestamp::from_millisecond(self.0).unwrap_or(Timestamp::MAX)
     }
 }
+
+/// Any type that has no `move_back` of its own, for the code that `#[stored]` generates.
+pub(crate) trait Timeless {
+    fn move_back(&mut self, _by: Span) {}
+}
+
+impl<T> Timeless for T {}
 
 impl Add<Span> for Time {
     type Output = Time;

@@ -87,6 +87,7 @@ pub struct WaitScheduled {
     /// Who set the wait.
     pub by: Actor,
     /// When it is due.
+    #[fixed]
     pub until: Time,
     /// What is being waited for.
     pub reason: Text,

@@ -120,6 +120,7 @@ pub struct WorkerStarted {
     pub goal: GoalId,
     pub worker: WorkerId,
     /// When a wait for it is due, finished or not.
+    #[fixed]
     pub deadline: Option<Time>,
 }
 

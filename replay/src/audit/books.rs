@@ -54,6 +54,8 @@ pub(super) struct Books<'a> {
     pub(super) standings: Standings,
     goals: Spill,
     bills: Spill,
+    /// Whether the time was ever set back, so that a bill may have another date than when it was entered.
+    is_redated: bool,
     sheet: Option<Sheet<'a>>,
 }
 
@@ -78,6 +80,7 @@ impl Observer for Books<'_> {
                     let message = format!("the debits of Turn {turn} of Goal {goal} were voided: {reason}");
                     findings.push(Finding::note("void", message).at_seq(record.seq));
                 }
+                Event::ClockCorrected(corrected) => self.correct_clock(record.seq, corrected, views, findings)?,
                 _ => {}
             }
         }
@@ -92,7 +95,10 @@ impl Observer for Books<'_> {
         self.standings = Standings::of(std::mem::take(&mut self.goals), views)?;
         let mut paid = Spill::default();
         for row in std::mem::take(&mut self.bills).entries() {
-            let (seq, turn): Bill = codec::decode(&row?.1)?;
+            let (seq, mut turn): Bill = codec::decode(&row?.1)?;
+            if self.is_redated {
+                turn = views.ask(TurnView::new(&turn.goal, &turn.turn))?.unwrap_or(turn);
+            }
             self.figures.count(&turn);
             if let Some(sheet) = &mut self.sheet {
                 sheet.write(&turn)?;
@@ -120,8 +126,36 @@ impl<'a> Books<'a> {
             standings: Standings::default(),
             goals: Spill::default(),
             bills: Spill::default(),
+            is_redated: false,
             sheet: csv.map(Sheet::new).transpose()?,
         })
+    }
+
+    fn correct_clock(
+        &mut self,
+        seq: Seq,
+        corrected: &ClockCorrected,
+        views: &mut Views<'_>,
+        findings: &mut Findings,
+    ) -> Result<()> {
+        let ClockCorrected { from, to, first_redated, reason, .. } = corrected;
+        let redated = first_redated.map(|first| format!(", with the records from {first} on")).unwrap_or_default();
+        let message = format!("the time was set from {from} to {to}{redated}: {reason}");
+        findings.push(Finding::note("clock_corrected", message).at_seq(seq));
+        if first_redated.is_none() {
+            return Ok(());
+        }
+        self.is_redated = true;
+        self.spending.go_back(*to);
+        for balance in views.ask(BudgetsView::new())?.into_iter().flat_map(|list| list.budgets) {
+            self.spending.sample(*to, &balance);
+            if balance.overrun > 0 {
+                let overrun = amount(balance.overrun, &balance.unit);
+                let message = format!("at the corrected time, budget {} is {overrun} over its limit", balance.budget);
+                findings.push(Finding::note("overrun", message).at_seq(seq));
+            }
+        }
+        Ok(())
     }
 
     fn enter(

@@ -44,6 +44,15 @@ impl Spending {
             self.is_partial = true;
         }
     }
+
+    /// Draws at the corrected time what was sampled at a later one.
+    pub(super) fn go_back(&mut self, to: Time) {
+        for curve in self.budgets.values_mut() {
+            for point in curve.points.iter_mut().chain([&mut curve.last]) {
+                point.at = point.at.min(to);
+            }
+        }
+    }
 }
 
 impl Curve {

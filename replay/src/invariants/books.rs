@@ -4,6 +4,7 @@ use turnledger::prelude::{Event, TurnAdmitted};
 
 use super::budgets::Budgets;
 use super::check::{Check, Result};
+use super::clock;
 use super::completion::{self, Proposals};
 use super::goals::Goals;
 use super::runs::Runs;
@@ -28,6 +29,7 @@ impl Books {
         match event {
             Event::LedgerCreated(event) => runs.set_defaults(event),
             Event::PolicyChanged(event) => runs.change_policy(&event.change, goals, check)?,
+            Event::ClockCorrected(_) => clock::correct(check),
             Event::BudgetDefined(event) => budgets.define(event),
 
             Event::GoalOpened(event) => goals.open(event, budgets, check)?,

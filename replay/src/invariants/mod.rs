@@ -10,6 +10,7 @@ mod account;
 mod books;
 mod budgets;
 mod check;
+mod clock;
 mod completion;
 mod goals;
 mod runs;
@@ -18,10 +19,11 @@ mod todos;
 mod turns;
 
 use turnledger::internal::Spill;
-use turnledger::prelude::{BudgetBalance, Record, Seq, Time};
+use turnledger::prelude::{BudgetBalance, Event, Record, Seq, Time};
 
 use self::books::Books;
 use self::check::{Check, Result};
+use self::clock::Ceilings;
 use crate::finding::Findings;
 
 /// The second set of books. Give it every record in order, and then finish it.
@@ -33,12 +35,13 @@ pub(crate) struct Invariants {
     spill: Spill,
     seq: Seq,
     now: Time,
+    ceilings: Ceilings,
 }
 
 impl Invariants {
     /// Empty books, for the first record.
     pub(crate) fn new() -> Self {
-        Self { books: Books::default(), spill: Spill::default(), seq: 0, now: Time::MIN }
+        Self { books: Books::default(), spill: Spill::default(), seq: 0, now: Time::MIN, ceilings: Ceilings::default() }
     }
 
     /// Enters the next record, and reports each invariant that it breaks.
@@ -51,6 +54,24 @@ impl Invariants {
         }
         self.books.budgets.check_quoted_figures(&mut check);
         Ok(())
+    }
+
+    /// Empties the books if the next record sets the time back, and tells whether it does. Every record before it must
+    /// then be [entered again](Self::enter_again).
+    pub(crate) fn starts_over_at(&mut self, record: &Record) -> bool {
+        let goes_back = record.at < self.now && matches!(record.events(), [Event::ClockCorrected(_)]);
+        if goes_back {
+            let mut ceilings = std::mem::take(&mut self.ceilings);
+            ceilings.lower(record);
+            *self = Self { ceilings, ..Self::new() };
+        }
+        goes_back
+    }
+
+    /// Enters a record at its corrected time. It was judged at the time that it was given, and is not judged again.
+    pub(crate) fn enter_again(&mut self, mut record: Record) -> Result {
+        self.ceilings.redate(&mut record);
+        self.check(&record, &mut Findings::default())
     }
 
     /// Reports each of the ledger's balances, as of the latest record, that is not the sum of its debits.

@@ -1,7 +1,7 @@
 //! Asks the views after each record, and keeps only what changed.
 //!
 //! Only the Goals and the Turn that a record names are asked, so a trace grows in step with its journal,
-//! however many Goals are open.
+//! however many Goals are open. Only a record that sets the time back has every open Goal asked.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use turnledger::internal::Spill;
-use turnledger::prelude::{CardView, Entry, Event, GoalId, Hash, ResumeView, Seq, SettlementsView, TurnId, TurnView};
+use turnledger::prelude::{
+    CardView, Entry, Event, GoalId, GoalsView, Hash, ResumeView, Seq, SettlementsView, TurnId, TurnView,
+};
 
 use super::pacing::Pacing;
 use crate::audit::billed_turn;
@@ -103,6 +105,18 @@ impl<F: FnMut(Step) -> Result<()>> Tracer<F> {
         self.head
     }
 
+    fn step_open_goals(&mut self, views: &mut Views<'_>) -> Result<()> {
+        let mut page = GoalsView::new();
+        while let Some(list) = views.ask(page.clone())? {
+            for summary in &list.goals {
+                self.step(Some(&summary.goal), None, views)?;
+            }
+            let Some(after) = list.next_after else { break };
+            page.after = Some(after);
+        }
+        Ok(())
+    }
+
     fn step(&mut self, goal: Option<&GoalId>, turn: Option<TurnId>, views: &mut Views<'_>) -> Result<()> {
         let mut step = Step { seq: self.head.0, goal: goal.cloned(), turn, ..Step::default() };
         let before = self.memory.recall(&step)?;
@@ -134,6 +148,9 @@ impl<F: FnMut(Step) -> Result<()>> Observer for Tracer<F> {
         goals.retain(|goal| !self.pacing.rests(goal));
         for goal in goals {
             self.step(Some(goal), None, views)?;
+        }
+        if matches!(record.events(), [Event::ClockCorrected(corrected)] if corrected.first_redated.is_some()) {
+            self.step_open_goals(views)?;
         }
         match record.events().iter().find_map(billed_turn) {
             Some(TurnView { goal, turn, .. }) => self.step(Some(&goal), Some(turn), views),

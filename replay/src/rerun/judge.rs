@@ -128,6 +128,7 @@ fn describe(record: &Record, difference: &Difference) -> String {
     match difference {
         Difference::Invalid(invalid) => format!("its command is invalid: {invalid}"),
         Difference::TimeWentBack => "it is dated before an earlier record".into(),
+        Difference::TimeJumped => "it is dated 300 days or more after the record before, with no correction".into(),
         Difference::DueRecordMissing(at) => format!("the record that the ledger owed at {at} does not come first"),
         Difference::RulesWentBack(version) => {
             format!("it names older rules than version {version}, which came before it")

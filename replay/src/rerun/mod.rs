@@ -5,6 +5,7 @@
 //! allocated. Only a few batches are under way at a time, so memory does not follow the journal's length.
 
 mod judge;
+mod recall;
 mod views;
 
 use std::sync::mpsc::{Receiver, SyncSender, channel, sync_channel};
@@ -14,6 +15,7 @@ use turnledger::internal::Rebuild;
 use turnledger::prelude::{BudgetsView, Entry};
 
 use self::judge::Judge;
+use self::recall::Recall;
 pub(crate) use self::views::Views;
 use crate::error::{Error, Result};
 use crate::finding::{Finding, Findings};
@@ -87,6 +89,7 @@ pub(crate) fn replay_with(source: &Opened, observer: &mut impl Observer) -> Resu
 
 fn read(source: &Opened, send: &SyncSender<Vec<Entry>>, used: &Receiver<Vec<Entry>>) -> Result<(Report, Invariants)> {
     let mut invariants = Invariants::new();
+    let mut recall = Recall::of(&source.medium);
     let mut batch = Vec::new();
     let mut batch_bytes = 0;
     let mut undecodable = None;
@@ -101,6 +104,10 @@ fn read(source: &Opened, send: &SyncSender<Vec<Entry>>, used: &Receiver<Vec<Entr
         let seq = link.seq;
         match link.entry() {
             Ok(entry) => {
+                recall.note(&entry.record)?;
+                if invariants.starts_over_at(&entry.record) {
+                    recall.each(seq - 1, |record| Ok(invariants.enter_again(record)?))?;
+                }
                 invariants.check(&entry.record, findings)?;
                 batch.push(entry);
             }

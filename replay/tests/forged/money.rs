@@ -106,3 +106,20 @@ fn a_budget_that_is_not_the_sum_of_its_debits() {
     let refused = paid_turn().refused(AGENT, admit("t2", 41)).forge();
     refused.replacing("turn.settled", r#""tokens":60"#, r#""tokens":6"#).trips("budget_mismatch", "t2");
 }
+
+#[test]
+fn a_correction_of_the_clock_needs_an_owner_and_frees_no_budget() {
+    let daily = BudgetSet::new("b", "turns", 1_u64).resets(Period::Day);
+    let journal = Story::new()
+        .then(OWNER, daily.all_goals(true))
+        .at("1970-01-09T00:00:00Z")
+        .then(AGENT, TurnAdmit::new("g").turn("t1"))
+        .then(AGENT, TurnWriteback::new("g", "t1", TurnOutcome::Progress).usage([("tokens", 1)]))
+        .at("1970-01-01T00:00:00Z")
+        .then(OWNER, ClockCorrect::new("It was fast").to(Time::EPOCH))
+        .at("1970-01-02T00:00:00Z")
+        .then(AGENT, TurnAdmit::new("g").turn("t2"))
+        .forge();
+    journal.clone().replacing("clock.correct", OWNER, HOST).trips("clock_set_without_owner", "clock.correct");
+    journal.replacing("\"t2\"", "1970-01-02", "1970-01-01").trips("over_reserved", "\"t2\"");
+}

@@ -74,6 +74,10 @@ fn each_takes_more_commands_and_still_knows_its_keys() -> Result<()> {
             let Submission { by, key, command, .. } = record.submission?;
             Some((command.by(by).key(key?), hash))
         });
+        // One is on the machine's clock, and by now it may have lain idle for longer than a clock is believed.
+        if ledger.preview(Tick::new().by("owner:me"))?.is_err() {
+            ledger.send(ClockCorrect::new("It lay idle").by("owner:me"))?.accepted()?;
+        }
         let (command, hash) = keyed.expect("some command has a key");
         assert_eq!(ledger.send(command)?.hash, hash);
         ledger.send(GoalOpen::new("new", "Go on").by("owner:me"))?.accepted()?;

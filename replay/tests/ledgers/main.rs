@@ -2,6 +2,7 @@
 
 mod anchoring;
 mod auditing;
+mod correcting;
 mod regressions;
 mod replaying;
 mod verifying;

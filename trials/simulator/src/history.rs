@@ -27,6 +27,10 @@ struct History<'a> {
     generator: Generator,
     clock: Clock,
     now: Time,
+    /// How far ahead of `now` the clocks are.
+    lead: Span,
+    /// Whether the clocks have been put right, and the ledgers not yet.
+    awaits_correction: bool,
     troubled: Ledger,
     twin: Ledger,
     /// The disks come after the ledgers, which must close first.
@@ -58,6 +62,9 @@ impl<'a> History<'a> {
         let twin_disk = Disk::new(clock)?;
         Ok(Self {
             now: generator.beginning(),
+            lead: Span::ZERO,
+            // A disk's ledger dates from 1970.
+            awaits_correction: clock == Clock::System,
             troubled: troubled_disk.open(eviction)?,
             twin: twin_disk.open(Eviction::Nothing)?,
             is_doomed: false,
@@ -96,7 +103,14 @@ impl<'a> History<'a> {
         let loses_reply = self.dice.chance(2);
         let at = self.set_clocks();
         let size = if self.dice.chance(if self.is_doomed { 50 } else { 8 }) { 2 + self.dice.below(6) } else { 1 };
-        let (requests, repeats): (Vec<_>, Vec<_>) = (0..size).map(|_| self.request(at, loses_reply)).unzip();
+        // A correction goes alone, or a command that met a jump before it would be recorded only when sent again.
+        let (requests, repeats): (Vec<_>, Vec<_>) =
+            if self.dice.below(if self.awaits_correction { 5 } else { 400 }) == 0 {
+                self.awaits_correction = false;
+                (vec![self.correction(at)], vec![None])
+            } else {
+                (0..size).map(|_| self.request(at, loses_reply)).unzip()
+            };
 
         let expected = self.twin.apply(requests.clone())?;
         let (mut replies, mut is_resent) = self.deliver(&requests)?;
@@ -115,15 +129,30 @@ impl<'a> History<'a> {
         Ok(())
     }
 
-    /// Lets time pass, or sets it back. Returns the `at` for commands, if the clock is manual.
+    /// Lets time pass, and has the clocks go wrong or come right. Returns the `at` for commands, if the clock is manual.
     fn set_clocks(&mut self) -> Option<Time> {
         self.now = self.generator.later(self.now);
+        if self.lead == Span::ZERO && self.dice.below(150) == 0 {
+            self.lead = self.dice.pick(&[Span::minutes(10), Span::days(1), Span::days(40), Span::days(400)]);
+        } else if self.lead != Span::ZERO && self.dice.chance(6) {
+            self.lead = Span::ZERO;
+            self.awaits_correction = true;
+        }
         let back = self.dice.maybe(2, || self.dice.pick(&[1, 60_000, 86_400_000]));
         self.tally.clock_jumps += u64::from(back.is_some());
-        let shown = Time::from_millis(self.now.millis() - back.unwrap_or(0));
+        let shown = Time::from_millis(self.now.millis() - back.unwrap_or(0)) + self.lead;
         self.troubled_disk.set_time(shown);
         self.twin_disk.set_time(shown);
         (self.clock == Clock::Manual).then_some(shown)
+    }
+
+    /// Sets the ledger's time to what the clocks show, which may be wrong too.
+    fn correction(&self, to: Option<Time>) -> Request {
+        let mut correct = ClockCorrect::new("The clock was wrong");
+        correct.to = to;
+        let key = Some(format!("{:x}", self.dice.roll()).into());
+        let submission = Submission { by: "owner:olga".into(), key, request: None, command: correct.into() };
+        Request::Command(Order { submission, at: None, preview: false })
     }
 
     /// Mostly a new command. If it is a retry, also the record that must answer it.

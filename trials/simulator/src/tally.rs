@@ -20,6 +20,10 @@ pub struct Tally {
     pub lost_replies: u64,
     /// Times that the clock was set back.
     pub clock_jumps: u64,
+    /// Commands that were refused as the clock had jumped.
+    pub jumps_refused: u64,
+    /// Records that a correction of the clock redated.
+    pub redated: u64,
     /// Commits that failed and kept no record.
     pub failed_commits: u64,
     /// Commits that failed and kept some or all of their records.
@@ -42,7 +46,11 @@ impl Tally {
         self.refusals.extend(reply.code());
         match reply {
             Reply::Receipt(Receipt { replayed: true, .. }) => self.replayed += 1,
-            Reply::Receipt(Receipt { result: Ok(_), .. }) => {
+            Reply::Unrecorded(_) => self.jumps_refused += 1,
+            Reply::Receipt(Receipt { result: Ok(result), .. }) => {
+                if let Output::ClockCorrect(correction) = result {
+                    self.redated += correction.redated;
+                }
                 self.accepted += 1;
                 self.accepted_ops.insert(command.op());
             }
@@ -51,8 +59,8 @@ impl Tally {
     }
 
     /// Each count, with its name.
-    pub fn counts(&self) -> [(&'static str, u64); 11] {
-        [
+    pub fn counts(&self) -> Vec<(&'static str, u64)> {
+        vec![
             ("histories", self.histories),
             ("commands", self.commands),
             ("accepted", self.accepted),
@@ -60,6 +68,8 @@ impl Tally {
             ("followed by evicting everything", self.evictions),
             ("lost replies", self.lost_replies),
             ("clocks set back", self.clock_jumps),
+            ("refused as the clock had jumped", self.jumps_refused),
+            ("records redated", self.redated),
             ("failed commits", self.failed_commits),
             ("torn commits", self.torn_commits),
             ("restarts", self.restarts),

@@ -11,6 +11,7 @@ pub(super) fn after(options: &Options, command: Option<&Command>, refusal: &Refu
     let show = |view| options.command_line(["show", view]);
     let help = || options.command_line(command.map_or("help", Command::op).split('.')).word("--help");
     match (refusal, command.and_then(Command::goal)) {
+        (Refusal::ClockJump { .. }, _) => correct_clock(options),
         (Refusal::BudgetTermsFixed { budget, .. }, _) => show("budget").flag("budget", budget),
         (Refusal::ReserveRequired { unit, .. }, _) => CommandLine::new().flag("reserve", &format!("{unit}=AMOUNT")),
         (
@@ -36,4 +37,9 @@ pub(super) fn after(options: &Options, command: Option<&Command>, refusal: &Refu
         ) => show("turn").flag("goal", goal).flag("turn", turn),
         (_, Some(goal)) => options.command_line(["status"]).operand(goal),
     }
+}
+
+/// The command that sets the ledger's time to the clock's.
+pub(crate) fn correct_clock(options: &Options) -> CommandLine {
+    options.command_line(["clock", "correct"]).flag("reason", "TEXT")
 }

@@ -7,6 +7,7 @@ mod reply;
 pub(crate) mod time;
 pub(crate) mod value;
 
+pub(crate) use hints::correct_clock;
 pub(crate) use reply::reply;
 pub(crate) use turnledger::wording::amounts;
 

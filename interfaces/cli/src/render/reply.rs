@@ -39,7 +39,7 @@ fn describe(options: &Options, request: Option<&Request>, reply: &Reply) -> Page
     match reply {
         Reply::Receipt(Receipt { result: Err(refusal), seq, .. }) => refuse(refusal, format!(", #{seq}")),
         Reply::Preview { outcome: Outcome::Refused(refusal), .. } => refuse(refusal, ", preview".into()),
-        Reply::View(Err(refusal)) => refuse(refusal, String::new()),
+        Reply::View(Err(refusal)) | Reply::Unrecorded(refusal) => refuse(refusal, String::new()),
         Reply::Receipt(Receipt { result: Ok(result), seq, replayed, .. }) => {
             let note = if *replayed { ", sent before: nothing new was written" } else { "" };
             page.labelled(GOOD, "ok:", format!("{op} [#{seq}{note}]"));

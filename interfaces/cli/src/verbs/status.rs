@@ -63,13 +63,15 @@ impl Status {
             };
             options.answer(&Answered::with(&overview), |page| self.describe(page, options, &overview))?;
         }
-        warn_if_ahead(&ledger)?;
+        warn_of_clock(options, &ledger)?;
         Ok(Exit::Done)
     }
 
     fn describe(&self, page: &mut Page, options: &Options, overview: &Overview) {
         let Overview { needs_owner, goals: GoalList { goals, next_after, .. }, budgets } = overview;
-        let need = |it: &OwnerItem| vec![it.goal.to_string(), it.title.clone(), shorten(&it.text, 200)];
+        let need = |it: &OwnerItem| {
+            vec![it.goal.as_deref().unwrap_or("all Goals").to_owned(), it.title.clone(), shorten(&it.text, 200)]
+        };
         let goal = |it: &GoalSummary| {
             let (unfinished, delivered) = (it.unfinished.to_string(), it.delivered.to_string());
             vec![it.goal.to_string(), it.status.to_string(), unfinished, delivered, shorten(&it.objective, 70)]
@@ -99,8 +101,8 @@ impl Status {
             let rows: Vec<_> = budgets.iter().map(budget_row).collect();
             page.gap().styled(STRONG, "Budgets").beside(PLAIN, "", 2, |page| _ = page.table(&headings, &rows));
         }
-        if let Some(first) = needs_owner.first() {
-            page.gap().hint("A Goal's card says what to do:", &options.command_line(["status"]).operand(&first.goal));
+        if let Some(goal) = needs_owner.iter().find_map(|need| need.goal.as_ref()) {
+            page.gap().hint("A Goal's card says what to do:", &options.command_line(["status"]).operand(goal));
         }
     }
 }
@@ -112,16 +114,28 @@ fn budget_row(it: &BudgetBalance) -> Vec<String> {
     row
 }
 
-/// A ledger's time never goes back, so after one wrong reading of a clock it stands still.
-fn warn_if_ahead(ledger: &Ledger) -> Result<()> {
+/// One wrong reading of a clock has a ledger's time stand still, and a jump has it refuse all new work.
+fn warn_of_clock(options: &Options, ledger: &Ledger) -> Result<()> {
     let latest = ledger.entry(ledger.head()?.seq)?.record.at;
     let machine = Time::EPOCH + SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().into();
-    if latest > machine + CLOCK_SLACK {
-        let warning = format!(
-            "The ledger's time, {} UTC, is ahead of this machine's. No deadline passes until the clock catches up.",
-            time::stamp(latest)
-        );
-        Page::new().labelled(WARNING, "warning:", warning).eprint();
+    let is_manual = ledger.journal().origin()?.clock == Clock::Manual;
+    let stamp = time::stamp(latest);
+    let warning = if latest > machine + CLOCK_SLACK {
+        format!(
+            "The ledger's time, {stamp} UTC, is ahead of this machine's. No deadline passes until the clock catches up."
+        )
+    } else if !is_manual && machine.since(latest) >= CLOCK_JUMP {
+        format!(
+            "This machine's clock is 300 days or more past the latest record, of {stamp} UTC. No new work is taken."
+        )
+    } else {
+        return Ok(());
+    };
+    let mut page = Page::new();
+    page.labelled(WARNING, "warning:", warning);
+    if !is_manual {
+        page.hint("If the clock is right, set the ledger's time to it:", &render::correct_clock(options));
     }
+    page.eprint();
     Ok(())
 }

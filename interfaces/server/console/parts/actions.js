@@ -46,6 +46,18 @@ export function stop(goal) {
   ask(`Stop ${goal} for good?`, body, { label: "Stop", tone: "danger", command });
 }
 
+export function correctClock() {
+  const body = [
+    h("p", "This sets the ledger's time to its clock's, so check that the clock is right."),
+    h("p", "Records with a later date then count as written now."),
+    field("Reason", "reason", { required: true }),
+  ];
+  ask("Correct the ledger's time?", body, {
+    label: "Correct",
+    command: (form) => ({ op: "clock.correct", reason: form.get("reason") }),
+  });
+}
+
 /**
  * Resume or Continue, whichever the view `resume` offers, or no button.
  * @param {Views["resume"]["result"] | undefined} offer

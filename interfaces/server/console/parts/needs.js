@@ -4,7 +4,7 @@ import { batch } from "../api.js";
 import { h } from "../dom.js";
 import { chosen } from "../place.js";
 import { count, number } from "../words.js";
-import { button, complete, goOnButton, reject, reopen, review, setLimit } from "./actions.js";
+import { button, complete, correctClock, goOnButton, reject, reopen, review, setLimit } from "./actions.js";
 import { chip, goalLink, more, nothing, panel, pill, shown } from "./frame.js";
 
 /** @import { Views } from "../ledger" */
@@ -13,6 +13,7 @@ import { chip, goalLink, more, nothing, panel, pill, shown } from "./frame.js";
 
 /** The order of the list: what stops work comes before what does not. */
 const KINDS = {
+  clock: "Clock",
   budget: "Budgets",
   hold: "Holds",
   gate: "Gates",
@@ -22,7 +23,15 @@ const KINDS = {
   notice: "Actions",
 };
 /** @type {Partial<Record<Need["kind"], string>>} */
-const TONES = { budget: "bad", hold: "bad", run: "bad", gate: "warning", broken_wait: "warning", proposal: "accent" };
+const TONES = {
+  clock: "bad",
+  budget: "bad",
+  hold: "bad",
+  run: "bad",
+  gate: "warning",
+  broken_wait: "warning",
+  proposal: "accent",
+};
 const AT_FIRST = 6;
 
 /** @param {Need[]} needs @param {Scene} scene */
@@ -40,17 +49,17 @@ export async function needsPanel(needs, scene) {
     chip("need", "all", !only, "All"),
     kinds.map((it) => chip("need", it.kind, it === only, it.label, it.own.length)),
   ];
-  const stopped = listed
-    .map(([need]) => need)
-    .filter(({ kind }) => scene.mayAct && (kind === "hold" || kind === "run"));
-  const replies = await batch(stopped.map(({ goal }) => ({ view: "resume", goal })));
-  const offers = new Map(stopped.map(({ goal }, index) => [goal, replies[index].result]));
+  const stopped = listed.flatMap(([{ kind, goal }]) =>
+    goal && scene.mayAct && (kind === "hold" || kind === "run") ? [goal] : [],
+  );
+  const replies = await batch(stopped.map((goal) => ({ view: "resume", goal })));
+  const offers = new Map(stopped.map((goal, index) => [goal, replies[index].result]));
   const rows = listed.map(([need, ...alike]) => {
     const where = [
-      goalLink(need.goal),
+      need.goal && goalLink(need.goal),
       alike.length > 0 && h("span.faint", `and ${count(alike.length, "other Goal")}`),
     ];
-    return needRow(need, where, scene, offers.get(need.goal));
+    return needRow(need, where, scene, offers.get(need.goal ?? ""));
   });
   return panel(
     "Needs you",
@@ -79,6 +88,7 @@ export function needRow(need, where, scene, offer) {
 
 /** @param {Need} need @param {Scene} scene @param {Views["resume"]["result"]} [offer] */
 function buttons({ goal, kind, id }, scene, offer) {
+  if (!goal) return scene.mayAct ? button("Correct the time", correctClock, "primary") : null;
   if (kind === "proposal") return button("Review", () => review(goal, id, scene), "primary");
   if (!scene.mayAct) return null;
   if (kind === "gate")

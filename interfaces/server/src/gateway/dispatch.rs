@@ -203,7 +203,7 @@ impl<'a> Dispatch<'a> {
         let preview = Request::Command(Order { preview: true, ..order.clone() });
         let Some(mut reply) = self.link.apply(vec![preview]).await?.pop() else { return Ok(Some(no_reply())) };
         if !matches!(reply, Reply::Preview { .. }) {
-            // It is invalid, or an earlier record answers it.
+            // Sending it would store nothing either.
             return Ok(Some(Ok(reply)));
         }
         self.caller.scope.redact_reply(&mut reply);

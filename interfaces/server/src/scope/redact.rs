@@ -21,7 +21,7 @@ impl Scope {
                 }
             }
             Reply::Preview { outcome, .. } => self.redact_outcome(outcome),
-            Reply::View(_) | Reply::Invalid(_) => {}
+            Reply::View(_) | Reply::Invalid(_) | Reply::Unrecorded(_) => {}
         }
     }
 

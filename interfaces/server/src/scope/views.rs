@@ -190,7 +190,8 @@ impl Reader<'_> {
             for list in [&mut agenda.runnable, &mut agenda.audits, &mut agenda.measurements] {
                 list.retain(|item| self.scope.has(&item.goal));
             }
-            agenda.needs_owner.retain(|item| self.scope.has(&item.goal));
+            // A wrong clock names no Goal, and stops them all.
+            agenda.needs_owner.retain(|item| item.goal.as_ref().is_none_or(|goal| self.scope.has(goal)));
             Ok(agenda)
         };
         let mut agenda = own_at(self.now)?;

@@ -36,6 +36,8 @@ pub(crate) struct FileMeta {
     pub(super) level: u32,
     /// The highest stamp that any of its entries was written with.
     pub(super) stamp: i64,
+    /// Entries of a later version are as good as gone, and the next merge drops them.
+    rewound_to: Option<u64>,
     pub(super) entries: u64,
     filter: Extent,
     directory: Extent,
@@ -44,6 +46,16 @@ pub(crate) struct FileMeta {
 impl FileMeta {
     pub(crate) fn name(&self) -> String {
         format!("run-{:016x}", self.id)
+    }
+
+    /// Takes back the entries that came after this version, which was written with this stamp.
+    pub(crate) fn rewind(&mut self, version: u64, stamp: i64) {
+        self.rewound_to = Some(self.ceiling().min(version));
+        self.stamp = self.stamp.min(stamp);
+    }
+
+    fn ceiling(&self) -> u64 {
+        self.rewound_to.unwrap_or(u64::MAX)
     }
 }
 
@@ -83,7 +95,7 @@ impl SortedFile {
         let block = self.block(self.directory()?.block_of(key))?.unwrap_or_default();
         let mut rest = &block[..];
         while let Some(entry) = Entry::parse(rest) {
-            if entry.key == key && entry.version <= ceiling {
+            if entry.key == key && entry.version <= ceiling.min(self.meta.ceiling()) {
                 return Ok(Some(entry.value.into()));
             }
             rest = &rest[entry.bytes()..];
@@ -148,6 +160,15 @@ impl Cursor {
     }
 
     pub(super) fn advance(&mut self) -> Result<()> {
+        let ceiling = self.rest.as_ref().map_or(u64::MAX, |(file, _)| file.meta.ceiling());
+        self.step()?;
+        while self.entry().is_some_and(|entry| entry.version > ceiling) {
+            self.step()?;
+        }
+        Ok(())
+    }
+
+    fn step(&mut self) -> Result<()> {
         self.offset += self.entry().map_or(0, |entry| entry.bytes());
         if self.offset == self.block.len()
             && let Some((file, next)) = &mut self.rest

@@ -9,9 +9,9 @@
 //! A [`Map`] takes each `put` in a [`Memtable`]. Its owner freezes that from time to time, and has a [`FileSet`] write
 //! it as one immutable, sorted file. A few files of one level are merged into one of the next, so the number of files
 //! grows only with the logarithm of the data. A read asks the newest first: both memtables, and then each file whose
-//! Bloom filter may hold the key. Nothing is ever deleted.
+//! Bloom filter may hold the key. No key is ever deleted.
 //!
-//! Whoever writes a file gives it two numbers, which must never go down:
+//! Whoever writes a file gives it two numbers, which must never go down, unless all files are [rewound](FileMeta::rewind):
 //!
 //! - Its entries' **version**. A lasting set keeps every version through its merges, so [`FileSet::map_at`] gives the
 //!   map as it was at any of them.

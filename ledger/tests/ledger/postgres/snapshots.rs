@@ -7,6 +7,7 @@ use turnledger::prelude::*;
 
 use super::server::Server;
 use crate::caches::{check, long_history};
+use crate::clock::{check_corrected, long_wrong_history};
 use crate::common::{paid_turn, with_a_budget};
 
 /// The shared snapshot is of the state that a replay reaches at that record. Gives the record.
@@ -89,5 +90,24 @@ fn a_shared_cache_that_is_damaged_or_deleted_is_rebuilt_and_published_again() ->
         }
         assert_eq!(replay_to_the_snapshot(&place)?, 1203, "{statement}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_correction_of_the_clock_reaches_hosts_that_are_open_asleep_or_new() -> Result<()> {
+    let server = need!(Server::shared());
+    let place = server.place();
+    let sleeper = Ledger::init_with_clock(&place, Clock::Manual)?;
+    let wrong = long_wrong_history(|| Ledger::open(&place))?;
+    let watcher = Ledger::open(&place)?;
+    assert_eq!(watcher.view(BudgetView::new("b"))?.spent, 2100);
+
+    let to = Time::EPOCH + Span::days(2);
+    Ledger::open(&place)?.send(ClockCorrect::new("Fast").to(to).by("owner:o"))?.accepted()?;
+    assert_eq!(watcher.send(Tick::new().by("owner:o"))?.at, to);
+    for host in [watcher, sleeper, Ledger::open(&place)?] {
+        check_corrected(&host, wrong)?;
+    }
+    assert!(replay_to_the_snapshot(&place)? > wrong);
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, ensure};
 use turnledger::prelude::*;
 
-use crate::walk::for_walks;
+use crate::walk::{OWNER, for_walks};
 
 #[test]
 fn every_record_survives_its_json_with_the_same_bytes() -> Result<()> {
@@ -14,6 +14,7 @@ fn every_record_survives_its_json_with_the_same_bytes() -> Result<()> {
         for _ in 0..200 {
             walk.step()?;
         }
+        walk.ledger.send(ClockCorrect::new("It was fast").to(walk.generator.beginning()).by(OWNER))?.accepted()?;
         for seq in 1..=walk.ledger.head()?.seq {
             let entry = walk.ledger.entry(seq)?;
             let json = serde_json::to_string(&entry)?;

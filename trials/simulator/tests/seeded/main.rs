@@ -1,6 +1,7 @@
 //! Properties that hold after any commands, and a brief run of the simulator. A failure names its seed.
 
 mod cards;
+mod clock;
 mod export;
 mod scheduler;
 mod simulation;

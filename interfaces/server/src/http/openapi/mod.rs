@@ -56,7 +56,8 @@ fn commands() -> Value {
     let summary = "Decides and records one command, and answers once it is durable.";
     let mut operation = operation("send", summary, [key], as_json(named("Receipt")));
     operation["requestBody"] = json!({ "required": true, "content": as_json(named("Command")) });
-    let conflict = "Refused, with the receipt; or a replayed permission that is no longer `live`.";
+    let conflict =
+        "Refused, with the receipt unless it is `clock_jump`; or a replayed permission that is no longer `live`.";
     let refused = json!({ "anyOf": [named("Refused"), named("Receipt")] });
     operation["responses"]["409"] = json!({ "description": conflict, "content": as_json(refused) });
     operation
