@@ -5,5 +5,5 @@ export default [
   { ignores: [".venv"] },
   js.configs.recommended,
   { files: ["console/**"], languageOptions: { globals: globals.browser } },
-  { files: ["tests/**"], languageOptions: { globals: { ...globals.node, document: "readonly" } } },
+  { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

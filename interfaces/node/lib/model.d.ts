@@ -1085,6 +1085,10 @@ export interface CardWords {
   spent: Array<Sentence>;
   /** What awaits someone, beside the next step. */
   also: Array<Sentence>;
+  /** What else would follow from resuming it. */
+  on_resume: Array<Sentence>;
+  /** What else would follow from confirming an amendment. */
+  on_amendment: Array<Sentence>;
 }
 
 /** One field that is not as the baseline has it. */
@@ -1911,6 +1915,8 @@ export interface GoalSummary {
 export interface GoalsView {
   /** List closed Goals too. */
   closed?: boolean | undefined;
+  /** Only Goals with each of these words in their id or objective, in any order or case. */
+  search?: string | undefined;
   /** The `next_after` of the page before. */
   after?: number | bigint | undefined;
   /** How many to list, up to 10,000. 100 unless given. */

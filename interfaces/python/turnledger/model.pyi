@@ -731,6 +731,10 @@ class CardWords:
     """What it has cost."""
     also: list[Sentence]
     """What awaits someone, beside the next step."""
+    on_resume: list[Sentence]
+    """What else would follow from resuming it."""
+    on_amendment: list[Sentence]
+    """What else would follow from confirming an amendment."""
 
 @dataclass
 class Change:
@@ -1392,6 +1396,8 @@ class GoalsView(View[GoalList]):
     _: KW_ONLY
     closed: bool | None = None
     """List closed Goals too."""
+    search: str | None = None
+    """Only Goals with each of these words in their id or objective, in any order or case."""
     after: int | None = None
     """The `next_after` of the page before."""
     limit: int | None = None

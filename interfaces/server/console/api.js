@@ -3,21 +3,29 @@
 /** @import { Views } from "./ledger" */
 /** @import { Sentence } from "./words.js" */
 /** @typedef {{ op: string } & Record<string, unknown>} Command */
-/** @typedef {{ code: string, message: string, next: string }} Refusal */
-/** @typedef {{ seq: number, at: string, hash: string, by?: string, refusal?: Refusal, words: Sentence[] }} Entry */
+/** @typedef {{ code: string, message: string, next: string, field?: string }} Refusal */
+/** @typedef {{ type: string, turn?: string, settlement?: string }} Event */
+/**
+ * @typedef {{ seq: number, at: string, hash: string, by?: string, refusal?: Refusal, events?: Event[], words: Sentence[] }}
+ * Entry
+ */
 
 const STORED = "turnledger-token";
 /** The most views that a batch may hold, and the most records that one request may ask for. */
 const [BATCH, RECORDS] = [32, 100];
 
+/** In seconds: how long the server is asked to wait for a record, how late its answer may be, and the most for any other. */
+const [POLL, LATE, PATIENCE] = [5, 5, 60];
+
 const NO_ANSWER = { code: "unavailable", message: "The server does not answer.", next: "Trying again is safe." };
 
 export class Refused extends Error {
   /** @param {Refusal} refusal */
-  constructor({ code, message, next }) {
+  constructor({ code, message, next, field }) {
     super(message);
     this.code = code;
     this.next = next;
+    this.field = field;
   }
 }
 
@@ -30,7 +38,7 @@ export function hasToken() {
 }
 
 /**
- * A link's token dies with the server, so every tab may share it.
+ * A link's token lasts half a day, so every tab may share it.
  * @param {string} link
  */
 export async function signInWithLink(link) {
@@ -53,13 +61,17 @@ export async function signInWithToken(pasted) {
 export async function signOut() {
   const session = localStorage.getItem(STORED);
   for (const storage of [sessionStorage, localStorage]) storage.removeItem(STORED);
-  // A session that the server does not know, or whose server is gone, has ended already.
+  // A session that the server does not know has ended already. One that it cannot be told of ends by itself.
   if (session) await call("console/sign-out", { method: "POST" }, session).catch(() => {});
 }
 
 /** @param {string} path @param {RequestInit} init @returns {Promise<any>} */
 async function call(path, init = {}, secret = token()) {
-  const asked = fetch(path, { ...init, headers: { authorization: `Bearer ${secret}` } });
+  const asked = fetch(path, {
+    signal: AbortSignal.timeout(PATIENCE * 1000),
+    ...init,
+    headers: { authorization: `Bearer ${secret}` },
+  });
   const reply = await asked.then((response) => response.json()).catch(() => ({ refusal: NO_ANSWER }));
   if (reply.refusal) throw new Refused(reply.refusal);
   return reply;
@@ -76,15 +88,19 @@ export async function whoami() {
  * @returns {Promise<Views[Name]["result"]>}
  */
 export async function view(name, fields, asOf = null) {
-  const given = Object.entries({ ...fields, as_of: asOf }).filter(([, value]) => value != null);
-  return (await call(`v1/views/${name}?${new URLSearchParams(given.map(([field, value]) => [field, String(value)]))}`))
-    .result;
+  const query = new URLSearchParams();
+  for (const [field, value] of Object.entries({ ...fields, as_of: asOf })) {
+    // A list is a repeated parameter, and a map is JSON.
+    for (const item of [value ?? []].flat())
+      query.append(field, typeof item === "string" ? item : JSON.stringify(item));
+  }
+  return (await call(`v1/views/${name}?${query}`)).result;
 }
 
 /**
  * Replies, refusals too.
  * @param {object[]} requests
- * @returns {Promise<{ ok: boolean, result: any }[]>}
+ * @returns {Promise<{ ok: boolean, result: any, refusal?: Refusal }[]>}
  */
 export async function batch(requests) {
   return inPieces(requests, BATCH, (piece) => call("v1/batch", { method: "POST", body: JSON.stringify(piece) }));
@@ -96,32 +112,35 @@ export function send(command) {
 }
 
 /**
- * The latest `seq`, once it is past `after` or ten seconds have gone.
+ * The latest `seq`, once it is past `after` or a few seconds have gone.
  * @param {number} after
  * @param {AbortSignal} [signal]
  */
 export async function head(after, signal) {
-  return /** @type {number} */ ((await call(`v1/head?after=${after}&timeout=10s`, { signal })).result.seq);
+  const signals = [AbortSignal.timeout((POLL + LATE) * 1000), ...(signal ? [signal] : [])];
+  const { result } = await call(`v1/head?after=${after}&timeout=${POLL}s`, { signal: AbortSignal.any(signals) });
+  return /** @type {number} */ (result.seq);
 }
 
 /**
- * A record never changes, so those that are on the page are kept.
+ * Records that were read lately. They are not kept for long, since their text may be erased.
  * @type {Map<number, Entry>}
  */
-const known = new Map();
+let known = new Map();
+setInterval(() => (known = new Map()), 15_000);
 
 /** @param {number[]} wanted @returns {Promise<Entry[]>} */
 export async function records(wanted) {
-  if (known.size > 2 * wanted.length + 1000) known.clear();
+  const entries = known;
   const read = async (/** @type {number[]} */ piece) =>
     (await call(`v1/records?words=true&seq=${piece.join("&seq=")}`)).result;
   for (const entry of await inPieces(
-    wanted.filter((seq) => !known.has(seq)),
+    wanted.filter((seq) => !entries.has(seq)),
     RECORDS,
     read,
   ))
-    known.set(entry.seq, entry);
-  return wanted.flatMap((seq) => known.get(seq) ?? []);
+    entries.set(entry.seq, entry);
+  return wanted.flatMap((seq) => entries.get(seq) ?? []);
 }
 
 /**

@@ -77,8 +77,28 @@ function update(live, fresh) {
     if (name !== "open" && !fresh.hasAttribute(name)) live.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (live.getAttribute(name) !== value) live.setAttribute(name, value);
   for (const name of HANDLERS) Reflect.set(live, name, Reflect.get(fresh, name));
-  if (live instanceof HTMLInputElement && (live.type === "range" || live !== document.activeElement)) {
-    live.value = fresh.getAttribute("value") ?? "";
+  // A field that is given no value keeps what was typed, and an output what it said of that.
+  const value = fresh.getAttribute("value");
+  if (
+    live instanceof HTMLInputElement &&
+    value !== null &&
+    (live.type === "range" || live !== document.activeElement)
+  ) {
+    live.value = value;
   }
-  patch(live, fresh);
+  if (!(live instanceof HTMLOutputElement)) patch(live, fresh);
+}
+
+/** Returns what brings the focus back if it is lost: to where it is now, or else to what is left around that. */
+export function rememberFocus() {
+  /** @type {HTMLElement[]} */
+  const places = [];
+  for (let place = document.activeElement; place instanceof HTMLElement; place = place.parentElement)
+    places.push(place);
+  return () => {
+    for (const place of places) {
+      if (document.activeElement !== document.body) return;
+      place.focus({ preventScroll: true });
+    }
+  };
 }

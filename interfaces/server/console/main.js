@@ -3,12 +3,12 @@
 // The console holds no rules and folds no events. All that it shows is the answer to a view.
 
 import * as api from "./api.js";
-import { h, patch } from "./dom.js";
+import { h, patch, rememberFocus } from "./dom.js";
 import { goalPage } from "./pages/goal.js";
 import { overviewPage } from "./pages/overview.js";
 import { signInPage } from "./pages/sign-in.js";
 import { header, scrubber } from "./parts/frame.js";
-import { address, here, refresh } from "./place.js";
+import { address, here, pageKey, refresh } from "./place.js";
 
 /** @import { Scene } from "./parts/frame.js" */
 
@@ -16,9 +16,45 @@ const app = /** @type {HTMLElement} */ (document.getElementById("app"));
 /** Ends the present wait. */
 let interruption = new AbortController();
 
+/** Reading a page may take this many milliseconds before the one on the screen stops passing for live. */
+const SLOW = 8000;
+/**
+ * Where the reader was on each page that they left.
+ * @type {Map<string, { top: number, link: string | null }>}
+ */
+const left = new Map();
+let shownPage = pageKey();
+
 /** @param {...import("./dom.js").Child} children */
 function draw(...children) {
+  const restoreFocus = rememberFocus();
   patch(app, h("div", children));
+  restoreFocus();
+}
+
+/**
+ * Draws a page. A new one starts at its top, and one that the reader comes back to is as they left it.
+ * @param {Scene} scene
+ * @param {...import("./dom.js").Child} children
+ */
+function show(scene, ...children) {
+  const key = pageKey(scene);
+  const isBack = history.state !== null || scene.page === "overview";
+  if (history.state === null) history.replaceState("seen", "");
+  if (key === shownPage) return draw(children);
+  left.set(shownPage, { top: scrollY, link: document.activeElement?.getAttribute("href") ?? null });
+  shownPage = key;
+  draw(children);
+  const { top, link } = (isBack && left.get(key)) || { top: 0, link: null };
+  const links = [...app.querySelectorAll("a")].filter((it) => it.getAttribute("href") === link);
+  scrollTo(0, top);
+  const inSight = links.find((it) => it.getBoundingClientRect().top >= 0);
+  (inSight ?? app.querySelector("h1"))?.focus({ preventScroll: true });
+}
+
+/** @param {string} why */
+function doubt(why) {
+  app.dataset.stale = `${why} This page may be out of date.`;
 }
 
 /** @param {number} milliseconds @param {AbortSignal} signal */
@@ -32,12 +68,17 @@ function pause(milliseconds, signal) {
 /** @param {Scene} scene */
 async function page(scene) {
   try {
-    return await (scene.goal === null ? overviewPage(scene) : goalPage(scene, scene.goal));
+    return await (scene.page === "goal" ? goalPage(scene, scene.id) : overviewPage(scene));
   } catch (error) {
     if (!(error instanceof api.Refused && ["not_found", "invalid"].includes(error.code))) throw error;
     const heading = scene.asOf && scene.asOf <= scene.head ? `Nothing here as of #${scene.asOf}` : "Nothing here";
-    const back = h("a", { href: address({ goal: null, asOf: null }) }, "Go to the overview");
-    return h("main.empty", h("h1", { tabindex: -1 }, heading), h("p", error.message), back);
+    const back = h("a", { href: address({ page: "overview", asOf: null }) }, "Go to the overview");
+    return h(
+      "main.empty",
+      h("h1", { tabindex: -1 }, heading),
+      h("p", error.code === "invalid" ? "This address is not one of the console's." : error.message),
+      back,
+    );
   }
 }
 
@@ -51,20 +92,18 @@ function recordAt(seq) {
 
 /** @param {string} actor */
 async function follow(actor) {
-  let [head, shownGoal] = [await api.head(0), here().goal];
+  let head = await api.head(0);
   for (;;) {
     const { signal } = (interruption = new AbortController());
     const [started, place] = [performance.now(), here()];
     const scene = { ...place, actor, head, mayAct: actor.startsWith("owner:") && place.asOf === null };
-    const [main, [record]] = [await page(scene), await recordAt(Math.min(place.asOf ?? head, head))];
-    draw(header(scene), main, scrubber(head, record));
+    const slow = setTimeout(doubt, SLOW, "The server is slow to answer.");
+    const reading = Promise.all([page(scene), recordAt(Math.min(place.asOf ?? head, head))]);
+    const [main, [record]] = await reading.finally(() => clearTimeout(slow));
+    if (pageKey(place) !== pageKey()) continue;
+    show(scene, header(scene), main, scrubber(head, record));
     delete app.dataset.stale;
-    document.title = `${place.goal ?? "Overview"} · Turnledger`;
-    if (place.goal !== shownGoal) {
-      scrollTo(0, 0);
-      app.querySelector("h1")?.focus({ preventScroll: true });
-      shownGoal = place.goal;
-    }
+    document.title = `${main.querySelector("h1")?.textContent} · Turnledger`;
     // Views take the writer's lock, so a console that is left open takes a fifth of the time at most.
     await pause(Math.max(200, 4 * (performance.now() - started)), signal);
     // The past does not change, and a hidden tab is not read.
@@ -94,19 +133,20 @@ async function run() {
       await follow(actor);
     } catch (error) {
       if (error instanceof api.Refused && error.code === "unauthorized") {
-        problem ||= api.hasToken() ? "You were signed out: the token was revoked, or the server was restarted." : "";
+        problem ||= api.hasToken() ? "You were signed out: the token was revoked, or has run out." : "";
         document.querySelector("dialog")?.close();
         delete app.dataset.stale;
         await api.signOut();
         continue;
       }
       if (!(error instanceof api.Refused)) reportError(error);
-      app.dataset.stale = `${/** @type {Error} */ (error).message} This page may be out of date. Trying again…`;
+      doubt(error instanceof api.Refused ? error.message : "The console could not draw this page.");
       await new Promise((resolve) => setTimeout(resolve, 2000));
     }
   }
 }
 
+history.scrollRestoration = "manual";
 addEventListener("refresh", () => interruption.abort());
 addEventListener("hashchange", () => (location.hash.startsWith("#link=") ? location.reload() : refresh()));
 document.addEventListener("visibilitychange", refresh);

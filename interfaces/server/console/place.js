@@ -1,7 +1,12 @@
-// Where the reader is, and what they have asked to see more of. The Goal and the `seq` are in the address, so that
+// Where the reader is, and what they have asked to see more of. The page and the `seq` are in the address, so that
 // either can be bookmarked.
 
-/** @typedef {{ goal: string | null, asOf: number | null }} Place */
+/**
+ * `id` is that of the page's Goal or budget, and `of` names one of that budget's accounts.
+ * @typedef {{ page: "overview" | (typeof PAGES)[number], id: string, of: string[], asOf: number | null }} Place
+ */
+
+const PAGES = /** @type {const} */ (["goal", "budget", "spending"]);
 
 /**
  * Where the slider is while it moves. Browsers ignore an address that changes too often.
@@ -14,16 +19,26 @@ let settling = 0;
 export function here() {
   const fields = new URLSearchParams(location.hash.slice(1));
   const asOf = Number(fields.get("as_of"));
-  return { goal: fields.get("goal"), asOf: Number.isSafeInteger(asOf) && asOf > 0 ? asOf : null, ...moving };
+  const page = PAGES.find((name) => fields.has(name)) ?? "overview";
+  const isSeq = Number.isSafeInteger(asOf) && asOf > 0;
+  return { page, id: fields.get(page) ?? "", of: fields.getAll("of"), asOf: isSeq ? asOf : null, ...moving };
 }
 
 /**
- * The address of this place with some of it changed.
+ * The address of another page at this time, or of this page at another.
  * @param {Partial<Place>} change
  */
 export function address(change) {
-  const { goal, asOf } = { ...here(), ...change };
-  return `#${new URLSearchParams({ ...(goal && { goal }), ...(asOf && { as_of: String(asOf) }) })}`;
+  const { page, id, of, asOf } = { ...here(), ...(change.page && { id: "", of: [] }), ...change };
+  const fields = new URLSearchParams(page === "overview" ? {} : { [page]: id });
+  for (const value of of) fields.append("of", value);
+  if (asOf) fields.set("as_of", String(asOf));
+  return `#${fields}`;
+}
+
+/** What tells one page from another, at whatever time. @param {Place} place */
+export function pageKey(place = here()) {
+  return address({ ...place, asOf: null });
 }
 
 /** Asks for the page to be read again. */
@@ -39,7 +54,7 @@ export function travel(asOf) {
   moving = { asOf };
   clearTimeout(settling);
   settling = setTimeout(() => {
-    if (moving) history.replaceState(null, "", address({}));
+    if (moving) history.replaceState(history.state, "", address({}));
     moving = null;
   }, 300);
   refresh();
@@ -57,14 +72,14 @@ const choices = new Map();
  * @template {string | number | boolean} T
  * @param {string} name
  * @param {T} otherwise
- * @returns {T}
+ * @returns {T extends string ? string : T extends number ? number : boolean}
  */
 export function chosen(name, otherwise) {
-  return /** @type {T} */ (choices.get(`${here().goal ?? ""} ${name}`) ?? otherwise);
+  return /** @type {any} */ (choices.get(`${pageKey()} ${name}`) ?? otherwise);
 }
 
 /** @param {string} name @param {string | number | boolean} value */
 export function choose(name, value) {
-  choices.set(`${here().goal ?? ""} ${name}`, value);
+  choices.set(`${pageKey()} ${name}`, value);
   refresh();
 }

@@ -24,8 +24,17 @@ export const MILLISECONDS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, m
  * @param {Sentence} sentence
  */
 export function sentence({ parts }) {
-  return parts.map(({ kind, text }) => (kind === "words" ? text : kind === "time" ? moment(text) : h("bdi", text)));
+  return parts.map(({ kind, text }) => (kind === "words" ? text : kind === "time" ? moment(text) : name(text)));
 }
+
+/** An id or a value, among other words. @param {string} text */
+export const name = (text) => h("bdi", text);
+
+/** @param {string} unit */
+export const isMoney = (unit) => unit === "usd_micros";
+
+/** @param {string} unit */
+export const unitName = (unit) => (isMoney(unit) ? "dollars" : unit);
 
 /** @param {number} value */
 export const number = (value) => whole.format(value);
@@ -48,7 +57,7 @@ export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1
  * @param {string} unit
  */
 export function figure(value, unit, isShort = false) {
-  if (unit === "usd_micros") return dollars(BigInt(value));
+  if (isMoney(unit)) return dollars(BigInt(value));
   return (isShort ? compact : whole).format(value);
 }
 
@@ -64,7 +73,7 @@ function dollars(micros) {
 /** @param {number} value @param {string} unit */
 export function amount(value, unit, isShort = false) {
   if (unit === "turns") return count(value, "turn");
-  return figure(value, unit, isShort) + (unit === "usd_micros" ? "" : ` ${unit}`);
+  return figure(value, unit, isShort) + (isMoney(unit) ? "" : ` ${unit}`);
 }
 
 /** @param {Record<string, number | undefined>} totals */

@@ -139,6 +139,10 @@ pub struct CardWords {
     pub spent: Vec<Sentence>,
     /// What awaits someone, beside the next step.
     pub also: Vec<Sentence>,
+    /// What else would follow from resuming it.
+    pub on_resume: Vec<Sentence>,
+    /// What else would follow from confirming an amendment.
+    pub on_amendment: Vec<Sentence>,
 }
 
 /// One reason for a Goal's state.

@@ -6,6 +6,7 @@ use crate::budgets::BudgetBalance;
 use crate::contracts::{Judgment, JudgmentChoice};
 use crate::goals::Status;
 use crate::loops::Direction;
+use crate::projects::RequirementState;
 use crate::recovery::{CompactionState, RecoverySummary};
 use crate::runs::{MergePolicy, RunDetail};
 use crate::story::{compaction_changed, goal_stopped};
@@ -32,6 +33,8 @@ impl Card {
             judged: self.judgments.iter().map(judgment).collect(),
             spent: spent(self).into_iter().collect(),
             also: also(self),
+            on_resume: on_resume(self).into_iter().collect(),
+            on_amendment: on_amendment(self),
         }
     }
 
@@ -135,6 +138,32 @@ fn audit(audit: &AuditSummary) -> Vec<Sentence> {
         lines.push(say!("The audit failed {} ({}): {}", times(audit.failures), spoken(class), cause));
     }
     lines.extend(audit.fixes.iter().map(|fix| say!("Fix: {}", fix)));
+    lines
+}
+
+fn on_resume(card: &Card) -> Option<Sentence> {
+    let claim = &card.audit.as_ref().filter(|audit| audit.saved && !card.is_closed())?.claim;
+    Some(say!("When its holds end, the approval of claim {} takes effect. That may complete the Goal for good.", claim))
+}
+
+fn on_amendment(card: &Card) -> Vec<Sentence> {
+    let mut lines = Vec::new();
+    if let Some(AuditSummary { claim, state, saved, .. }) = &card.audit {
+        if *saved {
+            lines.push(say!("It voids the saved approval of claim {}, so the work needs a new audit.", claim));
+        } else if !matches!(state, AuditState::Approved | AuditState::Rejected | AuditState::Stopped) {
+            lines.push(say!("It voids claim {}, and ends its audit.", claim));
+        }
+    }
+    if card.proposals.len() > 1 {
+        lines.push(say!("Confirming one of these amendments voids the others: {}.", listed(&card.proposals, ", ")));
+    }
+    if card.requirements.iter().flatten().any(|state| *state == RequirementState::Verified) {
+        lines.push(say!("A verified requirement is open again if its words change, or the objective's."));
+    }
+    if card.is_closed() && card.r#loop.is_some() {
+        lines.push(say!("It may start the stopped loop again."));
+    }
     lines
 }
 

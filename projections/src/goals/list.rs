@@ -10,6 +10,8 @@ use crate::kit::*;
 pub struct GoalsView {
     /// List closed Goals too.
     pub closed: Option<bool>,
+    /// Only Goals with each of these words in their id or objective, in any order or case.
+    pub search: Option<Text>,
     /// The `next_after` of the page before.
     pub after: Option<Seq>,
     /// How many to list, up to 10,000. 100 unless given.
@@ -46,12 +48,21 @@ impl Projection for GoalsView {
     fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<GoalList> {
         let cx = &lookahead.cx();
         let mut page = Page::new(self.after, self.limit);
+        let search = self.search.as_ref().map(|search| search.to_lowercase());
+        let mut offer = |goal: &Goal| {
+            if search.as_ref().is_none_or(|search| has_words(goal, search)) {
+                page.offer(goal.seq, || goal.id.clone());
+            }
+            page.has_more
+        };
         if self.closed == Some(true) {
-            cx.scan(&(), |goal: &Goal| page.offer(goal.seq, || goal.id.clone()))?;
+            cx.scan(&(), |goal: &Goal| _ = offer(goal))?;
         } else {
-            let later = cx.state.live_goals.range(page.after.saturating_add(1)..);
-            for (seq, goal) in later.take(page.limit + 1) {
-                page.offer(*seq, || goal.clone());
+            for (_, id) in cx.state.live_goals.range(self.after.unwrap_or(0).saturating_add(1)..) {
+                let is_full = offer(&*cx.existing::<Goal>(id)?);
+                if is_full {
+                    break;
+                }
             }
         }
         let (ids, next_after) = page.finish();
@@ -68,6 +79,11 @@ impl Projection for GoalsView {
         });
         Ok(GoalList { goals: goals.collect::<Ruling<_>>()?, next_after })
     }
+}
+
+fn has_words(goal: &Goal, lowercase_words: &str) -> bool {
+    let text = format!("{} {}", goal.id, goal.contract.objective).to_lowercase();
+    lowercase_words.split_whitespace().all(|word| text.contains(word))
 }
 
 pub(crate) fn page_size(limit: &u32) -> Result<(), Invalid> {

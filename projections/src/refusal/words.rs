@@ -2,10 +2,10 @@
 
 use super::Refusal;
 use crate::values::Text;
-use crate::wording::{Sentence, amount, is_money, say};
+use crate::wording::{Sentence, amount, is_money, say, spoken};
 
 impl Refusal {
-    /// Its [`message`](Self::message), with money in dollars. Exports hold the message, so that never changes.
+    /// Its [`message`](Self::message), with money in dollars and no codes. Exports hold the message, so that never changes.
     pub fn in_words(&self) -> Sentence {
         match self {
             Self::BudgetExhausted { budget, unit, wanted, available, .. }
@@ -16,6 +16,7 @@ impl Refusal {
                 let available = amount(*available, unit);
                 say!("{} {} has {} available, and this needs {}.", whose, budget, available, amount(*wanted, unit))
             }
+            Self::RunStopped { run, reason } => say!("Run {} has stopped: {}.", run, spoken(reason)),
             _ => say!("{}", Text::from(self.message())),
         }
     }

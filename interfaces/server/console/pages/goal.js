@@ -2,15 +2,19 @@
 
 import { batch, view } from "../api.js";
 import { h } from "../dom.js";
-import { button, goOnButton, pause, pausing, setLimit, stop } from "../parts/actions.js";
-import { budgetsPanel } from "../parts/budgets.js";
-import { contractPanel, factsPanel } from "../parts/evidence.js";
+import { blockingBudgets, budgetsPanel } from "../parts/budgets.js";
+import { button } from "../parts/dialog.js";
+import { contractPanel, factsPanel, reasons } from "../parts/evidence.js";
 import { panel, pill } from "../parts/frame.js";
 import { needRow } from "../parts/needs.js";
 import { timelinePanel } from "../parts/timeline.js";
 import { todosPanel } from "../parts/todos.js";
+import { turnsPanel } from "../parts/turns.js";
 import { address } from "../place.js";
-import { moment, sentence } from "../words.js";
+import { setLimit } from "../questions/budgets.js";
+import { pause, pausing, stop } from "../questions/goals.js";
+import { goOnButton, nextRunButton, stopRun } from "../questions/runs.js";
+import { moment } from "../words.js";
 
 /** @import { Card, CardWords } from "../parts/evidence.js" */
 /** @import { Scene } from "../parts/frame.js" */
@@ -23,19 +27,24 @@ export async function goalPage(scene, goal) {
   const card = await view("card", { goal, words: true }, scene.asOf);
   const words = /** @type {CardWords} */ (card.words);
   const needs = (card.needs_owner ?? []).filter(({ kind }) => !SHOWN_ABOVE.includes(kind));
-  const [buttons, todos, timeline, budgets] = await Promise.all([
+  const [buttons, todos, turns, timeline, budgets] = await Promise.all([
     scene.mayAct && controls(card),
     todosPanel(goal, scene.asOf),
+    turnsPanel(goal, scene.asOf),
     timelinePanel(goal, scene.asOf),
-    budgetsPanel(card.budgets, card.now, scene, card.run?.budgets),
+    budgetsPanel(card.budgets, card.now, scene, {
+      blocking: blockingBudgets(card.needs_owner ?? []),
+      ofRun: card.run?.budgets,
+    }),
   ]);
   const needRows = needs.map((need) => needRow(need, null, scene));
   return h(
     "main",
-    { "data-key": `goal ${goal}` },
-    h("a.back", { href: address({ goal: null }) }, "← Overview"),
+    { "data-key": `goal ${goal}`, tabindex: -1 },
+    h("a.back", { href: address({ page: "overview" }) }, "← Overview"),
     h(
       "div.title",
+      { tabindex: -1 },
       h(
         "div.what",
         h("div.line", h("h1.id", { tabindex: -1 }, goal), pill(card.status)),
@@ -47,7 +56,7 @@ export async function goalPage(scene, goal) {
       "div.columns",
       h("div.first", standing(card, words), needs.length > 0 && panel("Needs you", null, h("ul.rows", needRows))),
       h("div.side", factsPanel(card, words), budgets),
-      h("div.rest", contractPanel(card), todos, timeline),
+      h("div.rest", contractPanel(card), todos, turns, timeline),
     ),
   );
 }
@@ -56,13 +65,16 @@ export async function goalPage(scene, goal) {
  * A button is there only if the ledger says, in a view or a preview, that it would accept the command.
  * @param {Card} card
  */
-async function controls({ goal, status, next }) {
+async function controls(card) {
+  const { goal, status, next, run } = card;
   const previews = [pausing(goal), { op: "goal.stop", goal }].map((command) => ({ ...command, preview: true }));
   const [offer, mayPause, mayStop] = await batch([{ view: "resume", goal }, ...previews]);
+  const isRunGoing = mayStop.ok && mayPause.ok && run?.state === "running";
   return [
-    goOnButton(offer.result),
+    goOnButton(offer.result) ?? nextRunButton(card),
     next.command?.op === "budget.set" && button("Raise limit", () => setLimit(String(next.command?.budget)), "primary"),
     mayPause.ok && status !== "paused" && button("Pause", () => pause(goal)),
+    isRunGoing && (offer.result.eligible || next.command?.op !== "run.stop") && button("Stop Run", () => stopRun(goal)),
     mayStop.ok && button("Stop", () => stop(goal)),
   ];
 }
@@ -73,9 +85,6 @@ async function controls({ goal, status, next }) {
  * @param {CardWords} words
  */
 function standing({ next }, { why }) {
-  const reasons = why.map(({ lead, quote }) =>
-    h("div.reason", h(quote ? "p.faint" : "p.text", sentence(lead)), quote && h("p.text", quote)),
-  );
   const notes = [
     next.role && next.role !== "owner" && `That is for the ${next.role}.`,
     next.until && `Look again at ${moment(next.until)}.`,
@@ -83,7 +92,7 @@ function standing({ next }, { why }) {
   return h(
     `section.panel.standing.${next.role === "owner" ? "yours" : ""}`,
     { "aria-label": "Standing" },
-    reasons,
+    reasons(why),
     h(
       "div.next",
       h("h2", "Next"),

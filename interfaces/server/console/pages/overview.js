@@ -2,10 +2,12 @@
 
 import { view } from "../api.js";
 import { h } from "../dom.js";
-import { budgetsPanel, fullness } from "../parts/budgets.js";
-import { chip, goalLink, more, nothing, panel, pill, shown } from "../parts/frame.js";
+import { blockingBudgets, budgetsPanel } from "../parts/budgets.js";
+import { button } from "../parts/dialog.js";
+import { chip, goalLink, more, nothing, panel, pill, searchBox, shown } from "../parts/frame.js";
 import { needsPanel } from "../parts/needs.js";
 import { choose, chosen } from "../place.js";
+import { openGoal } from "../questions/goals.js";
 import { amounts, capitalised, number } from "../words.js";
 
 /** @import { Scene } from "../parts/frame.js" */
@@ -24,14 +26,13 @@ export async function overviewPage(scene) {
     view("budgets", {}, scene.asOf),
     goalsPanel(scene),
   ]);
-  budgets.sort((one, other) => fullness(other) - fullness(one));
   const [needs, spending] = await Promise.all([
     needsPanel(agenda.needs_owner, scene),
-    budgetsPanel(budgets, agenda.now, scene),
+    budgetsPanel(budgets, agenda.now, scene, { blocking: blockingBudgets(agenda.needs_owner) }),
   ]);
   return h(
     "main",
-    { "data-key": "overview" },
+    { "data-key": "overview", tabindex: -1 },
     h("h1.unseen", { tabindex: -1 }, "Overview"),
     h("div.columns", h("div.first", needs), h("div.side", spending), h("div.rest", goals)),
   );
@@ -40,16 +41,17 @@ export async function overviewPage(scene) {
 /**
  * Closed Goals are on the disk and not in memory, so they are read only when asked for.
  * @param {boolean} closed
+ * @param {string | undefined} search
  * @param {number | null} asOf
  */
-async function readGoals(closed, asOf) {
+async function readGoals(closed, search, asOf) {
   /** @type {Goal[]} */
   const goals = [];
   /** @type {number | null | undefined} */
   let after = 0;
   while (after != null && goals.length < shown("read", PAGE)) {
     /** @type {{ goals: Goal[], next_after?: number | null }} */
-    const page = await view("goals", { closed, after, limit: PAGE }, asOf);
+    const page = await view("goals", { closed, search, after, limit: PAGE }, asOf);
     goals.push(...page.goals);
     after = page.next_after;
   }
@@ -57,30 +59,28 @@ async function readGoals(closed, asOf) {
 }
 
 /** @param {Scene} scene */
-async function goalsPanel({ asOf }) {
-  const filter = chosen("status", /** @type {string} */ ("open"));
-  const { goals, isWhole } = await readGoals(filter === "closed", asOf);
-  const search = chosen("search", /** @type {string} */ (""));
-  const found = goals.filter((it) => `${it.goal} ${it.objective}`.toLowerCase().includes(search.trim().toLowerCase()));
+async function goalsPanel({ asOf, mayAct }) {
+  const search = chosen("Find a Goal", "").trim() || undefined;
+  const widest = search ? "all" : "open";
+  const filter = chosen("status", "") || widest;
+  const hasClosed = Boolean(search) || filter === "closed";
+  const { goals, isWhole } = await readGoals(hasClosed, search, asOf);
   const having = (/** @type {string} */ name) =>
-    found.filter(({ status }) => name === status || name === (OPEN.includes(status) ? "open" : "closed"));
-  const chips = ["open", ...OPEN.filter((name) => name === filter || having(name).length), "closed"].map((name) =>
+    goals.filter(({ status }) => ["all", status, OPEN.includes(status) ? "open" : "closed"].includes(name));
+  const chips = [widest, ...OPEN.filter((name) => name === filter || having(name).length), "closed"].map((name) =>
     chip(
       "status",
-      name,
+      name === widest ? "" : name,
       name === filter,
       capitalised(name),
-      name !== "closed" || name === filter ? having(name).length : undefined,
+      name !== "closed" || hasClosed ? having(name).length : undefined,
     ),
   );
-  const [matching, oninput] = [
-    having(filter),
-    (/** @type {{ target: HTMLInputElement }} */ event) => choose("search", event.target.value),
-  ];
+  const matching = having(filter);
   const listed = matching.toReversed().slice(0, shown("goals", 25));
   return panel(
     "Goals",
-    h("input", { type: "search", placeholder: "Find a Goal", "aria-label": "Find a Goal", value: search, oninput }),
+    h("div.tools", searchBox("Find a Goal"), mayAct && button("New Goal", openGoal)),
     h("div.chips", { "data-key": "chips" }, chips),
     listed.length
       ? h("ul.rows", listed.map(row))
@@ -100,11 +100,12 @@ async function goalsPanel({ asOf }) {
 /** @param {Goal} summary */
 function row({ goal, objective, status, unfinished, delivered, totals }) {
   const progress = [unfinished > 0 && `${number(unfinished)} to do`, delivered > 0 && `${number(delivered)} delivered`];
+  const spent = amounts(totals, true);
   return h(
     "li.goal",
     { "data-key": goal },
     h("div.what", h("div.line", goalLink(goal), pill(status)), h("p.text.clamped.faint", objective)),
-    h("div.sums.small", h("p", progress.filter(Boolean).join(" · ")), h("p.faint", amounts(totals, true))),
+    h("div.sums.small", h("p", progress.filter(Boolean).join(" · ")), h("p.faint", spent && `${spent} in all`)),
   );
 }
 

@@ -2,7 +2,7 @@
 
 import { signInWithToken } from "../api.js";
 import { h } from "../dom.js";
-import { field, typed } from "../parts/dialog.js";
+import { field, typed } from "../parts/fields.js";
 
 /** @param {string} problem @param {(signedIn: true) => void} done */
 export function signInPage(problem, done) {

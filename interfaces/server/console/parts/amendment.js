@@ -8,10 +8,8 @@ import { spoken } from "../words.js";
 
 /** @param {Amendment} amendment */
 export function sideBySide({ old, new: proposed, revision, change }) {
-  // The focus starts here and not on Confirm, so that a long amendment is read from its top.
   return h(
     "div.amendment",
-    { tabindex: -1, autofocus: true },
     h("p", change === "syntax" ? "This changes only the syntax." : "This changes the substance of the contract."),
     h("div.sides", side(`Now: revision ${revision}`, old, proposed, "del"), side("Proposed", proposed, old, "ins")),
   );

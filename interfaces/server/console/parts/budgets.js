@@ -1,42 +1,60 @@
 // Budgets: how much is left of each, and a chart of its spending against its limit.
 
 import { h } from "../dom.js";
+import { setLimit } from "../questions/budgets.js";
 import { amount, distance, figure, moment } from "../words.js";
-import { button, setLimit } from "./actions.js";
+import { button } from "./dialog.js";
 import { more, nothing, panel, shown } from "./frame.js";
-import { spending } from "./spending.js";
+import { growth } from "./growth.js";
 
-/** @import { Budget, Point } from "./spending.js" */
+/** @import { Budget, Point } from "./growth.js" */
 /** @import { Scene } from "./frame.js" */
 
+const MOST_AT_FIRST = 50;
+
+/** @param {import("./needs.js").Need[]} needs */
+export function blockingBudgets(needs) {
+  return new Set(needs.filter(({ kind }) => kind === "budget").map(({ id }) => id));
+}
+
 /**
- * A Run's own budgets are not the ledger's: they have no settlements to chart, and only a Continue renews them.
- * @param {Budget[]} budgets @param {string} now @param {Scene} scene @param {Budget[]} ofRun
+ * Those that stop work come first, and then the fullest. A Run's own budgets are not the ledger's: they
+ * have no settlements to chart, and only a Continue renews them.
+ * @param {Budget[]} budgets
+ * @param {string} now
+ * @param {Scene} scene
+ * @param {{ blocking: Set<string>, ofRun?: Budget[] }} about
  */
-export async function budgetsPanel(budgets, now, scene, ofRun = []) {
+export async function budgetsPanel(budgets, now, scene, { blocking, ofRun = [] }) {
+  const stops = (/** @type {Budget} */ it) => blocking.has(it.budget) || it.available === 0;
+  const sorted = budgets.toSorted((one, other) => +stops(other) - +stops(one) || fullness(other) - fullness(one));
+  const wanted = shown("budgets", 4);
+  /** @type {Element[]} */
   const rows = [];
-  for (const budget of budgets.slice(0, shown("budgets", 4))) {
+  for (const budget of sorted.slice(0, Math.max(wanted, Math.min(budgets.filter(stops).length, MOST_AT_FIRST)))) {
     const isOfRun = ofRun.some((own) => own.budget === budget.budget);
-    rows.push(row(budget, isOfRun ? [] : await spending(budget, now, scene.asOf), now, scene.mayAct && !isOfRun));
+    const points = isOfRun || rows.length >= wanted ? [] : await growth(budget, now, scene);
+    rows.push(row(budget, stops(budget), points, now, scene.mayAct && !isOfRun));
   }
   const body = rows.length ? h("ul.rows", rows) : nothing("No budget limits spending.");
   return panel("Budgets", null, body, more("budgets", rows.length, budgets.length));
 }
 
 /** @param {Budget} budget */
-export function fullness({ limit, spent, reserved }) {
+function fullness({ limit, spent, reserved }) {
   return limit > 0 ? (spent + reserved) / limit : 1;
 }
 
 /**
  * @param {Budget} balance
+ * @param {boolean} stopsWork
  * @param {Point[]} points
  * @param {string} now
  * @param {boolean} mayChange
  */
-function row(balance, points, now, mayChange) {
+function row(balance, stopsWork, points, now, mayChange) {
   const { budget, unit, limit, spent, reserved, available, overrun, window, resets_at: end } = balance;
-  const tone = available === 0 ? "bad" : fullness(balance) >= 0.8 ? "warning" : "accent";
+  const tone = stopsWork ? "bad" : fullness(balance) >= 0.8 ? "warning" : "accent";
   const notes = [
     overrun > 0 ? `${figure(overrun, unit)} over` : `${figure(available, unit)} left`,
     reserved > 0 && `${figure(reserved, unit)} reserved`,

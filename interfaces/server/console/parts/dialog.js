@@ -1,8 +1,8 @@
 // Asking before acting. A live page can move under the pointer, so no command is sent by a click on it: a dialog says
-// what will be sent, and stays still.
+// what will be sent, and stays still. Just before it sends, it reads its subject again, and asks anew if that changed.
 
 import { Refused, send } from "../api.js";
-import { h } from "../dom.js";
+import { h, patch, rememberFocus } from "../dom.js";
 import { refresh } from "../place.js";
 
 /** @import { Command } from "../api.js" */
@@ -11,76 +11,140 @@ import { refresh } from "../place.js";
  * @typedef {{ label: string, tone?: "primary" | "danger", command: (form: FormData) => Command | Promise<Command> }}
  * Choice
  */
+/**
+ * `basis` is what the owner's answer rests on, if that can change.
+ * @typedef {{ title: Child, body: Child, choices: Choice[], basis?: unknown }} Question
+ */
+
+const CHANGED = "This changed while it was open, so nothing was sent. Read it again.";
 
 let noticeTimer = 0;
+/** Rises when the reader goes elsewhere, so that a dialog that was still being read does not open there. */
+let visit = 0;
+
+addEventListener("hashchange", () => {
+  visit += 1;
+  document.querySelector("dialog")?.close();
+});
 
 /** @param {string} text */
-export function notify(text) {
+function notify(text) {
   const notice = /** @type {HTMLElement} */ (document.getElementById("notice"));
   notice.replaceChildren(h("p", text));
   clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => notice.replaceChildren(), 5000);
+  noticeTimer = setTimeout(() => notice.replaceChildren(), 8000);
 }
 
-/** @param {unknown} error */
-export function explain(error) {
-  return error instanceof Refused ? `${error.message} ${error.next}` : String(error);
+/**
+ * A refusal's `next` names commands, for a program to send. Only the server's advice on when to try again is for people.
+ * @param {unknown} error
+ * @param {HTMLFormElement} [form]
+ */
+function explain(error, form) {
+  if (!(error instanceof Refused)) return /** @type {Error} */ (error).message;
+  if (["unavailable", "rate_limited"].includes(error.code)) return `${error.message} ${error.next}`;
+  const input = error.field && form?.elements.namedItem(error.field.split(".")[0]);
+  const label = input instanceof HTMLElement && input.closest("label")?.firstChild?.textContent;
+  return label ? error.message.replace(`${error.field}:`, label) : error.message;
 }
 
-/** @param {string} title @param {Child} body @param {...Choice} choices */
-export function ask(title, body, ...choices) {
-  if (document.querySelector("dialog")) return;
-  const problem = h("p.problem", { role: "alert" });
-  const buttons = choices.map(({ label, tone = "primary" }, index) => h(`button.${tone}`, { value: index }, label));
-  const cancel = h("button", { type: "button", onclick: () => dialog.close() }, choices.length ? "Cancel" : "Close");
-  // A command whose reply was lost is sent again under the same key. One that was refused needs a new one.
-  let key = newKey();
+/**
+ * A button that opens a dialog.
+ * @param {string} label
+ * @param {() => Question | Promise<Question>} read
+ */
+export function button(label, read, tone = "") {
+  async function onclick() {
+    const [asked, restoreFocus] = [visit, rememberFocus()];
+    try {
+      const question = await read();
+      if (asked === visit && !document.querySelector("dialog")) ask(question, read, restoreFocus);
+    } catch (error) {
+      notify(explain(error));
+    }
+  }
+  return h(`button.${tone}`, { onclick, "data-key": label }, label);
+}
 
-  /** @param {SubmitEvent & { target: HTMLFormElement, submitter: HTMLButtonElement }} event */
+/** @param {Question} question @param {() => Question | Promise<Question>} read @param {() => void} restoreFocus */
+function ask(question, read, restoreFocus) {
+  const form = /** @type {HTMLFormElement} */ (h("form", { onsubmit: submit }));
+  const dialog = /** @type {HTMLDialogElement} */ (h("dialog", { "aria-labelledby": "question", onclose }, form));
+  /**
+   * A command whose reply was lost. It may have been recorded, so it goes again as it is, under the same key.
+   * @type {{ entered: string, command: Command } | null}
+   */
+  let unanswered = null;
+  let isSending = false;
+
+  function onclose() {
+    dialog.remove();
+    restoreFocus();
+  }
+
+  /** What has gone cannot be called back, so while it is on its way nothing offers to. */
+  function draw(problem = "") {
+    const { title, body, choices } = question;
+    const busy = { "aria-disabled": isSending && "true" };
+    const buttons = choices.map(({ label, tone = "primary" }, value) => h(`button.${tone}`, { value, ...busy }, label));
+    const cancel = { type: "button", onclick: () => dialog.close() };
+    const fresh = h(
+      "form",
+      // With the focus here, a long dialog opens at its top, and a second Enter confirms nothing.
+      h("h2", { id: "question", tabindex: -1 }, title),
+      h("div.body", body),
+      h("p.problem", { role: "alert" }, problem || null),
+      h(
+        "div.buttons",
+        buttons,
+        isSending ? h("span.faint", "Sending…") : h("button", cancel, choices.length ? "Cancel" : "Close"),
+      ),
+    );
+    patch(form, fresh);
+    dialog.setAttribute("closedby", isSending ? "none" : "closerequest");
+  }
+
+  /** @param {number} choice @returns {Promise<Command>} */
+  async function prepare(choice) {
+    const answers = new FormData(form);
+    const entered = JSON.stringify([choice, ...answers]);
+    if (unanswered?.entered === entered) return unanswered.command;
+    if (question.basis !== undefined) {
+      const seen = JSON.stringify(question.basis);
+      question = await read();
+      if (JSON.stringify(question.basis) !== seen) throw new Error(CHANGED);
+    }
+    const key = `console-${crypto.getRandomValues(new BigUint64Array(2)).join("-")}`;
+    unanswered = { entered, command: { ...(await question.choices[choice].command(answers)), key } };
+    return unanswered.command;
+  }
+
+  /** @param {SubmitEvent & { submitter: HTMLButtonElement | null }} event */
   async function submit(event) {
     event.preventDefault();
-    const { label, command } = choices[Number(event.submitter.value)];
+    const choice = Number(event.submitter?.value);
+    if (isSending || !question.choices[choice]) return;
+    const { label } = question.choices[choice];
+    isSending = true;
+    draw();
     try {
-      const { seq } = await send({ ...(await command(new FormData(event.target))), key });
+      const command = await prepare(choice);
+      if (!dialog.open) return notify(`${label}: nothing was sent.`);
+      const { seq } = await send(command);
       dialog.close();
       notify(`${label}: done, as record #${seq}.`);
     } catch (error) {
-      if (error instanceof Refused && error.code !== "unavailable") key = newKey();
-      problem.replaceChildren(h("span", explain(error)));
+      if (!(error instanceof Refused && error.code === "unavailable")) unanswered = null;
+      isSending = false;
+      if (dialog.open) draw(explain(error, form));
+      else notify(`${label}: ${explain(error)}`);
     }
     refresh();
   }
 
-  const form = h(
-    "form",
-    { onsubmit: submit },
-    h("h2", { id: "question" }, title),
-    body,
-    problem,
-    h("div.buttons", buttons, cancel),
-  );
-  const dialog = /** @type {HTMLDialogElement} */ (
-    h("dialog", { "aria-labelledby": "question", onclose: () => dialog.remove() }, form)
-  );
+  dialog.addEventListener("cancel", (event) => isSending && event.preventDefault());
+  draw();
   document.body.append(dialog);
   dialog.showModal();
-}
-
-function newKey() {
-  return `console-${crypto.getRandomValues(new BigUint64Array(2)).join("-")}`;
-}
-
-/** @param {string} label @param {string} name @param {import("../dom.js").Attributes} attributes */
-export function field(label, name, attributes = {}) {
-  const input = h("input", { name, autocomplete: "off", ...attributes });
-  return attributes.type === "checkbox" ? h("label.check", input, label) : h("label.field", label, input);
-}
-
-/**
- * What was typed into a field, unless that is blank.
- * @param {FormData} form
- * @param {string} name
- */
-export function typed(form, name) {
-  return String(form.get(name) ?? "").trim() || undefined;
+  /** @type {HTMLElement} */ (form.querySelector("[autofocus]") ?? form.firstChild).focus();
 }

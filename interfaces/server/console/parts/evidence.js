@@ -10,9 +10,22 @@ import { nothing, panel, pill } from "./frame.js";
 const SUBJECTS = /** @type {const} */ (["activity", "spent", "run", "audit", "metric", "provider", "judged"]);
 
 /** @param {Card} card @param {CardWords} words */
-export function factsPanel({ host }, words) {
+export function factsPanel({ host, run }, words) {
   const rows = SUBJECTS.map((subject) => fact(capitalised(subject), words[subject].map(sentence)));
-  return panel("Evidence", null, h("dl.facts", rows, fact("Host", host ? [host] : [])));
+  const note = fact("Before this Run", run?.note ? [run.note.text] : []);
+  return panel("Evidence", null, h("dl.facts", rows, note, fact("Host", host ? [host] : [])));
+}
+
+/** Why a Goal is in its state. @param {CardWords["why"]} why */
+export function reasons(why) {
+  return why.map(({ lead, quote }) =>
+    h("div.reason", h(quote ? "p.faint" : "p.text", sentence(lead)), quote && h("p.text", quote)),
+  );
+}
+
+/** What else a command would bring about. @param {CardWords["on_resume"]} effects */
+export function warnings(effects) {
+  return effects.map((effect) => h("p.callout.warning", sentence(effect)));
 }
 
 /** @param {string} name @param {import("../dom.js").Child[]} lines */

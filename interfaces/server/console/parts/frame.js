@@ -23,6 +23,8 @@ const TONES = {
   blocked: "bad",
   done: "good",
   deferred: "warning",
+  estimate: "warning",
+  corrected: "accent",
 };
 
 /** @param {Scene} scene */
@@ -30,7 +32,7 @@ export function header({ actor, asOf }) {
   const leave = () => signOut().then(() => location.reload());
   return h(
     "header.top",
-    h("a.brand", { href: address({ goal: null }) }, h("img", { src: "console/icon.svg", alt: "" }), "Turnledger"),
+    h("a.brand", { href: address({ page: "overview" }) }, h("img", { src: "console/icon.svg", alt: "" }), "Turnledger"),
     asOf === null ? h("span.pill.good.live", "Live") : h("span.pill.warning", `As of #${asOf}`),
     h("span.actor.faint", actor),
     h("button.quiet", { onclick: leave }, "Sign out"),
@@ -52,14 +54,19 @@ export function scrubber(head, record) {
     `footer.scrubber.${asOf === null ? "" : "past"}`,
     h("label.seq", "Record #", h("input", { type: "number", ...bounds, onchange: go })),
     h("input", { type: "range", ...bounds, oninput: go, "aria-label": "Go back to an earlier record" }),
-    h("span.about.faint", record && [`${moment(record.at)} · `, sentence(record.words[0])]),
+    h("span.about.faint", record && [h("time", moment(record.at)), h("span", " · ", sentence(record.words[0]))]),
     h("button", { onclick: () => travel(null), disabled: asOf === null }, "Back to now"),
   );
 }
 
 /** @param {string} title @param {Child} aside @param {...Child} body */
 export function panel(title, aside, ...body) {
-  return h("section.panel", { "data-key": title, "aria-label": title }, h("header", h("h2", title), aside), body);
+  return h(
+    "section.panel",
+    { "data-key": title, "aria-label": title, tabindex: -1 },
+    h("header", h("h2", title), aside),
+    body,
+  );
 }
 
 /** @param {string} word */
@@ -69,7 +76,7 @@ export function pill(word, tone = TONES[word] ?? "") {
 
 /** @param {string} goal */
 export function goalLink(goal) {
-  return h("a.id", { href: address({ goal }) }, goal);
+  return h("a.id", { href: address({ page: "goal", id: goal }) }, goal);
 }
 
 /**
@@ -83,6 +90,19 @@ export function goalLink(goal) {
 export function chip(filter, value, isOn, label, matches) {
   const attributes = { "data-key": value, "aria-pressed": String(isOn), onclick: () => choose(filter, value) };
   return h("button.chip", attributes, label, matches !== undefined && h("span.faint", ` ${number(matches)}`));
+}
+
+/** What is typed into it is chosen under its label. @param {string} label */
+export function searchBox(label) {
+  const oninput = (/** @type {{ target: HTMLInputElement }} */ event) => choose(label, event.target.value);
+  return h("input", {
+    type: "search",
+    dir: "auto",
+    placeholder: label,
+    "aria-label": label,
+    value: chosen(label, ""),
+    oninput,
+  });
 }
 
 /** @param {Child} text */

@@ -1,10 +1,15 @@
 // What only the owner can move, with the button that moves it.
 
-import { batch } from "../api.js";
+import { view } from "../api.js";
 import { h } from "../dom.js";
 import { chosen } from "../place.js";
+import { setLimit } from "../questions/budgets.js";
+import { correctClock } from "../questions/clock.js";
+import { review } from "../questions/goals.js";
+import { goOnButton, nextRunButton } from "../questions/runs.js";
+import { cancel, complete, reopen } from "../questions/todos.js";
 import { count, number } from "../words.js";
-import { button, complete, correctClock, goOnButton, reject, reopen, review, setLimit } from "./actions.js";
+import { button } from "./dialog.js";
 import { chip, goalLink, more, nothing, panel, pill, shown } from "./frame.js";
 
 /** @import { Views } from "../ledger" */
@@ -49,17 +54,16 @@ export async function needsPanel(needs, scene) {
     chip("need", "all", !only, "All"),
     kinds.map((it) => chip("need", it.kind, it === only, it.label, it.own.length)),
   ];
-  const stopped = listed.flatMap(([{ kind, goal }]) =>
-    goal && scene.mayAct && (kind === "hold" || kind === "run") ? [goal] : [],
-  );
-  const replies = await batch(stopped.map((goal) => ({ view: "resume", goal })));
-  const offers = new Map(stopped.map((goal, index) => [goal, replies[index].result]));
+  const stopped = listed
+    .map(([need]) => need)
+    .filter(({ kind }) => scene.mayAct && (kind === "hold" || kind === "run"));
+  const offers = await Promise.all(stopped.map(wayOn));
   const rows = listed.map(([need, ...alike]) => {
     const where = [
       need.goal && goalLink(need.goal),
       alike.length > 0 && h("span.faint", `and ${count(alike.length, "other Goal")}`),
     ];
-    return needRow(need, where, scene, offers.get(need.goal ?? ""));
+    return needRow(need, where, scene, offers[stopped.indexOf(need)]);
   });
   return panel(
     "Needs you",
@@ -70,31 +74,39 @@ export async function needsPanel(needs, scene) {
   );
 }
 
+/** The button that gets a held Goal or a stopped Run going. @param {Need} need */
+async function wayOn({ goal, kind }) {
+  if (!goal) return null;
+  const offered = goOnButton(await view("resume", { goal }));
+  return offered ?? (kind === "run" ? nextRunButton(await view("card", { goal })) : null);
+}
+
 /**
  * @param {Need} need
  * @param {import("../dom.js").Child} where
  * @param {Scene} scene
- * @param {Views["resume"]["result"]} [offer]
+ * @param {Element | null} [offer]
  */
 export function needRow(need, where, scene, offer) {
   const title = h(`span.pill.${TONES[need.kind] ?? ""}`, need.title);
   return h(
     "li.need",
     { "data-key": `${need.goal} ${need.kind} ${need.id}` },
-    h("div.what", h("div.line", title, where), h("p.text.clamped", need.text)),
+    h("div.what", h("div.line", title, where), h("p.text.scrolling", need.text)),
     h("div.buttons", buttons(need, scene, offer)),
   );
 }
 
-/** @param {Need} need @param {Scene} scene @param {Views["resume"]["result"]} [offer] */
+/** @param {Need} need @param {Scene} scene @param {Element | null} [offer] */
 function buttons({ goal, kind, id }, scene, offer) {
-  if (!goal) return scene.mayAct ? button("Correct the time", correctClock, "primary") : null;
+  if (!goal) return scene.mayAct && button("Correct the time", correctClock, "primary");
   if (kind === "proposal") return button("Review", () => review(goal, id, scene), "primary");
   if (!scene.mayAct) return null;
   if (kind === "gate")
-    return [button("Approve", () => complete(goal, id), "primary"), button("Reject", () => reject(goal, id))];
+    return [button("Approve", () => complete(goal, id), "primary"), button("Reject", () => cancel(goal, id))];
   if (kind === "notice") return button("Mark done", () => complete(goal, id));
-  if (kind === "broken_wait") return button("Reopen", () => reopen(goal, id));
+  if (kind === "broken_wait")
+    return [button("Reopen", () => reopen(goal, id)), button("Cancel Todo", () => cancel(goal, id))];
   if (kind === "budget") return button("Raise limit", () => setLimit(id), "primary");
-  return goOnButton(offer);
+  return offer;
 }

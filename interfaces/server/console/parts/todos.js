@@ -1,4 +1,4 @@
-// A Goal's Todos, each with what keeps it from running.
+// A Goal's Todos, each with what keeps it from running. Each unfolds to its whole text and its terms.
 
 import { view } from "../api.js";
 import { h } from "../dom.js";
@@ -19,7 +19,7 @@ export async function todosPanel(goal, asOf) {
     { onclick: () => choose("closed todos", !closed) },
     closed ? "Hide closed" : "Show closed",
   );
-  const body = todos.length ? h("ul.rows", todos.map(row)) : nothing(closed ? "It has no Todos." : "No Todo is open.");
+  const body = todos.length ? h("ul.folds", todos.map(row)) : nothing(closed ? "It has no Todos." : "No Todo is open.");
   return panel("Todos", toggle, body, Boolean(hasMore) && limit < LONGEST_PAGE && more("todos", limit));
 }
 
@@ -31,18 +31,18 @@ function row(todo) {
     todo.optional && "optional",
     todo.words && sentence(todo.words),
   ];
-  return h(
-    "li.todo",
-    { "data-key": todo.todo },
-    h(
-      "div.what",
-      h("p.text.clamped", todo.text),
-      h(
-        "p.small.faint",
-        h("span.id", todo.todo),
-        notes.filter(Boolean).map((note) => [" · ", note]),
-      ),
-    ),
+  const facts = [
+    ["Note", todo.note],
+    ["Validator", todo.validator],
+    ["Assigned to", todo.assignee],
+    ["Needs", todo.needs.join(", ")],
+    ["Priority", String(todo.priority)],
+  ].map(([label, value]) => value && h("div", h("dt", label), h("dd.text", value)));
+  const said = notes.filter(Boolean).map((note) => [" · ", note]);
+  const summary = h(
+    "summary",
+    h("span.what", h("span.text.clamped", todo.text), h("span.small.faint", h("span.id", todo.todo), said)),
     isOpen && todo.turn ? pill("under way", "good") : pill(todo.status),
   );
+  return h("li.todo", { "data-key": todo.todo }, h("details", summary, h("dl.facts", facts)));
 }

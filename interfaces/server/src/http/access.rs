@@ -76,7 +76,7 @@ pub(super) async fn sign_in(State(shared): App, headers: HeaderMap) -> Handled {
 }
 
 pub(super) async fn sign_out(State(shared): App, Extension(bearer): Extension<Bearer>) -> Handled {
-    shared.keyring.sign_out(&bearer.token);
+    shared.keyring.sign_out(&bearer.token).map_err(Problem::unavailable)?;
     responses::result(json!({}))
 }
 

@@ -220,7 +220,8 @@ impl Reader<'_> {
 
     /// The ledger's cursor is the `seq` of a Goal that may be another's, so this one counts the Goals given so far.
     fn goals(&self, view: GoalsView) -> Result<GoalList, Error> {
-        let mut page = GoalsView::new().closed(view.closed.unwrap_or(false)).limit(LONGEST_PAGE);
+        let mut page = view.clone().limit(LONGEST_PAGE);
+        page.after = None;
         let mut own = Vec::new();
         let mut list = loop {
             let mut list = self.ask(page.clone())?;

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use turnledger::internal::WholeFile;
-use turnledger::prelude::{Actor, Hash, LedgerId, Time};
+use turnledger::prelude::{Actor, Hash, LedgerId, Span, Time};
 
 use super::secret::{hash_of, new_secret};
 use crate::error::{Error, Result};
@@ -29,15 +29,37 @@ pub struct Token {
     pub scope: Scope,
     /// When it was made.
     pub created_at: Time,
+    /// When it ends by itself, as that of a console's link does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<Time>,
     /// BLAKE3 of its secret.
     pub hash: Hash,
+}
+
+impl Token {
+    /// A new token, and its secret.
+    pub(super) fn new(ledger: LedgerId, actor: Actor, scope: Scope, life: Option<Span>) -> Result<(Self, String)> {
+        actor.validate().map_err(turnledger::Error::from)?;
+        let (secret, hash) = new_secret()?;
+        let created_at = now();
+        let expires_at = life.map(|life| created_at + life);
+        Ok((Self { id: format!("{hash:.12}"), ledger, actor, scope, created_at, expires_at, hash }, secret))
+    }
+
+    pub(super) fn has_expired(&self) -> bool {
+        self.expires_at.is_some_and(|expiry| expiry <= now())
+    }
+}
+
+fn now() -> Time {
+    Time::EPOCH + SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().into()
 }
 
 /// A file of tokens, one JSON object a line, that only its user can read. A running server sees each change at once.
 #[derive(Debug, Clone)]
 pub struct TokenFile {
     pub(super) path: PathBuf,
-    ledger: LedgerId,
+    pub(super) ledger: LedgerId,
 }
 
 impl TokenFile {
@@ -54,12 +76,13 @@ impl TokenFile {
 
     /// Makes a token, and returns it with its secret, which is never to be had again.
     pub fn create(&self, actor: Actor, scope: Scope) -> Result<(Token, String)> {
-        actor.validate().map_err(turnledger::Error::from)?;
-        let (secret, hash) = new_secret()?;
-        let created_at = Time::EPOCH + SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().into();
-        let token = Token { id: format!("{hash:.12}"), ledger: self.ledger, actor, scope, created_at, hash };
-        self.edit(|tokens| tokens.push(token.clone()))?;
+        let (token, secret) = Token::new(self.ledger, actor, scope, None)?;
+        self.add(&token)?;
         Ok((token, secret))
+    }
+
+    pub(super) fn add(&self, token: &Token) -> Result<()> {
+        self.edit(|tokens| tokens.push(token.clone()))
     }
 
     /// Revokes the token with this id or this secret, or all of this actor's, and returns those that it revoked.
@@ -70,7 +93,7 @@ impl TokenFile {
     }
 
     pub(super) fn own(&self, tokens: Vec<Token>) -> impl Iterator<Item = Token> {
-        tokens.into_iter().filter(|token| token.ledger == self.ledger)
+        tokens.into_iter().filter(|token| token.ledger == self.ledger && !token.has_expired())
     }
 
     /// The file, still open, and all that it holds.
@@ -93,6 +116,7 @@ impl TokenFile {
             self.path.canonicalize().or_else(|_| std::path::absolute(&self.path)).map_err(|it| self.error(it))?;
         let _lock = lock_beside(&path).map_err(|error| self.error(error))?;
         let mut tokens = self.read()?.map(|(_, tokens)| tokens).unwrap_or_default();
+        tokens.retain(|token| !token.has_expired());
         let result = change(&mut tokens);
         replace(&path, &tokens).map_err(|error| self.error(error))?;
         Ok(result)

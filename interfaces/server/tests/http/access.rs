@@ -82,6 +82,19 @@ fn a_page_of_another_site_is_refused_whatever_it_carries() {
 }
 
 #[test]
+fn a_session_ends_by_itself_and_leaves_other_tokens_alone() {
+    let served = Served::new();
+    let link = served.bearer(served.link.split_once("#link=").unwrap().1);
+    let session = served.bearer(link.post("/console/sign-in", "").json["result"]["token"].as_str().unwrap());
+    let lasting = served.client("owner:ada");
+    assert_eq!(lasting.post("/console/sign-out", "").status, 200);
+    let expiry = served.tokens.list().unwrap()[0].expires_at.unwrap().to_string();
+    let path = served.folder.path().join("tokens");
+    std::fs::write(&path, std::fs::read_to_string(&path).unwrap().replace(&expiry, "2020-01-01T00:00:00Z")).unwrap();
+    assert_eq!([session, lasting].map(|client| client.get("/v1/session").status), [401, 200]);
+}
+
+#[test]
 fn the_consoles_link_is_no_token_and_buys_one_once() {
     let served = Served::new();
     let link = served.bearer(served.link.split_once("#link=").unwrap().1);

@@ -1,11 +1,11 @@
-// The console in the Chromium that is on PATH.
+// The console in the browsers that are on PATH.
 
 import { accessSync, constants } from "node:fs";
 import { delimiter, join } from "node:path";
 
 import { chromium } from "playwright-core";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome"];
+import { ROOT } from "./support.js";
 
 function isProgram(path) {
   try {
@@ -16,9 +16,20 @@ function isProgram(path) {
   }
 }
 
-export const CHROMIUM = NAMES.flatMap((name) =>
-  process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
-).find(isProgram);
+function onPath(...names) {
+  return names.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name))).find(isProgram);
+}
+
+export const CHROMIUM = onPath("chromium", "chromium-browser", "google-chrome");
+export const FIREFOX = onPath("firefox-esr", "firefox");
+
+/** With CONSOLE_FROM_DISK set, a change to the console needs no new binary. */
+export async function routeFromDisk(context) {
+  if (!process.env.CONSOLE_FROM_DISK) return;
+  await context.route(/\/console\/.*\.(js|css)$/, (route) =>
+    route.fulfill({ path: join(ROOT, "interfaces/server", new URL(route.request().url()).pathname) }),
+  );
+}
 
 export function launch() {
   if (!CHROMIUM) throw new Error("the console's tests need chromium on PATH");

@@ -88,7 +88,7 @@ test("markup in any text or id stays text, and fits a phone", async (t) => {
   }
 });
 
-test("the link works once, a reader has no buttons, and a revoked token or a lost server shows", async (t) => {
+test("the link works once, a reader has no buttons, and a revoked token or a lost server shows, until it is back", async (t) => {
   const { site, server, page, panel } = await open(t, busyDay);
   assert.ok(!page.url().includes("link"));
   const other = await browser.newPage();
@@ -105,6 +105,18 @@ test("the link works once, a reader has no buttons, and a revoked token or a los
   await server.stop();
   await page.locator("[data-stale*='does not answer']").waitFor();
   assert.ok(!(await page.getByText("Live", { exact: true }).isVisible()));
+  await site.serve("--listen", new URL(server.url).host);
+  await page.getByText("Live", { exact: true }).waitFor();
+});
+
+test("a stalled connection does not pass for live", async (t) => {
+  const { server, page } = await open(t, oneGoal);
+  process.kill(server.pid, "SIGSTOP");
+  await page
+    .locator("[data-stale*='out of date']")
+    .waitFor({ timeout: 30_000 })
+    .finally(() => process.kill(server.pid, "SIGCONT"));
+  await page.getByText("Live", { exact: true }).waitFor();
 });
 
 test("another site's page can neither read, act nor frame through the owner's browser", async (t) => {

@@ -3,11 +3,12 @@
 import assert from "node:assert/strict";
 import { after, test as anyTest } from "node:test";
 
-import { CHROMIUM, launch } from "./browser.js";
+import { CHROMIUM, launch, routeFromDisk } from "./browser.js";
 import { Site } from "./support.js";
 
 const skip = !CHROMIUM && process.env.TURNLEDGER_NO_SKIP !== "1" && "chromium is not on PATH";
-export const test = (name, body) => anyTest(name, { skip }, body);
+export const test = (name, body, lacking = false) =>
+  anyTest(name, { skip: skip || (process.env.TURNLEDGER_NO_SKIP !== "1" && lacking) }, body);
 export const browser = skip ? null : await launch();
 after(() => browser?.close());
 
@@ -15,6 +16,7 @@ after(() => browser?.close());
 export async function open(t, fill, options = {}) {
   const [context, faults] = [await browser.newContext({ timezoneId: "UTC", ...options }), []];
   const site = new Site(t, "--clock", "manual");
+  await routeFromDisk(context);
   t.after(() => context.close().then(() => assert.deepEqual(faults, [])));
   fill(site);
   const [server, page] = [await site.serve(), await context.newPage()];

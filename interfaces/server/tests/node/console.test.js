@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 
 import { open, test } from "./console.js";
 import { busyDay, oneGoal, thousandGoals } from "./ledgers.js";
+import { lacksPostgres, startPostgres } from "./support.js";
 
 test("an owner sees a held Goal, resumes it, continues a Run, and watches a card change", async (t) => {
   const { site, page, panel, button, dialog, confirm, visit, status } = await open(t, busyDay);
@@ -77,12 +78,8 @@ test("gates, amendments and limits are decided on what was shown", async (t) => 
   await dialog.waitFor();
   site.apply({ op: "todo.edit", goal, todo: "deploy", text: "Drop the database", validator: "make check" });
   await button("Approve", dialog).click();
-  await dialog
-    .getByRole("alert")
-    .getByText(/revision/)
-    .waitFor();
-  await confirm("Cancel");
-  await button("Approve").click();
+  await dialog.getByText("Drop the database").waitFor();
+  assert.equal(site.view("todo", { goal, todo: "deploy" }).status, "open");
   await dialog.getByLabel("I ran this validator").check();
   await confirm("Approve");
   assert.equal(site.view("todo", { goal, todo: "deploy" }).status, "done");
@@ -96,7 +93,7 @@ test("gates, amendments and limits are decided on what was shown", async (t) => 
   await dialog.waitFor();
   site.apply({ op: "hold.place", by: "agent:a", goal, kind: "permission", reason: "May I?" });
   await button("Resume", dialog).click();
-  await dialog.getByText("Its holds have changed").waitFor();
+  await dialog.getByText("This changed while it was open").waitFor();
   await confirm("Cancel");
   assert.deepEqual(site.view("card", { goal }).holds, ["decision", "permission"]);
 
@@ -193,3 +190,23 @@ test("the page shows the views' sentences, with users' text isolated and money e
   await panel("Todos").getByText("left unfinished when the Goal closed").waitFor();
   assert.equal(await panel("Needs you").count(), 0);
 });
+
+test(
+  "on PostgreSQL it acts, follows other processes and looks back",
+  async (t) => {
+    const { site, page, button, confirm, visit, status } = await open(t, (site) => {
+      Object.assign(site.options.env, { TURNLEDGER: startPostgres(t), TURNLEDGER_TOKENS: "tokens" });
+      site.json("init");
+      oneGoal(site);
+    });
+    await visit("g");
+    await button("Pause").click();
+    await confirm("Pause");
+    await status("paused");
+    site.apply({ op: "goal.resume", goal: "g" });
+    await status("active");
+    await page.getByRole("slider").press("ArrowLeft");
+    await status("paused");
+  },
+  lacksPostgres,
+);

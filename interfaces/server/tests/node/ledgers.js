@@ -9,6 +9,14 @@ export function oneGoal(site) {
   site.apply({ op: "goal.open", goal: "g", objective: "Ship it" });
 }
 
+/** The commands of a Turn that uses all that it reserves. */
+export function paidTurn(turn, usage, admission = {}) {
+  return [
+    { op: "turn.admit", ...turn, reserve: usage, ...admission },
+    { op: "turn.writeback", ...turn, outcome: "progress", usage },
+  ];
+}
+
 /** The fixtures' day of work, and then one of each thing that can await an owner. */
 export function busyDay(site) {
   site.run("apply", join(ROOT, "fixtures/day/day.jsonl"));

@@ -4,7 +4,7 @@
 
 import { join } from "node:path";
 
-import { launch, signIn } from "./browser.js";
+import { launch, routeFromDisk, signIn } from "./browser.js";
 import { busyDay, thousandGoals } from "./ledgers.js";
 import { Site } from "./support.js";
 
@@ -26,6 +26,7 @@ try {
     const { url } = await site.serve();
     for (const [screen, options] of Object.entries(SCREENS)) {
       const page = await browser.newPage({ ...options, timezoneId: "UTC" });
+      await routeFromDisk(page);
       const shoot = async (name, fullPage = true) => {
         for (const colorScheme of ["dark", "light"]) {
           await page.emulateMedia({ colorScheme });

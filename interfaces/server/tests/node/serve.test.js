@@ -1,17 +1,16 @@
 // `serve` and `token` as a person runs them, and the examples of their manual.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import test from "node:test";
 
 import { EventSource } from "eventsource";
 
-import { BINARY, ROOT, Site, manual } from "./support.js";
+import { BINARY, Site, lacksPostgres, manual, startPostgres } from "./support.js";
 
 const ask = (server, token, path, init) =>
   fetch(server.url + path, { headers: { authorization: `Bearer ${token}` }, ...init });
@@ -152,16 +151,8 @@ test("an export is served read only, with tokens kept elsewhere", async (t) => {
   assert.equal((await ask(server, token, "/v1/commands", { method: "POST", body: '{"op":"tick"}' })).status, 403);
 });
 
-const POSTGRES = join(ROOT, "scripts/postgres");
-const lacksPostgres =
-  process.env.TURNLEDGER_NO_SKIP !== "1" &&
-  spawnSync(POSTGRES, ["check"]).status !== 0 &&
-  "PostgreSQL is not installed";
-
 test("two servers share a ledger on PostgreSQL, and never show its password", { skip: lacksPostgres }, async (t) => {
-  const [site, cluster] = [new Site(t), mkdtempSync(join(tmpdir(), "turnledger-postgres-"))];
-  t.after(() => (spawnSync(POSTGRES, ["stop", cluster]), rmSync(cluster, { recursive: true })));
-  const url = execFileSync(POSTGRES, ["start", cluster], { encoding: "utf8" }).trim();
+  const [site, url] = [new Site(t), startPostgres(t)];
   const place = ["--ledger", url, "--tokens", "tokens"];
   site.json("init", "--ledger", url);
   assert.match(site.run("serve", "--ledger", url).stderr, /--tokens/);

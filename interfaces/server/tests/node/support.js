@@ -21,6 +21,19 @@ export function manual(name) {
   return { text, expect };
 }
 
+const POSTGRES = join(ROOT, "scripts/postgres");
+export const lacksPostgres =
+  process.env.TURNLEDGER_NO_SKIP !== "1" &&
+  spawnSync(POSTGRES, ["check"]).status !== 0 &&
+  "PostgreSQL is not installed";
+
+/** The URL of a database that lasts as long as the test. */
+export function startPostgres(t) {
+  const cluster = mkdtempSync(join(tmpdir(), "turnledger-postgres-"));
+  t.after(() => (spawnSync(POSTGRES, ["stop", cluster]), rmSync(cluster, { recursive: true })));
+  return execFileSync(POSTGRES, ["start", cluster], { encoding: "utf8" }).trim();
+}
+
 export class Site {
   #servers = [];
   /** A command that servers are run through. */

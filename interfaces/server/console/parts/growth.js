@@ -14,10 +14,12 @@ const known = new Map();
 
 /**
  * Reading settlements goes through every Turn, so it is done only once the budget has moved, and not too often.
- * @param {Budget} budget @param {string} now @param {number | null} asOf
+ * @param {Budget} budget @param {string} now @param {import("./frame.js").Scene} scene
  */
-export async function spending(budget, now, asOf) {
-  const [state, last] = [`${budget.spent} ${budget.resets_at}`, known.get(budget.budget)];
+export async function growth(budget, now, { asOf, head }) {
+  // In a window, one debit can leave as another comes, and the sum stay the same.
+  const state = `${budget.spent} ${budget.window ? head : budget.resets_at}`;
+  const last = known.get(budget.budget);
   if (last?.asOf === asOf && (last.state === state || performance.now() < last.restUntil)) return last.points;
   const started = performance.now();
   const points = budget.spent > 0 ? await read(budget, Date.parse(now), asOf) : [];
