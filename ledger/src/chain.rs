@@ -131,7 +131,9 @@ impl Segment {
     /// As much of `bytes` as reads as frames. Their hashes are not checked.
     pub(crate) fn start_of(before: Head, bytes: &[u8]) -> Self {
         let mut segment = Self::after(before);
-        frames(before, bytes).for_each(|frame| segment.push_frame(&frame));
+        for frame in frames(before, bytes) {
+            segment.push_frame(&frame);
+        }
         segment
     }
 

@@ -109,8 +109,11 @@ fn suspend(
 fn deliver(signal: Signal) -> nix::Result<()> {
     let ours = set_action(signal, &plain(SigHandler::SigDfl))?;
     let delivered = SigSet::from(signal).thread_unblock();
-    // A read of the terminal from the background repeats its signal until the process stops.
-    REQUESTED.store(0, SeqCst);
+    // A read of the terminal from the background repeats its signal until the process stops. Another signal is a new
+    // request, which may have come since the process was continued.
+    if REQUESTED.load(SeqCst) == signal as usize {
+        REQUESTED.store(0, SeqCst);
+    }
     set_action(signal, &ours)?;
     delivered
 }

@@ -22,7 +22,7 @@ test("the manual's examples print what they say, from a tarball installed elsewh
   assert.ok(blocks.length > 0);
   for (const [, code] of blocks) {
     const said = [...code.matchAll(/console\.log\(.*\); \/\/ (.*)/g)].map(([, line]) => line);
-    assert.deepEqual(run(project, process.execPath, "--input-type=module", "-e", code), said);
+    assert.equal(run(project, process.execPath, "--input-type=module", "-e", code).join("\n"), said.join("\n"));
     rmSync(join(project, ".turnledger"), { recursive: true, force: true });
   }
   assert.deepEqual(run(project, process.execPath, "-p", "require('turnledger').Ledger.name"), ["Ledger"]);

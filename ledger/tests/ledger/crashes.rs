@@ -74,16 +74,22 @@ fn both_files_are_recovered_and_what_is_left_of_their_last_use_is_not() -> Resul
         }
         anyhow::Ok(Journal::open(&crashed).and_then(|journal| journal.head()))
     };
-    (0..25).try_for_each(|number| ledger.send(long(number)).map(drop))?;
+    for number in 0..25 {
+        ledger.send(long(number))?;
+    }
     assert_eq!(recovered()??, ledger.head()?);
 
     // By now the first file is in use again, so that sled lacks records which no file holds.
-    (25..40).try_for_each(|number| ledger.send(long(number)).map(drop))?;
+    for number in 25..40 {
+        ledger.send(long(number))?;
+    }
     assert!(matches!(recovered()?, Err(Error::Damaged { .. })));
     let head = ledger.head()?;
     let logs = ["wal-0", "wal-1"].map(|file| (journal.join(file), fs::read(journal.join(file))));
     drop(ledger);
-    logs.into_iter().try_for_each(|(path, bytes)| fs::write(path, bytes?))?;
+    for (path, bytes) in logs {
+        fs::write(path, bytes?)?;
+    }
     assert_eq!(Ledger::open(&folder)?.head()?, head);
     Ok(())
 }

@@ -148,7 +148,9 @@ fn send_everywhere(ledger: &Ledger, text: &str) -> Result<String> {
     }
     let replies = ledger.apply(requests)?;
     assert!(replies.len() > 30);
-    replies.iter().for_each(|reply| assert!(matches!(reply, Reply::Receipt(_)), "{reply:?}"));
+    for reply in &replies {
+        assert!(matches!(reply, Reply::Receipt(_)), "{reply:?}");
+    }
     Ok(serde_json::to_string(&replies)?)
 }
 

@@ -120,7 +120,9 @@ fn cards_resume_answers_and_settlements_are_as_they_were() -> Result<()> {
         }
         let all = SettlementsView::new().group_by(GroupBy::Goal).limit(10_000).as_of(ledger.head()?.seq);
         let mut settlements = ledger.view(all)?;
-        std::mem::take(&mut settlements.turns).iter().try_for_each(|turn| writeln!(text, "turn {}", brief(turn)))?;
+        for turn in std::mem::take(&mut settlements.turns).iter() {
+            writeln!(text, "turn {}", brief(turn))?;
+        }
         writeln!(text, "settlements {}", brief(settlements))?;
         insta::assert_snapshot!(format!("{name}_views"), text);
     }

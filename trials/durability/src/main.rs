@@ -67,7 +67,9 @@ impl Tally {
     }
 
     fn print(&self) {
-        self.0.iter().for_each(|(what, count)| println!("{count:>12} {what}"));
+        for (what, count) in &self.0 {
+            println!("{count:>12} {what}");
+        }
     }
 }
 

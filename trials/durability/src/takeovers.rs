@@ -32,9 +32,13 @@ pub(crate) fn run(site: &Path, count: u64, dice: &Dice) -> Result<Tally> {
     living.iter_mut().try_for_each(Worker::stop)?;
     ended.extend(living);
 
-    ended.iter().try_for_each(|worker| books.note(&worker.heard))?;
+    for worker in &ended {
+        books.note(&worker.heard)?;
+    }
     let census = books.close()?;
-    ended.iter().try_for_each(|worker| ensure_each_ran_once(worker, &census))?;
+    for worker in &ended {
+        ensure_each_ran_once(worker, &census)?;
+    }
     let mut tally = Tally::default();
     tally.add("owners killed", count);
     tally.add("records acknowledged, each there once", books.records);

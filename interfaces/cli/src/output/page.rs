@@ -48,13 +48,17 @@ impl Page {
     /// Adds a paragraph in a style.
     pub(crate) fn styled(&mut self, style: Style, text: impl AsRef<str>) -> &mut Self {
         let wrapping = Options::new(self.room()).word_splitter(WordSplitter::NoHyphenation).break_words(false);
-        textwrap::wrap(safe(text.as_ref()).trim_end(), wrapping).iter().for_each(|line| self.push(style, line));
+        for line in textwrap::wrap(safe(text.as_ref()).trim_end(), wrapping).iter() {
+            self.push(style, line);
+        }
         self
     }
 
     /// Adds text with its own line breaks and no others.
     pub(crate) fn verbatim(&mut self, text: &str) -> &mut Self {
-        safe(text).lines().for_each(|line| self.push(PLAIN, line));
+        for line in safe(text).lines() {
+            self.push(PLAIN, line);
+        }
         self
     }
 
@@ -121,7 +125,9 @@ impl Page {
             })
             .collect();
         self.row(FAINT, &headings, &columns);
-        rows.iter().for_each(|row| self.row(PLAIN, row, &columns));
+        for row in rows {
+            self.row(PLAIN, row, &columns);
+        }
         self
     }
 

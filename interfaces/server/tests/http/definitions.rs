@@ -45,10 +45,14 @@ fn every_reference_in_the_document_leads_somewhere() {
         found.extend(value["$ref"].as_str());
         let inner =
             value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(|it| it.values()));
-        inner.for_each(|value| references(value, found));
+        for value in inner {
+            references(value, found);
+        }
     }
     let (document, mut found) = (Served::new().client("reader:r").get("/openapi.json").json, Vec::new());
     references(&document, &mut found);
     assert!(found.len() > Command::ALL.len());
-    found.iter().for_each(|place| assert!(document.pointer(&place[1..]).is_some(), "{place}"));
+    for place in &found {
+        assert!(document.pointer(&place[1..]).is_some(), "{place}");
+    }
 }

@@ -71,7 +71,9 @@ fn a_client_that_stops_reading_is_cut_off_and_holds_up_no_writer() {
     let reader = served.client("reader:r");
     let _stalled = reader.follow("");
     let long = "x ".repeat(30_000);
-    (0..150).for_each(|number| drop(served.ledger.send(GoalOpen::new(format!("g{number}"), &*long)).unwrap()));
+    for number in 0..150 {
+        drop(served.ledger.send(GoalOpen::new(format!("g{number}"), &*long)).unwrap());
+    }
     eventually("only this connection is left", || reader.get("/metrics").text.contains("\nturnledger_connections 1\n"));
 }
 

@@ -119,11 +119,14 @@ test("tokens are an owner's to manage, and an agent's must name its Goals", (t) 
 
 test("the sign-in link stays out of a log", async (t) => {
   const child = spawn(BINARY, ["serve", "--listen", "127.0.0.1:0"], new Site(t).options);
-  const [printed] = await once(child.stdout, "data");
-  child.kill();
-  await once(child, "close");
-  assert.match(String(printed), /only on a terminal/);
-  assert.doesNotMatch(String(printed), /tlk_/);
+  t.after(() => child.kill());
+  let printed = "";
+  for await (const chunk of child.stdout) {
+    printed += chunk;
+    if (/only on a terminal|tlk_/.test(printed)) child.kill();
+  }
+  assert.match(printed, /only on a terminal/);
+  assert.doesNotMatch(printed, /tlk_/);
 });
 
 test("an EventSource that has had no record yet misses none over a restart", async (t) => {

@@ -33,7 +33,9 @@ fn a_command_whose_commit_is_cut_runs_once() -> Result<()> {
     assert_eq!(host.view(BudgetView::new("b"))?.reserved, 60);
 
     // A long batch is several commits, and only the one that was lost is decided again.
-    [Cut::Not, Cut::Before, Cut::After].into_iter().for_each(|cut| proxy.cut(cut, || ()));
+    for cut in [Cut::Not, Cut::Before, Cut::After] {
+        proxy.cut(cut, || ());
+    }
     let before = direct.head()?.seq;
     let todos = (0..40).map(|todo| TodoAdd::new("g", format!("w{todo}"), "x ".repeat(30_000)).by("owner:o"));
     let receipts = host.batch(todos)?;
@@ -41,7 +43,9 @@ fn a_command_whose_commit_is_cut_runs_once() -> Result<()> {
     assert!(receipts.iter().zip(before + 1..).all(|(receipt, seq)| receipt.seq == seq && !receipt.replayed));
     assert_eq!(direct.head()?.seq, before + 40);
 
-    (0..10).for_each(|_| proxy.cut(Cut::Before, || ()));
+    for _ in 0..10 {
+        proxy.cut(Cut::Before, || ());
+    }
     assert!(matches!(host.send(admit()), Err(Error::CutOff(_))));
     assert_eq!(host.send(admit())?.seq, before + 41);
     Ok(())

@@ -95,7 +95,9 @@ fn relay(mut client: TcpStream, mut server: TcpStream, plans: &Weak<Plans>) -> i
 fn pass_answers(mut server: TcpStream, ear: &Mutex<Option<TcpStream>>) -> io::Result<()> {
     let mut buffer = vec![0; 1 << 16];
     while let Ok(length @ 1..) = server.read(&mut buffer) {
-        ear.lock().unwrap().iter().try_for_each(|mut client| client.write_all(&buffer[..length]))?;
+        for mut client in ear.lock().unwrap().iter() {
+            client.write_all(&buffer[..length])?;
+        }
     }
     ear.lock().unwrap().iter().try_for_each(|client| client.shutdown(Shutdown::Both))
 }

@@ -99,7 +99,9 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.folder.iter().for_each(|folder| drop(script("stop", folder.path())));
+        for folder in &self.folder {
+            drop(script("stop", folder.path()));
+        }
     }
 }
 

@@ -55,7 +55,9 @@ fn hosts_that_stay_take_turns_at_publishing() -> Result<()> {
     let hosts = [Ledger::init(&place)?, Ledger::open(&place)?, Ledger::open(&place)?];
     let turn = std::cell::Cell::new(0);
     let moments = long_history(|| Ok(hosts[turn.replace(turn.get() + 1) % 3].clone()))?;
-    hosts.iter().try_for_each(|host| check(host, &moments[14..]))?;
+    for host in &hosts {
+        check(host, &moments[14..])?;
+    }
     drop(hosts);
     assert!(replay_to_the_snapshot(&place)? > moments[9].0);
     Ok(())
