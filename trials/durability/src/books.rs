@@ -1,13 +1,13 @@
 //! What a ledger has promised, kept where no harm to the ledger can reach it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use turnledger::journal::Journal;
 use turnledger::prelude::*;
 
-use crate::work::{Load, Report, TOKENS_PER_TURN};
+use crate::work::{Load, Report, TOKENS_PER_TURN, Tokens};
 use crate::worker::Worker;
 
 pub(crate) struct Books {
@@ -21,7 +21,9 @@ pub(crate) struct Books {
 #[derive(Default)]
 pub(crate) struct Census {
     pub(crate) hashes: Vec<Hash>,
-    pub(crate) tokens: u128,
+    pub(crate) tokens: Tokens,
+    /// How many corrections set the time back.
+    pub(crate) corrections: u64,
     pub(crate) records_by: HashMap<String, u64>,
 }
 
@@ -58,14 +60,14 @@ impl Books {
     /// Checks too that the ledger takes commands, that its totals are exact, and that it replays.
     pub(crate) fn close(&mut self) -> Result<Census> {
         let (said, census) = (self.use_once()?, self.check()?);
-        ensure!(said == census.tokens, "the ledger says {said} tokens, and its records {}", census.tokens);
+        ensure!(said == census.tokens, "the ledger says {said:?}, and its records {:?}", census.tokens);
         let report = turnledger_replay::replay(&self.folder)?;
         ensure!(report.ok, "replay finds {:?}", report.findings.listed());
         Ok(census)
     }
 
     /// Returns the tokens that the ledger says were spent.
-    fn use_once(&mut self) -> Result<u128> {
+    fn use_once(&mut self) -> Result<Tokens> {
         let mut worker = Worker::start(&self.folder, Load::Once)?;
         worker.stop()?;
         self.note(&worker.heard)?;
@@ -77,12 +79,29 @@ impl Books {
 impl Census {
     fn of(folder: &Path) -> Result<Self> {
         let mut census = Self::default();
+        let mut time = Time::EPOCH;
+        let mut admitted_ahead = HashSet::new();
         for entry in Journal::open(folder)?.entries(1) {
             let Entry { hash, record } = entry?;
             census.hashes.push(hash);
             let Some(Submission { by, command, .. }) = record.submission else { continue };
             *census.records_by.entry(by.to_string()).or_default() += 1;
-            census.tokens += if matches!(command, Command::TurnWriteback(_)) { TOKENS_PER_TURN.into() } else { 0 };
+            match command {
+                Command::TurnAdmit(admit) if record.at > Time::EPOCH => admitted_ahead.extend(admit.turn),
+                Command::TurnWriteback(writeback) => {
+                    census.tokens.in_all += u128::from(TOKENS_PER_TURN);
+                    if admitted_ahead.remove(&writeback.turn) {
+                        census.tokens.dated_ahead += u128::from(TOKENS_PER_TURN);
+                    }
+                }
+                Command::ClockCorrect(_) => {
+                    census.corrections += u64::from(time > record.at);
+                    census.tokens.dated_ahead = 0;
+                    admitted_ahead.clear();
+                }
+                _ => {}
+            }
+            time = record.at;
         }
         Ok(census)
     }

@@ -62,7 +62,7 @@ pub(crate) fn run(
                 break;
             }
         }
-        books.close()?;
+        tally.add("corrections that set the time back", books.close()?.corrections);
         tally.add("records acknowledged, and none lost", books.records);
         fs::remove_dir_all(&folder)?;
     }

@@ -79,7 +79,7 @@ fn make_history(folder: &Path, dice: &Dice, tally: &mut Tally) -> Result<Truth> 
         books.check()?
     };
     tally.add(&format!("histories, ending {ending:?} and {}", if is_crashed { "crashed" } else { "closed" }), 1);
-    Ok(Truth { hashes: census.hashes, tokens: census.tokens })
+    Ok(Truth { hashes: census.hashes, tokens: census.tokens.in_all })
 }
 
 fn last_session(folder: &Path, ending: Ending, is_crashed: bool, dice: &Dice) -> Result<()> {

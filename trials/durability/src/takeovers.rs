@@ -42,7 +42,7 @@ pub(crate) fn run(site: &Path, count: u64, dice: &Dice) -> Result<Tally> {
     let mut tally = Tally::default();
     tally.add("owners killed", count);
     tally.add("records acknowledged, each there once", books.records);
-    tally.add("tokens, by the ledger and by its records", census.tokens.try_into()?);
+    tally.add("tokens, by the ledger and by its records", census.tokens.in_all.try_into()?);
     Ok(tally)
 }
 

@@ -10,6 +10,8 @@ use turnledger::prelude::*;
 use turnledger_simulator::Dice;
 
 pub(crate) const TOKENS_PER_TURN: u64 = 7;
+/// How far the clock runs ahead when it goes wrong. It is too little for a Turn to expire.
+const LEAD: Span = Span::minutes(10);
 pub(crate) const BATCH_RECORDS: u64 = 20_000;
 
 #[derive(Args)]
@@ -46,11 +48,18 @@ pub(crate) enum Report {
         hash: Hash,
         records: u64,
     },
-    /// What the ledger says has been spent in all.
-    Tokens(u128),
+    Tokens(Tokens),
     Closing,
     /// It met [`Error::Storage`], and ends.
     StorageFailed(String),
+}
+
+/// What has been spent.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tokens {
+    pub(crate) in_all: u128,
+    /// By Turns that were admitted under a wrong clock, which has not been corrected since.
+    pub(crate) dated_ahead: u128,
 }
 
 impl Report {
@@ -85,7 +94,11 @@ impl Work {
                 self.commit(&ledger, &dice, &mut commands)?;
             }
             if self.load == Load::Once {
-                Report::Tokens(ledger.view(SettlementsView::new())?.totals.of("tokens")).tell()?;
+                let spent_since =
+                    |time| ledger.view(SettlementsView::new().since(time)).map(|it| it.totals.of("tokens"));
+                let tokens =
+                    Tokens { in_all: spent_since(Time::EPOCH)?, dated_ahead: spent_since(Time::EPOCH + LEAD)? };
+                Report::Tokens(tokens).tell()?;
             }
             Report::Closing.tell()?;
             if self.load != Load::Sessions || must_stop() {
@@ -103,13 +116,26 @@ impl Work {
             Load::Batches => BATCH_RECORDS,
             Load::Sessions => 400,
         };
-        let mut batch: Vec<_> = commands.take(size as usize).collect();
+        let mut batch: Vec<_> = commands.take(size as usize).map(Addressed::<Command>::from).collect();
         if self.load == Load::Mixed && dice.chance(3) {
-            batch.push(long_todo(dice.roll(), 1 + dice.below(65_536) as usize));
+            batch.push(long_todo(dice.roll(), 1 + dice.below(65_536) as usize).into());
         }
         let records = batch.len() as u64;
+        // Now and then the clock goes wrong or is corrected, so that harm comes while the fold runs again too.
+        let often = match self.load {
+            Load::Once | Load::Lone => 0,
+            Load::Mixed => 5,
+            Load::Batches | Load::Sessions => 40,
+        };
+        let wrong = Command::from(Tick::new()).at(Time::EPOCH + LEAD);
+        let right = Command::from(ClockCorrect::new("The clock was fast").to(Time::EPOCH)).into();
+        for command in [wrong, right] {
+            if dice.chance(often) {
+                batch.insert(dice.below(records) as usize, command.by("owner:o"));
+            }
+        }
         Report::Sending(records).tell()?;
-        let receipts = ledger.batch(batch)?;
+        let receipts = ledger.batch::<Command>(batch)?;
         for receipt in &receipts {
             ensure!(receipt.result.is_ok() && !receipt.replayed, "a new command got {receipt:?}");
         }
@@ -117,9 +143,9 @@ impl Work {
     }
 }
 
-/// Opens the ledger, with a Goal `g` and a budget that never runs out.
+/// Opens the ledger, with a clock that can be set wrong, a Goal `g` and a budget that never runs out.
 pub(crate) fn set_up(folder: &std::path::Path) -> Result<Ledger> {
-    let ledger = Ledger::init(folder)?.acting_as("owner:o");
+    let ledger = Ledger::init_with_clock(folder, Clock::Manual)?.acting_as("owner:o");
     ledger.send(BudgetSet::new("b", "tokens", 1_u64 << 40).key("budget"))?.accepted()?;
     ledger.send(GoalOpen::new("g", "Outlast the machine").budgets(["b"]).key("goal"))?.accepted()?;
     Ok(ledger)

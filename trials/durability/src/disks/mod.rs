@@ -57,7 +57,8 @@ pub(crate) fn full_disks(site: &Path, count: u64, dice: &Dice) -> Result<Tally> 
             books.check()?;
         }
         fs::remove_file(&ballast)?;
-        books.close().context("once there was room")?;
+        let census = books.close().context("once there was room")?;
+        tally.add("corrections that set the time back", census.corrections);
         tally.add("full disks", 1);
         tally.add("records acknowledged, and none lost", books.records);
         fs::remove_dir_all(&folder)?;
