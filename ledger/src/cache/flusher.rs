@@ -21,9 +21,14 @@ impl Flusher {
         write: impl FnOnce(&Memtable) -> Result<()> + Send + 'static,
     ) -> Result<()> {
         // Freezing lets go of the rows that were frozen last time, so they must be in `files` first.
-        self.0.finish()?;
+        self.finish()?;
         let frozen = rows.0.freeze(files.files());
         self.0.start(move || write(&frozen))
+    }
+
+    /// Waits until the frozen rows are in their file.
+    pub(super) fn finish(&self) -> Result<()> {
+        self.0.finish()
     }
 
     pub(super) fn is_busy(&self) -> bool {
@@ -32,7 +37,7 @@ impl Flusher {
 
     /// Waits for the flush. The caller is giving up its rows, so a failure loses nothing.
     pub(super) fn wait(&self) {
-        if let Err(error) = self.0.finish() {
+        if let Err(error) = self.finish() {
             tracing::warn!(%error, "a cache could not be written");
         }
     }

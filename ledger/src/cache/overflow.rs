@@ -18,12 +18,21 @@ pub(crate) struct Overflow {
 
 impl Default for Overflow {
     fn default() -> Self {
-        let flusher = Flusher::named("turnledger-spill");
-        Self { rows: EvictedRows::default(), files: Arc::new(FileSet::temporary()), flusher }
+        Self::new(EvictedRows::default(), FileSet::temporary())
     }
 }
 
 impl Overflow {
+    fn new(rows: EvictedRows, files: FileSet) -> Self {
+        Self { rows, files: Arc::new(files), flusher: Flusher::named("turnledger-spill") }
+    }
+
+    /// A copy that can go on by itself. Only what is in memory is copied.
+    pub(crate) fn fork(&self) -> Result<Self> {
+        self.flusher.finish()?;
+        Ok(Self::new(self.rows.clone(), self.files.fork()))
+    }
+
     pub(crate) fn make_room(&mut self) -> Result<()> {
         if self.rows.recent_bytes() < MEMORY_BYTES {
             return Ok(());

@@ -6,7 +6,7 @@ use turnledger_projections::{Evicted, Fault, RawRow, State};
 use super::sorted::{self, Map};
 use crate::error::{AtPath, Error};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct EvictedRows(pub(super) Map);
 
 impl EvictedRows {

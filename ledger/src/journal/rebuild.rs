@@ -1,6 +1,7 @@
 //! Building the state afresh from records, trusting no snapshot, in the memory that a live ledger would use.
 
 use std::fmt;
+use std::ops::Range;
 
 use turnledger_projections::prelude::*;
 use turnledger_projections::{Difference, Evicted, Fault, State};
@@ -25,9 +26,41 @@ use crate::engine::{Lookup, digest};
 /// # Ok::<(), Error>(())
 /// ```
 pub struct Rebuild {
+    present: Folding,
+    /// The state before the records that the latest correction of the clock redated. It stands in for snapshots, as the
+    /// next correction can mostly start from there.
+    untouched: Folding,
+    earlier: Earlier,
+}
+
+/// A state, and the rows that have left it.
+#[derive(Default)]
+struct Folding {
     state: State,
     dormant: Overflow,
-    earlier: Earlier,
+}
+
+impl Folding {
+    fn make_room(&mut self) -> Result<()> {
+        self.dormant.rows.take_from(&mut self.state, Evicted::Surplus);
+        self.dormant.make_room()
+    }
+
+    /// Folds records that have been replayed before, up to just before `end`.
+    fn fold_again(&mut self, earlier: &Earlier, end: Seq) -> Result<()> {
+        for record in earlier.records(self.state.seq() + 1..end) {
+            self.make_room()?;
+            let backing = Lookup { rows: &self.dormant.rows, records: |seq| earlier.record(seq) };
+            if let Err(fault) = unless_unreadable(self.state.fold(&backing, &record?))? {
+                tracing::debug!(%fault, "a record makes no sense, as its own replay has said");
+            }
+        }
+        Ok(())
+    }
+
+    fn fork(&self) -> Result<Self> {
+        Ok(Self { state: State::from_snapshot(&self.state.snapshot())?, dormant: self.dormant.fork()? })
+    }
 }
 
 /// Where the rules find an earlier record, when a command may repeat it.
@@ -47,11 +80,12 @@ impl Earlier {
         }
     }
 
-    /// Every record up to `last`, in order.
-    fn records(&self, last: Seq) -> Box<dyn Iterator<Item = Result<Record>> + '_> {
+    fn records(&self, seqs: Range<Seq>) -> Box<dyn Iterator<Item = Result<Record>> + '_> {
         match self {
-            Self::Journal(journal) => Box::new(journal.entries(1).take(last as usize).map(|entry| Ok(entry?.record))),
-            Self::Kept(_) => Box::new((1..=last).map(|seq| self.record(seq))),
+            Self::Journal(journal) => {
+                Box::new(journal.entries(seqs.start).take(seqs.count()).map(|entry| Ok(entry?.record)))
+            }
+            Self::Kept(_) => Box::new(seqs.map(|seq| self.record(seq))),
         }
     }
 }
@@ -68,7 +102,7 @@ impl Rebuild {
     }
 
     fn new(earlier: Earlier) -> Self {
-        Self { state: State::default(), dormant: Overflow::default(), earlier }
+        Self { present: Folding::default(), untouched: Folding::default(), earlier }
     }
 
     /// Decides the record again, folds it as it is stored, and tells how the two differ. The inner error says that the
@@ -77,41 +111,38 @@ impl Rebuild {
         if let Earlier::Kept(spill) = &mut self.earlier {
             spill.put(record.seq.to_be_bytes(), record.to_bytes())?;
         }
-        self.dormant.rows.take_from(&mut self.state, Evicted::Surplus);
-        self.dormant.make_room()?;
-        let backing = Lookup { rows: &self.dormant.rows, records: |seq| self.earlier.record(seq) };
-        let replayed = unless_unreadable(self.state.replay(&backing, record))?;
-        if self.state.is_stale() {
-            self.fold_again()?;
+        self.present.make_room()?;
+        let Folding { state, dormant } = &mut self.present;
+        let backing = Lookup { rows: &dormant.rows, records: |seq| self.earlier.record(seq) };
+        let replayed = unless_unreadable(state.replay(&backing, record))?;
+        if state.is_stale() {
+            self.go_back()?;
         }
         Ok(replayed)
     }
 
-    /// Runs the fold again after a record that set the time back. With no snapshots, it starts from the first.
-    fn fold_again(&mut self) -> Result<()> {
-        let stale = std::mem::take(&mut self.state);
-        self.state.take_corrections(stale.corrections().clone());
-        self.dormant = Overflow::default();
-        for record in self.earlier.records(stale.seq()) {
-            self.dormant.rows.take_from(&mut self.state, Evicted::Surplus);
-            self.dormant.make_room()?;
-            let backing = Lookup { rows: &self.dormant.rows, records: |seq| self.earlier.record(seq) };
-            if let Err(fault) = unless_unreadable(self.state.fold(&backing, &record?))? {
-                tracing::debug!(%fault, "a record makes no sense, as its own replay has said");
-            }
+    /// Runs the fold again after a record that set the time back.
+    fn go_back(&mut self) -> Result<()> {
+        let corrections = std::mem::take(&mut self.present).state.corrections().clone();
+        let untouched = &mut self.untouched;
+        if !corrections.spare(untouched.state.seq(), untouched.state.corrections().latest()) {
+            *untouched = Folding::default();
         }
-        Ok(())
+        untouched.state.take_corrections(corrections.clone());
+        untouched.fold_again(&self.earlier, corrections.latest_reach())?;
+        self.present = untouched.fork()?;
+        self.present.fold_again(&self.earlier, corrections.latest() + 1)
     }
 
     /// Answers a view as of the latest record replayed.
     pub fn answer(&mut self, view: &View) -> Result<Result<Answer, Refusal>> {
-        let backing = Lookup { rows: &self.dormant.rows, records: |seq| self.earlier.record(seq) };
-        Ok(self.state.answer(&backing, view, Time::MIN)?)
+        let backing = Lookup { rows: &self.present.dormant.rows, records: |seq| self.earlier.record(seq) };
+        Ok(self.present.state.answer(&backing, view, Time::MIN)?)
     }
 
     /// A digest of the whole state. It reads every row.
     pub fn digest(&self) -> Result<Hash> {
-        Ok(digest(&self.state, &self.dormant.rows)?)
+        Ok(digest(&self.present.state, &self.present.dormant.rows)?)
     }
 }
 
@@ -125,6 +156,6 @@ fn unless_unreadable<T>(result: Result<T, Fault>) -> Result<Result<T, Fault>> {
 
 impl fmt::Debug for Rebuild {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Rebuild").field("seq", &self.state.seq()).finish_non_exhaustive()
+        f.debug_struct("Rebuild").field("seq", &self.present.state.seq()).finish_non_exhaustive()
     }
 }

@@ -31,6 +31,11 @@ impl Spill {
         self.0.make_room()
     }
 
+    /// A copy that can go on by itself. It costs no more than the part that is in memory.
+    pub fn fork(&self) -> Result<Self> {
+        self.0.fork().map(Self)
+    }
+
     /// Every key and value, in the order of the keys.
     pub fn entries(self) -> impl Iterator<Item = Result<RawRow>> {
         self.0.rows.rows(&[], Time::MIN).map(move |row| {

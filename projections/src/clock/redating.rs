@@ -26,6 +26,11 @@ impl Corrections {
         self.0.last().map_or(0, |stretch| stretch.correction)
     }
 
+    /// The first record that the latest redates, or 0.
+    pub fn latest_reach(&self) -> Seq {
+        self.0.last().map_or(0, |stretch| stretch.first)
+    }
+
     /// Whether a state can go on with these, if it is at record `seq` and its own [latest](Self::latest) is `known`.
     /// It can if it is not past the latest of these, and none that it lacks redates a record that it has folded.
     pub fn spare(&self, seq: Seq, known: Seq) -> bool {

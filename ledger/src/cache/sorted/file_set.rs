@@ -1,6 +1,7 @@
 //! The files of one map, and the merging of them. One thread may write while another merges and any number read.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -40,6 +41,11 @@ impl FileSet {
 
     pub(crate) fn temporary() -> Self {
         Self { folder: Folder::Temporary(OnceLock::new()), files: Mutex::default() }
+    }
+
+    /// A temporary set that starts with the same files. They are open, so they outlast this one's folder.
+    pub(crate) fn fork(&self) -> Self {
+        Self { files: Mutex::new(self.files()), ..Self::temporary() }
     }
 
     pub(crate) fn files(&self) -> Files {
@@ -118,7 +124,11 @@ impl FileSet {
         while let Some(merged) = self.merge_next()? {
             for replaced in self.install(merged) {
                 let path = self.folder()?.join(replaced.meta.name());
-                fs::remove_file(&path).map_err(Error::writing(&path))?;
+                match fs::remove_file(&path) {
+                    // It is in the folder of the set that this was forked from.
+                    Err(error) if error.kind() == ErrorKind::NotFound => {}
+                    removed => removed.map_err(Error::writing(&path))?,
+                }
             }
         }
         Ok(())

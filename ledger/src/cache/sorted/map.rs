@@ -14,7 +14,7 @@ use super::merge::Merge;
 type Pair = (Vec<u8>, Vec<u8>);
 
 /// The files as they stood at some version, and what has been put since. Later writes and merges do not change it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Map {
     files: Files,
     /// Entries of a later version are not seen.

@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::entry::Entry;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Memtable {
     entries: Vec<u8>,
     /// Where each key's latest entry starts. There is a table for each first byte, so a scan looks at one kind of key.
