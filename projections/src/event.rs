@@ -11,7 +11,7 @@ use crate::budgets::BudgetDefined;
 use crate::clock::ClockCorrected;
 use crate::contracts::{ContractConfirmed, ContractDeclined, ContractProposed, JudgmentRecorded};
 use crate::goals::{GoalBudgetsChanged, GoalOpened, GoalStopped};
-use crate::holds::{HoldPlaced, HoldReleased, RecheckGranted};
+use crate::holds::{HoldAnswered, HoldPlaced, HoldReleased, RecheckGranted};
 use crate::json::Fields;
 use crate::kit::*;
 use crate::loops::{LoopMeasured, LoopRetuned};
@@ -150,6 +150,7 @@ events! {
     "act.requested" ActRequested,
     "act.recorded" ActRecorded,
     "clock.corrected" ClockCorrected,
+    "hold.answered" HoldAnswered,
 }
 
 /// Reads from `serde_json` text only, where an object's fields can be set aside until its `type` is known.

@@ -4,7 +4,7 @@
 
 use crate::goals::{self, Goal};
 use crate::kit::*;
-use crate::runs::MergePolicy;
+use crate::runs::{ActKind, MergePolicy};
 
 /// Moves a manual clock to the command's `at`, and has the ledger write any record that it owes by then.
 #[input]
@@ -139,7 +139,10 @@ policy! {
     }
     // New settings go last here, each with the next `#[tag(N)]` after its comment. No first record holds their
     // defaults, so a released one never changes.
-    tagged {}
+    tagged {
+        /// The kinds of act that need an owner's approval.
+        #[tag(1)] ApprovalFor approval_for: [Vec<ActKind>] = Vec::new(),
+    }
 }
 
 fn at_most_100(retries: &u32) -> Result<(), Invalid> {

@@ -13,7 +13,7 @@ use crate::policy::PolicySet;
 use crate::record::{Outcome, Record};
 use crate::recovery::{CompactionState, Probe};
 use crate::runs::{ActRecorded, RunStarted};
-use crate::todos::TodoClass;
+use crate::todos::{TodoAdded, TodoCancelled, TodoClass, TodoCompleted, TodoQuestion, TodoTerms};
 use crate::turns::{TurnAdmitted, TurnSettled};
 use crate::values::Text;
 use crate::wording::{Sentence, amount, listed, maybe, say, spoken};
@@ -66,8 +66,10 @@ fn tell(event: &Event) -> Sentence {
         E::DebitCorrected(it) => say!("Corrected the charge for Turn {} to {}: {}", it.turn, it.debits, it.reason),
         E::DebitVoided(it) => say!("Voided the charge for Turn {}: {}", it.turn, it.reason),
 
-        E::TodoAdded(it) => say!("Added {} {}: {}", todo_noun(it.class), it.todo, it.terms.text),
-        E::TodoEdited(it) => say!("Edited Todo {}: {}", it.todo, it.terms.text),
+        E::TodoAdded(it) => todo_added(it),
+        E::TodoEdited(it) => say!("Edited Todo {}{}: {}", it.todo, prerequisites(&it.terms), it.terms.text),
+        E::TodoCompleted(TodoCompleted { question: Some(question), todo, evidence, .. }) => question.answered(todo, true, evidence),
+        E::TodoCancelled(TodoCancelled { question: Some(question), todo, reason, .. }) => question.answered(todo, false, std::slice::from_ref(reason)),
         E::TodoCompleted(it) => say!("Completed Todo {}: {}", it.todo, listed(&it.evidence, "; ")),
         E::TodoCancelled(it) => say!("Cancelled Todo {}: {}", it.todo, it.reason),
         E::TodoWaiting(it) => say!("Set Todo {} to wait {}{}", it.todo, it.resume_when, because(&it.deferred_because)),
@@ -87,6 +89,7 @@ fn tell(event: &Event) -> Sentence {
         E::HoldPlaced(it) if it.by.is_none() => say!("The ledger placed a {} hold: {}", spoken(it.kind), it.reason),
         E::HoldPlaced(it) => say!("Placed a {} hold: {}", spoken(it.kind), it.reason),
         E::HoldReleased(it) => say!("Released the {} hold", spoken(it.kind)),
+        E::HoldAnswered(it) => say!("Answered: {}", it.answer),
         E::RecheckGranted(_) => say!("Let one Turn recheck the blockers"),
 
         E::HostAttached(_) => say!("Became the Goal's host"),
@@ -131,7 +134,7 @@ fn tell(event: &Event) -> Sentence {
         E::RunStarted(it) => run_started(it),
         E::RunStopped(it) => say!("Stopped Run {} ({})", it.run, spoken(it.reason)),
         E::WorkspaceConfigured(it) => say!("Set the merge policy of {} to {}", it.workspace, it.merge_policy.map_or("the default".into(), spoken)),
-        E::ActRequested(it) => say!("Was allowed act {} ({}): {}", it.act, spoken(it.kind), it.summary),
+        E::ActRequested(it) => say!("Was allowed act {} ({}){}: {}", it.act, spoken(it.kind), maybe(", as approved in ", &it.approval), it.summary),
         E::ActRecorded(it) => act_recorded(it),
     }
 }
@@ -184,6 +187,15 @@ fn turn_settled(it: &TurnSettled) -> Sentence {
     say!("Settled Turn {} as {}, for {}{}{}", it.turn, spoken(it.settlement), it.debits, estimate, late)
 }
 
+fn todo_added(it: &TodoAdded) -> Sentence {
+    let question = TodoQuestion { class: it.class, text: it.terms.text.clone(), act: it.act.as_deref().cloned() };
+    say!("Added {} {}{}: {}", todo_noun(it.class), it.todo, prerequisites(&it.terms), question.in_words())
+}
+
+fn prerequisites(terms: &TodoTerms) -> Sentence {
+    if terms.after.is_empty() { Sentence::default() } else { say!(", after {}", listed(&terms.after, ", ")) }
+}
+
 fn todo_noun(class: TodoClass) -> &'static str {
     match class {
         TodoClass::Work => "Todo",
@@ -229,6 +241,10 @@ fn run_started(it: &RunStarted) -> Sentence {
 }
 
 fn act_recorded(it: &ActRecorded) -> Sentence {
-    let warning = if it.unauthorized { ", which the merge policy forbids" } else { "" };
+    let warning = match (it.unauthorized, it.unapproved) {
+        (_, true) => ", which nobody approved",
+        (true, _) => ", which the merge policy forbids",
+        _ => "",
+    };
     say!("Reported {} ({}){}: {}", spoken(it.kind), spoken(it.outcome), warning, it.summary)
 }

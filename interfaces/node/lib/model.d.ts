@@ -76,7 +76,7 @@ export interface ReportOptions {
 
 /** Each command's fields and result, by its `op`. */
 export interface Commands {
-  /** Reports what was seen of an act, asked for or not. A forbidden one halts the Run. Once only, unless `unknown`. */
+  /** Reports what was seen of an act, asked for or not. One that was not allowed halts the Run. Once only, unless `unknown`. */
   "act.record": { fields: ActRecord; result: ActNoted };
   /** Asks before acting. A replay is never `live`: the act may have happened, so check it rather than repeat it. Once only. */
   "act.request": { fields: ActRequest; result: Done };
@@ -162,7 +162,7 @@ export interface Commands {
   "requirement.block": { fields: RequirementBlock; result: RequirementChange };
   /** Opens a blocked requirement. That verifies nothing, and releases no hold. */
   "requirement.unblock": { fields: RequirementUnblock; result: RequirementChange };
-  /** Starts a new Run where one stopped with no verdict or went stale. Once only. */
+  /** Starts a new Run where one stopped with no verdict, went stale or used all its steps. Once only. */
   "run.continue": { fields: RunContinue; result: RunOpening };
   /** Starts a Run. Each Turn admitted on the Goal is then a step of it. Once only. */
   "run.start": { fields: RunStart; result: RunOpening };
@@ -294,7 +294,7 @@ export type ActKind = "pr.open" | "pr.merge" | "push" | "push.trunk" | "push.for
 
 /** What the ledger makes of an act. */
 export interface ActNoted {
-  /** Whether the merge policy forbids it, in which case the Run is stopped and the Goal held. */
+  /** Whether the merge policy forbids it or it lacked its approval, in which case the Run is stopped and the Goal held. */
   unauthorized: boolean;
 }
 
@@ -307,7 +307,7 @@ export interface ActNoted {
  */
 export type ActOutcome = "succeeded" | "failed" | "unknown";
 
-/** Reports what was seen of an act, asked for or not. A forbidden one halts the Run. Once only, unless `unknown`. */
+/** Reports what was seen of an act, asked for or not. One that was not allowed halts the Run. Once only, unless `unknown`. */
 export interface ActRecord {
   /** The Goal's id. */
   goal: string;
@@ -337,8 +337,10 @@ export interface ActRecordedEvent {
   summary: string;
   /** What was seen. */
   outcome: ActOutcome;
-  /** Whether the merge policy forbids it. */
+  /** Whether it was not allowed. */
   unauthorized: boolean;
+  /** Whether that is for lack of an approval, and not because of the merge policy. */
+  unapproved?: boolean | undefined;
 }
 
 /** Asks before acting. A replay is never `live`: the act may have happened, so check it rather than repeat it. Once only. */
@@ -353,6 +355,8 @@ export interface ActRequest {
   kind: ActKind;
   /** What it does. */
   summary: string;
+  /** The owner's completed Todo that approves this very act. */
+  approval?: string | undefined;
 }
 
 /** The event `act.requested`. */
@@ -367,6 +371,8 @@ export interface ActRequestedEvent {
   kind: ActKind;
   /** What it does. */
   summary: string;
+  /** The Todo that approved it, and now approves no other. */
+  approval?: string | undefined;
 }
 
 /**
@@ -557,6 +563,22 @@ export type AnyCommand =
   | ({ op: "worker.start" } & WorkerStart)
   | ({ op: "workspace.set" } & WorkspaceSet);
 
+/** One of the owner's Todos that was completed. */
+export interface Approval {
+  /** The Todo's id. */
+  todo: string;
+  /** Who completed it. */
+  by: string;
+  /** When. */
+  at: Date;
+  /** What it asked. */
+  question: TodoQuestion;
+  /** What they said. */
+  evidence: Array<string>;
+  /** All that as a sentence. */
+  words: string;
+}
+
 /** What was promised, claimed, judged and spent, frozen when the Goal was completed. */
 export interface Archive {
   /** When. */
@@ -577,6 +599,8 @@ export interface Archive {
   delivered: number;
   /** What the Goal's Turns had been debited. */
   totals: Record<string, Total>;
+  /** The latest 1,000 gates and actions that an owner completed. The view adds these, which have records of their own. */
+  approvals?: Array<Approval> | undefined;
 }
 
 /** The archive of a completed Goal. */
@@ -1330,8 +1354,9 @@ export interface ClockCorrection {
  * - `not_resumable`: The Run ended with a verdict.
  * - `act_forbidden`: The merge policy forbids the act.
  * - `clock_jump`: The clock is 300 days or more past the latest record. Nothing was recorded.
+ * - `approval_required`: The act needs an approval of its own from the owner.
  */
-export type Code = "invalid" | "forbidden" | "conflict" | "not_found" | "stale_host" | "goal_closed" | "queued" | "held" | "auditing" | "waiting" | "gated" | "unsettled_turn" | "run_stopped" | "step_cap_reached" | "wrong_binding" | "todo_not_open" | "not_assignee" | "stale_lease" | "leased" | "lease_required" | "capability_missing" | "todo_busy" | "todo_waiting" | "not_due" | "retry_pending" | "nothing_to_run" | "reserve_required" | "budget_exhausted" | "not_your_turn" | "turn_closed" | "usage_required" | "writeback_required" | "spend_required" | "poll_pending" | "not_settled" | "stale_revision" | "turn_required" | "validation_failed" | "dependency_invalid" | "successor_not_runnable" | "wait_unproven" | "replan_unproven" | "nothing_to_resume" | "recheck_pending" | "deadline_invalid" | "no_live_host" | "unknown_worker" | "needs_full_contract" | "no_change" | "stale_proposal" | "unfinished_todos" | "stale_claim" | "self_audit" | "already_verified" | "stale_model" | "model_forbidden" | "run_unfinished" | "workspace_busy" | "not_resumable" | "act_forbidden" | "clock_jump";
+export type Code = "invalid" | "forbidden" | "conflict" | "not_found" | "stale_host" | "goal_closed" | "queued" | "held" | "auditing" | "waiting" | "gated" | "unsettled_turn" | "run_stopped" | "step_cap_reached" | "wrong_binding" | "todo_not_open" | "not_assignee" | "stale_lease" | "leased" | "lease_required" | "capability_missing" | "todo_busy" | "todo_waiting" | "not_due" | "retry_pending" | "nothing_to_run" | "reserve_required" | "budget_exhausted" | "not_your_turn" | "turn_closed" | "usage_required" | "writeback_required" | "spend_required" | "poll_pending" | "not_settled" | "stale_revision" | "turn_required" | "validation_failed" | "dependency_invalid" | "successor_not_runnable" | "wait_unproven" | "replan_unproven" | "nothing_to_resume" | "recheck_pending" | "deadline_invalid" | "no_live_host" | "unknown_worker" | "needs_full_contract" | "no_change" | "stale_proposal" | "unfinished_todos" | "stale_claim" | "self_audit" | "already_verified" | "stale_model" | "model_forbidden" | "run_unfinished" | "workspace_busy" | "not_resumable" | "act_forbidden" | "clock_jump" | "approval_required";
 
 /** A replacement for the one back-quoted command in a criterion. */
 export interface CommandFix {
@@ -1639,6 +1664,7 @@ export type Event =
   | ({ type: "goal.completed" } & GoalCompletedEvent)
   | ({ type: "goal.opened" } & GoalOpenedEvent)
   | ({ type: "goal.stopped" } & GoalStoppedEvent)
+  | ({ type: "hold.answered" } & HoldAnsweredEvent)
   | ({ type: "hold.placed" } & HoldPlacedEvent)
   | ({ type: "hold.recheck_granted" } & HoldRecheckGrantedEvent)
   | ({ type: "hold.released" } & HoldReleasedEvent)
@@ -1865,6 +1891,8 @@ export interface GoalResume {
   goal: string;
   /** Release a `supervisor` hold too. */
   broad?: boolean | undefined;
+  /** The answer to what the holds asked, for the next Turn's briefing. */
+  answer?: string | undefined;
 }
 
 /** How a Goal stands after a command. */
@@ -1941,6 +1969,18 @@ export interface HistoryView {
   last?: number | bigint | undefined;
 }
 
+/** The event `hold.answered`. */
+export interface HoldAnsweredEvent {
+  /** The Goal's id. */
+  goal: string;
+  /** The holds that asked. With none, the answer goes with the end of a wait. */
+  kinds: Array<HoldKind>;
+  /** Who answered. */
+  by: string;
+  /** What they said. */
+  answer: string;
+}
+
 /**
  * Why a Goal is frozen.
  *
@@ -1963,6 +2003,10 @@ export interface HoldOrigin {
   since: Date;
   /** In which record. */
   seq: number;
+  /** Its first reason and its latest nine, each with who gave it. */
+  reasons: Array<HoldReason>;
+  /** How many came between those. */
+  omitted: number;
 }
 
 /** Freezes a Goal until someone deliberately releases it. A second hold of a kind adds its reason to the first. */
@@ -1991,6 +2035,14 @@ export interface HoldPlacedEvent {
   next?: string | undefined;
 }
 
+/** One reason for a hold. */
+export interface HoldReason {
+  /** Who gave it, unless the ledger did. */
+  by?: string | undefined;
+  /** What they said. */
+  reason: string;
+}
+
 /** The event `hold.recheck_granted`. */
 export interface HoldRecheckGrantedEvent {
   /** The Goal's id. */
@@ -2003,6 +2055,8 @@ export interface HoldRelease {
   goal: string;
   /** Which. */
   kind: HoldKind;
+  /** The answer to what it asked, for the next Turn's briefing. */
+  answer?: string | undefined;
 }
 
 /** The event `hold.released`. */
@@ -2458,6 +2512,14 @@ export interface MonitorPolledEvent {
   generation: number;
 }
 
+/** One act, as an approval names it. */
+export interface NamedAct {
+  /** What kind of thing it does. */
+  kind: ActKind;
+  /** What it does, in the very words of its request. */
+  summary: string;
+}
+
 /** The one thing to do next. */
 export interface NextStep {
   /** The action, in words. */
@@ -2604,6 +2666,8 @@ export interface Policy {
   continue_lookback: Milliseconds;
   /** What agents may do with their work in a workspace that has no policy of its own. */
   merge_policy: MergePolicy;
+  /** The kinds of act that need an owner's approval. */
+  approval_for?: Array<ActKind> | undefined;
 }
 
 /** The event `policy.changed`. */
@@ -2660,6 +2724,8 @@ export interface PolicySet {
   continue_lookback?: Milliseconds | undefined;
   /** What agents may do with their work in a workspace that has no policy of its own. */
   merge_policy?: MergePolicy | undefined;
+  /** The kinds of act that need an owner's approval. */
+  approval_for?: Array<ActKind> | undefined;
   /** Settings to inherit again. */
   clear?: Array<Setting> | undefined;
 }
@@ -3091,7 +3157,7 @@ export interface Retry {
  */
 export type Role = "owner" | "host" | "agent" | "auditor" | "reader";
 
-/** Starts a new Run where one stopped with no verdict or went stale. Once only. */
+/** Starts a new Run where one stopped with no verdict, went stale or used all its steps. Once only. */
 export interface RunContinue {
   /** The Goal's id. */
   goal: string;
@@ -3121,7 +3187,7 @@ export interface RunDetail {
   steps: number;
   /** How many it has. */
   steps_used: number;
-  /** Whether it is resumable or stale, whatever else may stand in the way of a Continue. */
+  /** Whether it is resumable, stale or out of steps, whatever else may stand in the way of a Continue. */
   can_continue: boolean;
   /** The Run that it continues. */
   continues?: string | undefined;
@@ -3222,7 +3288,7 @@ export interface RunStop {
  * - `escalated`: It needs a person.
  * - `no_progress`: It was getting nowhere.
  * - `budget`: It used up its budget.
- * - `unauthorized`: It did what the merge policy forbids. Only the ledger gives this reason.
+ * - `unauthorized`: It did what the merge policy forbids, or what lacked its approval. Only the ledger gives this reason.
  */
 export type RunStopReason = "interrupted" | "max_iterations" | "engine_limit" | "provider_credit" | "done" | "failed" | "cancelled" | "escalated" | "no_progress" | "budget" | "unauthorized";
 
@@ -3277,8 +3343,9 @@ export interface Sentence {
  * - `note_lookback`: How recently a Run must have stopped to brief a new one.
  * - `continue_lookback`: How recently a Run must have stopped to brief a Continue.
  * - `merge_policy`: What agents may do with their work in a workspace that has no policy of its own.
+ * - `approval_for`: The kinds of act that need an owner's approval.
  */
-export type Setting = "turn_ttl" | "open_turns" | "idle_recheck" | "cadence_floor" | "auto_resume" | "host_fresh" | "background_cap" | "activity_fresh" | "abort_cap" | "rejection_cap" | "models" | "forbidden_models" | "same_model_retries" | "same_model_phase" | "hourly_probe" | "account_retry" | "compaction_tokens" | "max_steps" | "run_stale" | "note_lookback" | "continue_lookback" | "merge_policy";
+export type Setting = "turn_ttl" | "open_turns" | "idle_recheck" | "cadence_floor" | "auto_resume" | "host_fresh" | "background_cap" | "activity_fresh" | "abort_cap" | "rejection_cap" | "models" | "forbidden_models" | "same_model_retries" | "same_model_phase" | "hourly_probe" | "account_retry" | "compaction_tokens" | "max_steps" | "run_stale" | "note_lookback" | "continue_lookback" | "merge_policy" | "approval_for";
 
 /**
  * How a Turn was settled.
@@ -3420,6 +3487,10 @@ export interface TodoAdd {
   expires_at?: Date | string | undefined;
   /** For a gate, the one agent that it stops. Without it, it stops all. */
   blocks?: string | undefined;
+  /** Other Todos that must all be done first. Until then it cannot run, and a gate stops nobody. */
+  after?: ReadonlyArray<string> | undefined;
+  /** For a gate or an action, the one act that completing it approves. */
+  act?: NamedAct | undefined;
 }
 
 /** The event `todo.added`. */
@@ -3440,6 +3511,8 @@ export interface TodoAddedEvent {
   expires_at?: Date | undefined;
   /** The one agent that a gate stops. */
   blocks?: string | undefined;
+  /** The one act that completing it approves. */
+  act?: NamedAct | undefined;
 }
 
 /** Cancels an open or deferred Todo. For a gate, that rejects it and places a `decision` hold. */
@@ -3464,6 +3537,8 @@ export interface TodoCancelledEvent {
   todo: string;
   /** Why. */
   reason: string;
+  /** What it asked, if it was the owner's. */
+  question?: TodoQuestion | undefined;
 }
 
 /**
@@ -3471,8 +3546,8 @@ export interface TodoCancelledEvent {
  *
  * - `work`: Something for an agent to do.
  * - `monitor`: Something for an agent to look at, again and again.
- * - `user_gate`: A decision of the owner's that stops admission while it is open.
- * - `user_action`: Something for the owner to do, which stops nothing.
+ * - `user_gate`: A decision of the owner's that stops admission while it is open, once its prerequisites are done.
+ * - `user_action`: Something for the owner to do, which stops only what comes `after` it.
  */
 export type TodoClass = "work" | "monitor" | "user_gate" | "user_action";
 
@@ -3500,6 +3575,8 @@ export interface TodoCompletedEvent {
   todo: string;
   /** What shows that it is done. */
   evidence: Array<string>;
+  /** What it asked, if it was the owner's. */
+  question?: TodoQuestion | undefined;
 }
 
 /** Sets a work Todo's wait, puts it aside and releases its lease. Only `todo.reopen` brings it back. */
@@ -3544,6 +3621,26 @@ export interface TodoDetail {
   needs: Array<string>;
   /** A note for whoever works on it. */
   note?: string | undefined;
+  /** The Todos that must be done first. */
+  after: Array<string>;
+  /** Those of them that are not done, in order. */
+  waiting_for: Array<string>;
+  /** Those of them that never will be, while it is open or deferred. */
+  lost: Array<string>;
+  /** The one act that completing it approves. */
+  act?: NamedAct | undefined;
+  /** The request that used that approval. */
+  served?: string | undefined;
+  /** Its `no_progress` writebacks since its last `progress`, edit or reopening. */
+  attempts: number;
+  /** The summaries of the last three, oldest first. */
+  attempt_summaries: Array<string>;
+  /** Who completed or cancelled it. */
+  closed_by?: string | undefined;
+  /** When. */
+  closed_at?: Date | undefined;
+  /** What showed that it was done. */
+  evidence?: Array<string> | undefined;
   /** What it waits for. */
   resume_when?: string | undefined;
   /** How that wait stands. */
@@ -3590,6 +3687,8 @@ export interface TodoEdit {
   validator?: string | undefined;
   /** Whether the Goal can be completed without it. Owners only. */
   optional?: boolean | undefined;
+  /** The Todos that must all be done first, in place of the old list. Hosts and owners only. */
+  after?: ReadonlyArray<string> | undefined;
   /** Fields to empty. */
   clear?: ReadonlyArray<TodoField> | undefined;
   /** The epoch of the sender's lease. */
@@ -3616,8 +3715,9 @@ export interface TodoEditedEvent {
  * - `excluded`: `excluded`
  * - `needs`: `needs`
  * - `validator`: `validator`
+ * - `after`: `after`
  */
-export type TodoField = "note" | "assignee" | "excluded" | "needs" | "validator";
+export type TodoField = "note" | "assignee" | "excluded" | "needs" | "validator" | "after";
 
 /** A page of Todos. */
 export interface TodoList {
@@ -3625,6 +3725,16 @@ export interface TodoList {
   todos: Array<TodoDetail>;
   /** The `after` that gives the next page, if there is one. */
   next_after?: number | undefined;
+}
+
+/** What one of the owner's Todos asks. */
+export interface TodoQuestion {
+  /** Whether it is a gate or an action. */
+  class: TodoClass;
+  /** Its text. */
+  text: string;
+  /** The one act that completing it approves. */
+  act?: NamedAct | undefined;
 }
 
 /** Opens a deferred Todo, or an open one, and clears its wait. */
@@ -3686,6 +3796,8 @@ export interface TodoTerms {
   needs: Array<string>;
   /** A note for whoever works on it. */
   note?: string | undefined;
+  /** The Todos that must be done first. */
+  after?: Array<string> | undefined;
 }
 
 /** One Todo. */

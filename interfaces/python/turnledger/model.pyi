@@ -46,11 +46,11 @@ class Abort:
 class ActNoted:
     """What the ledger makes of an act."""
     unauthorized: bool
-    """Whether the merge policy forbids it, in which case the Run is stopped and the Goal held."""
+    """Whether the merge policy forbids it or it lacked its approval, in which case the Run is stopped and the Goal held."""
 
 @dataclass
 class ActRecord(Command[ActNoted]):
-    """Reports what was seen of an act, asked for or not. A forbidden one halts the Run. Once only, unless `unknown`."""
+    """Reports what was seen of an act, asked for or not. One that was not allowed halts the Run. Once only, unless `unknown`."""
     op: ClassVar[Literal["act.record"]]
     goal: str
     """The Goal's id."""
@@ -82,7 +82,10 @@ class ActRecordedEvent:
     outcome: ActOutcome
     """What was seen."""
     unauthorized: bool
-    """Whether the merge policy forbids it."""
+    """Whether it was not allowed."""
+    _: KW_ONLY
+    unapproved: bool | None = None
+    """Whether that is for lack of an approval, and not because of the merge policy."""
 
 @dataclass
 class ActRequest(Command[Done]):
@@ -98,6 +101,9 @@ class ActRequest(Command[Done]):
     """What kind of thing it does."""
     summary: str
     """What it does."""
+    _: KW_ONLY
+    approval: str | None = None
+    """The owner's completed Todo that approves this very act."""
 
 @dataclass
 class ActRequestedEvent:
@@ -113,6 +119,9 @@ class ActRequestedEvent:
     """What kind of thing it does."""
     summary: str
     """What it does."""
+    _: KW_ONLY
+    approval: str | None = None
+    """The Todo that approved it, and now approves no other."""
 
 @dataclass
 class Admission:
@@ -218,6 +227,22 @@ class Amendment:
     """How much that changes."""
 
 @dataclass
+class Approval:
+    """One of the owner's Todos that was completed."""
+    todo: str
+    """The Todo's id."""
+    by: str
+    """Who completed it."""
+    at: datetime
+    """When."""
+    question: TodoQuestion
+    """What it asked."""
+    evidence: list[str]
+    """What they said."""
+    words: str
+    """All that as a sentence."""
+
+@dataclass
 class Archive:
     """What was promised, claimed, judged and spent, frozen when the Goal was completed."""
     completed_at: datetime
@@ -238,6 +263,9 @@ class Archive:
     """How many Turns had made progress."""
     totals: dict[str, int]
     """What the Goal's Turns had been debited."""
+    _: KW_ONLY
+    approvals: list[Approval] | None = None
+    """The latest 1,000 gates and actions that an owner completed. The view adds these, which have records of their own."""
 
 @dataclass
 class ArchiveView(View[Archive]):
@@ -1340,6 +1368,8 @@ class GoalResume(Command[Resumed]):
     _: KW_ONLY
     broad: bool | None = None
     """Release a `supervisor` hold too."""
+    answer: str | None = None
+    """The answer to what the holds asked, for the next Turn's briefing."""
 
 @dataclass
 class GoalStanding:
@@ -1424,12 +1454,29 @@ class HistoryView(View[GoalHistory]):
     """Only this many, counted back from the latest."""
 
 @dataclass
+class HoldAnsweredEvent:
+    """The event `hold.answered`."""
+    type: ClassVar[Literal["hold.answered"]]
+    goal: str
+    """The Goal's id."""
+    kinds: list[HoldKind]
+    """The holds that asked. With none, the answer goes with the end of a wait."""
+    by: str
+    """Who answered."""
+    answer: str
+    """What they said."""
+
+@dataclass
 class HoldOrigin:
     """Where a hold came from."""
     since: datetime
     """When."""
     seq: int
     """In which record."""
+    reasons: list[HoldReason]
+    """Its first reason and its latest nine, each with who gave it."""
+    omitted: int
+    """How many came between those."""
     _: KW_ONLY
     by: str | None = None
     """Who placed it, unless the ledger did."""
@@ -1465,6 +1512,15 @@ class HoldPlacedEvent:
     """What a person has to do about it."""
 
 @dataclass
+class HoldReason:
+    """One reason for a hold."""
+    reason: str
+    """What they said."""
+    _: KW_ONLY
+    by: str | None = None
+    """Who gave it, unless the ledger did."""
+
+@dataclass
 class HoldRecheckGrantedEvent:
     """The event `hold.recheck_granted`."""
     type: ClassVar[Literal["hold.recheck_granted"]]
@@ -1479,6 +1535,9 @@ class HoldRelease(Command[GoalStanding]):
     """The Goal's id."""
     kind: HoldKind
     """Which."""
+    _: KW_ONLY
+    answer: str | None = None
+    """The answer to what it asked, for the next Turn's briefing."""
 
 @dataclass
 class HoldReleasedEvent:
@@ -1938,6 +1997,14 @@ class MonitorPolledEvent:
     """Its generation from now on."""
 
 @dataclass
+class NamedAct:
+    """One act, as an approval names it."""
+    kind: ActKind
+    """What kind of thing it does."""
+    summary: str
+    """What it does, in the very words of its request."""
+
+@dataclass
 class NextStep:
     """The one thing to do next."""
     text: str
@@ -2047,6 +2114,9 @@ class Policy:
     """How recently a Run must have stopped to brief a Continue."""
     merge_policy: MergePolicy
     """What agents may do with their work in a workspace that has no policy of its own."""
+    _: KW_ONLY
+    approval_for: list[ActKind] | None = None
+    """The kinds of act that need an owner's approval."""
 
 @dataclass
 class PolicyChangedEvent:
@@ -2106,6 +2176,8 @@ class PolicySet(Command[Done]):
     """How recently a Run must have stopped to brief a Continue."""
     merge_policy: MergePolicy | None = None
     """What agents may do with their work in a workspace that has no policy of its own."""
+    approval_for: list[ActKind] | None = None
+    """The kinds of act that need an owner's approval."""
     clear: list[Setting] | None = None
     """Settings to inherit again."""
 
@@ -2503,7 +2575,7 @@ class Retry:
 
 @dataclass
 class RunContinue(Command[RunOpening]):
-    """Starts a new Run where one stopped with no verdict or went stale. Once only."""
+    """Starts a new Run where one stopped with no verdict, went stale or used all its steps. Once only."""
     op: ClassVar[Literal["run.continue"]]
     goal: str
     """The Goal's id."""
@@ -2533,7 +2605,7 @@ class RunDetail:
     steps_used: int
     """How many it has."""
     can_continue: bool
-    """Whether it is resumable or stale, whatever else may stand in the way of a Continue."""
+    """Whether it is resumable, stale or out of steps, whatever else may stand in the way of a Continue."""
     merge_policy: MergePolicy
     """The merge policy in force."""
     budgets: list[BudgetBalance]
@@ -2758,6 +2830,10 @@ class TodoAdd(Command[TodoRevision]):
     """For a monitor, when it ends."""
     blocks: str | None = None
     """For a gate, the one agent that it stops. Without it, it stops all."""
+    after: Sequence[str] | None = None
+    """Other Todos that must all be done first. Until then it cannot run, and a gate stops nobody."""
+    act: NamedAct | None = None
+    """For a gate or an action, the one act that completing it approves."""
 
 @dataclass
 class TodoAddedEvent:
@@ -2780,6 +2856,8 @@ class TodoAddedEvent:
     """When a monitor ends."""
     blocks: str | None = None
     """The one agent that a gate stops."""
+    act: NamedAct | None = None
+    """The one act that completing it approves."""
 
 @dataclass
 class TodoCancel(Command[TodoRevision]):
@@ -2807,6 +2885,9 @@ class TodoCancelledEvent:
     """The Todo's id."""
     reason: str
     """Why."""
+    _: KW_ONLY
+    question: TodoQuestion | None = None
+    """What it asked, if it was the owner's."""
 
 @dataclass
 class TodoComplete(Command[TodoRevision]):
@@ -2836,6 +2917,9 @@ class TodoCompletedEvent:
     """The Todo's id."""
     evidence: list[str]
     """What shows that it is done."""
+    _: KW_ONLY
+    question: TodoQuestion | None = None
+    """What it asked, if it was the owner's."""
 
 @dataclass
 class TodoDefer(Command[TodoRevision]):
@@ -2876,6 +2960,16 @@ class TodoDetail:
     """Agents that may not."""
     needs: list[str]
     """The capabilities that it needs."""
+    after: list[str]
+    """The Todos that must be done first."""
+    waiting_for: list[str]
+    """Those of them that are not done, in order."""
+    lost: list[str]
+    """Those of them that never will be, while it is open or deferred."""
+    attempts: int
+    """Its `no_progress` writebacks since its last `progress`, edit or reopening."""
+    attempt_summaries: list[str]
+    """The summaries of the last three, oldest first."""
     _: KW_ONLY
     validator: str | None = None
     """The command that must pass before it is done."""
@@ -2883,6 +2977,16 @@ class TodoDetail:
     """The only agent that may work on it."""
     note: str | None = None
     """A note for whoever works on it."""
+    act: NamedAct | None = None
+    """The one act that completing it approves."""
+    served: str | None = None
+    """The request that used that approval."""
+    closed_by: str | None = None
+    """Who completed or cancelled it."""
+    closed_at: datetime | None = None
+    """When."""
+    evidence: list[str] | None = None
+    """What showed that it was done."""
     resume_when: str | None = None
     """What it waits for."""
     wait: WaitState | None = None
@@ -2931,6 +3035,8 @@ class TodoEdit(Command[TodoRevision]):
     """The command that must pass before it is done. Owners only."""
     optional: bool | None = None
     """Whether the Goal can be completed without it. Owners only."""
+    after: Sequence[str] | None = None
+    """The Todos that must all be done first, in place of the old list. Hosts and owners only."""
     clear: Sequence[TodoField] | None = None
     """Fields to empty."""
     epoch: int | None = None
@@ -2957,6 +3063,17 @@ class TodoList:
     _: KW_ONLY
     next_after: int | None = None
     """The `after` that gives the next page, if there is one."""
+
+@dataclass
+class TodoQuestion:
+    """What one of the owner's Todos asks."""
+    class_: TodoClass
+    """Whether it is a gate or an action."""
+    text: str
+    """Its text."""
+    _: KW_ONLY
+    act: NamedAct | None = None
+    """The one act that completing it approves."""
 
 @dataclass
 class TodoReopen(Command[TodoRevision]):
@@ -3011,6 +3128,8 @@ class TodoTerms:
     """The only agent that may work on it."""
     note: str | None = None
     """A note for whoever works on it."""
+    after: list[str] | None = None
+    """The Todos that must be done first."""
 
 @dataclass
 class TodoView(View[TodoDetail]):
@@ -3777,6 +3896,9 @@ class ActForbiddenError(RefusedError):
 class ClockJumpError(RefusedError):
     """The clock is 300 days or more past the latest record. Nothing was recorded."""
 
+class ApprovalRequiredError(RefusedError):
+    """The act needs an approval of its own from the owner."""
+
 AbortedWhile: TypeAlias = Literal["held", "waiting", "active"]
 """What was going on when a Turn was aborted.
 
@@ -3899,7 +4021,7 @@ Clock: TypeAlias = Literal["system", "manual"]
 - `manual`: The `at` of commands, starting from 1970. For tests and simulations.
 """
 
-Code: TypeAlias = Literal["invalid", "forbidden", "conflict", "not_found", "stale_host", "goal_closed", "queued", "held", "auditing", "waiting", "gated", "unsettled_turn", "run_stopped", "step_cap_reached", "wrong_binding", "todo_not_open", "not_assignee", "stale_lease", "leased", "lease_required", "capability_missing", "todo_busy", "todo_waiting", "not_due", "retry_pending", "nothing_to_run", "reserve_required", "budget_exhausted", "not_your_turn", "turn_closed", "usage_required", "writeback_required", "spend_required", "poll_pending", "not_settled", "stale_revision", "turn_required", "validation_failed", "dependency_invalid", "successor_not_runnable", "wait_unproven", "replan_unproven", "nothing_to_resume", "recheck_pending", "deadline_invalid", "no_live_host", "unknown_worker", "needs_full_contract", "no_change", "stale_proposal", "unfinished_todos", "stale_claim", "self_audit", "already_verified", "stale_model", "model_forbidden", "run_unfinished", "workspace_busy", "not_resumable", "act_forbidden", "clock_jump"]
+Code: TypeAlias = Literal["invalid", "forbidden", "conflict", "not_found", "stale_host", "goal_closed", "queued", "held", "auditing", "waiting", "gated", "unsettled_turn", "run_stopped", "step_cap_reached", "wrong_binding", "todo_not_open", "not_assignee", "stale_lease", "leased", "lease_required", "capability_missing", "todo_busy", "todo_waiting", "not_due", "retry_pending", "nothing_to_run", "reserve_required", "budget_exhausted", "not_your_turn", "turn_closed", "usage_required", "writeback_required", "spend_required", "poll_pending", "not_settled", "stale_revision", "turn_required", "validation_failed", "dependency_invalid", "successor_not_runnable", "wait_unproven", "replan_unproven", "nothing_to_resume", "recheck_pending", "deadline_invalid", "no_live_host", "unknown_worker", "needs_full_contract", "no_change", "stale_proposal", "unfinished_todos", "stale_claim", "self_audit", "already_verified", "stale_model", "model_forbidden", "run_unfinished", "workspace_busy", "not_resumable", "act_forbidden", "clock_jump", "approval_required"]
 """Why a request was not carried out.
 
 - `invalid`: The request is wrong on its face, and was not recorded.
@@ -3963,6 +4085,7 @@ Code: TypeAlias = Literal["invalid", "forbidden", "conflict", "not_found", "stal
 - `not_resumable`: The Run ended with a verdict.
 - `act_forbidden`: The merge policy forbids the act.
 - `clock_jump`: The clock is 300 days or more past the latest record. Nothing was recorded.
+- `approval_required`: The act needs an approval of its own from the owner.
 """
 
 CompactionOutcome: TypeAlias = Literal["ok", "failed", "timeout", "fatal"]
@@ -3990,7 +4113,7 @@ Direction: TypeAlias = Literal["min", "max"]
 - `max`: Higher.
 """
 
-Event: TypeAlias = ActRecordedEvent | ActRequestedEvent | AuditFailedEvent | AuditHastenedEvent | AuditJudgedEvent | AuditProgressedEvent | AuditStartedEvent | BudgetDefinedEvent | ClaimMadeEvent | ClaimSettledEvent | ClaimVoidedEvent | ClockCorrectedEvent | CompactionChangedEvent | ContractConfirmedEvent | ContractDeclinedEvent | ContractProposedEvent | DebitCorrectedEvent | DebitVoidedEvent | GoalBudgetsChangedEvent | GoalCompletedEvent | GoalOpenedEvent | GoalStoppedEvent | HoldPlacedEvent | HoldRecheckGrantedEvent | HoldReleasedEvent | HostAbortedEvent | HostAttachedEvent | HostSeenEvent | JudgmentRecordedEvent | LeaseGrantedEvent | LeaseReleasedEvent | LedgerCreatedEvent | LoopMeasuredEvent | LoopRetunedEvent | ModelSelectedEvent | MonitorBegunEvent | MonitorCancelledEvent | MonitorPolledEvent | PolicyChangedEvent | ProviderFailedEvent | ProviderProbedEvent | ProviderRecoveredEvent | ReplanRequiredEvent | ReplanResolvedEvent | ReplanReviewedEvent | RequirementReportedEvent | RequirementUnblockedEvent | RunStartedEvent | RunStoppedEvent | SignalChangedEvent | TodoAddedEvent | TodoCancelledEvent | TodoCompletedEvent | TodoEditedEvent | TodoReopenedEvent | TodoWaitingEvent | TurnAdmittedEvent | TurnExtendedEvent | TurnSettledEvent | TurnWrittenBackEvent | WaitBackgroundedEvent | WaitHastenedEvent | WaitScheduledEvent | WorkerActiveEvent | WorkerFinishedEvent | WorkerStartedEvent | WorkspaceConfiguredEvent
+Event: TypeAlias = ActRecordedEvent | ActRequestedEvent | AuditFailedEvent | AuditHastenedEvent | AuditJudgedEvent | AuditProgressedEvent | AuditStartedEvent | BudgetDefinedEvent | ClaimMadeEvent | ClaimSettledEvent | ClaimVoidedEvent | ClockCorrectedEvent | CompactionChangedEvent | ContractConfirmedEvent | ContractDeclinedEvent | ContractProposedEvent | DebitCorrectedEvent | DebitVoidedEvent | GoalBudgetsChangedEvent | GoalCompletedEvent | GoalOpenedEvent | GoalStoppedEvent | HoldAnsweredEvent | HoldPlacedEvent | HoldRecheckGrantedEvent | HoldReleasedEvent | HostAbortedEvent | HostAttachedEvent | HostSeenEvent | JudgmentRecordedEvent | LeaseGrantedEvent | LeaseReleasedEvent | LedgerCreatedEvent | LoopMeasuredEvent | LoopRetunedEvent | ModelSelectedEvent | MonitorBegunEvent | MonitorCancelledEvent | MonitorPolledEvent | PolicyChangedEvent | ProviderFailedEvent | ProviderProbedEvent | ProviderRecoveredEvent | ReplanRequiredEvent | ReplanResolvedEvent | ReplanReviewedEvent | RequirementReportedEvent | RequirementUnblockedEvent | RunStartedEvent | RunStoppedEvent | SignalChangedEvent | TodoAddedEvent | TodoCancelledEvent | TodoCompletedEvent | TodoEditedEvent | TodoReopenedEvent | TodoWaitingEvent | TurnAdmittedEvent | TurnExtendedEvent | TurnSettledEvent | TurnWrittenBackEvent | WaitBackgroundedEvent | WaitHastenedEvent | WaitScheduledEvent | WorkerActiveEvent | WorkerFinishedEvent | WorkerStartedEvent | WorkspaceConfiguredEvent
 """Something that happened."""
 
 Execution: TypeAlias = Literal["running", "waiting", "unconfirmed", "idle"]
@@ -4175,10 +4298,10 @@ RunStopReason: TypeAlias = Literal["interrupted", "max_iterations", "engine_limi
 - `escalated`: It needs a person.
 - `no_progress`: It was getting nowhere.
 - `budget`: It used up its budget.
-- `unauthorized`: It did what the merge policy forbids. Only the ledger gives this reason.
+- `unauthorized`: It did what the merge policy forbids, or what lacked its approval. Only the ledger gives this reason.
 """
 
-Setting: TypeAlias = Literal["turn_ttl", "open_turns", "idle_recheck", "cadence_floor", "auto_resume", "host_fresh", "background_cap", "activity_fresh", "abort_cap", "rejection_cap", "models", "forbidden_models", "same_model_retries", "same_model_phase", "hourly_probe", "account_retry", "compaction_tokens", "max_steps", "run_stale", "note_lookback", "continue_lookback", "merge_policy"]
+Setting: TypeAlias = Literal["turn_ttl", "open_turns", "idle_recheck", "cadence_floor", "auto_resume", "host_fresh", "background_cap", "activity_fresh", "abort_cap", "rejection_cap", "models", "forbidden_models", "same_model_retries", "same_model_phase", "hourly_probe", "account_retry", "compaction_tokens", "max_steps", "run_stale", "note_lookback", "continue_lookback", "merge_policy", "approval_for"]
 """The name of a setting.
 
 - `turn_ttl`: How long a Turn lasts unless it says otherwise.
@@ -4203,6 +4326,7 @@ Setting: TypeAlias = Literal["turn_ttl", "open_turns", "idle_recheck", "cadence_
 - `note_lookback`: How recently a Run must have stopped to brief a new one.
 - `continue_lookback`: How recently a Run must have stopped to brief a Continue.
 - `merge_policy`: What agents may do with their work in a workspace that has no policy of its own.
+- `approval_for`: The kinds of act that need an owner's approval.
 """
 
 Settlement: TypeAlias = Literal["paid", "blocked", "polled", "abandoned", "expired"]
@@ -4248,11 +4372,11 @@ TodoClass: TypeAlias = Literal["work", "monitor", "user_gate", "user_action"]
 
 - `work`: Something for an agent to do.
 - `monitor`: Something for an agent to look at, again and again.
-- `user_gate`: A decision of the owner's that stops admission while it is open.
-- `user_action`: Something for the owner to do, which stops nothing.
+- `user_gate`: A decision of the owner's that stops admission while it is open, once its prerequisites are done.
+- `user_action`: Something for the owner to do, which stops only what comes `after` it.
 """
 
-TodoField: TypeAlias = Literal["note", "assignee", "excluded", "needs", "validator"]
+TodoField: TypeAlias = Literal["note", "assignee", "excluded", "needs", "validator", "after"]
 """A field of a Todo that can be emptied.
 
 - `note`: `note`
@@ -4260,6 +4384,7 @@ TodoField: TypeAlias = Literal["note", "assignee", "excluded", "needs", "validat
 - `excluded`: `excluded`
 - `needs`: `needs`
 - `validator`: `validator`
+- `after`: `after`
 """
 
 TodoStatus: TypeAlias = Literal["open", "deferred", "done", "cancelled", "expired"]

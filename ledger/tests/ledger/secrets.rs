@@ -83,7 +83,7 @@ const LOOK_ALIKES: [&str; 10] = [
 /// A request for a schema, with `text` in every field that takes any string and `x` in every id.
 fn fill(schema: &Value, name: &str, text: &str) -> Value {
     const IDS: &str = "goal budget budgets unit queue add remove turn todo obligation successor capabilities needs blocker \
-                       worker workers proposal claim run from act workspace model models forbidden_models";
+                       worker workers proposal claim run from act after approval workspace model models forbidden_models";
     let schema = schema["anyOf"].get(0).unwrap_or(schema);
     let kind = schema["type"].get(0).unwrap_or(&schema["type"]).as_str();
     match (name, kind) {
@@ -113,8 +113,11 @@ fn coherent_forms(op: &str) -> Vec<Value> {
         "goal.open" => vec![json!({ "loop": null })],
         "turn.admit" => vec![json!({ "pick": null, "obligation": null })],
         "turn.writeback" => vec![json!({ "outcome": "blocked", "proof": { "kind": "replan", "after": null } })],
-        "todo.add" => vec![json!({ "class": "monitor", "blocks": null })],
         "clock.correct" => vec![json!({ "to": null })],
+        "todo.add" => vec![
+            json!({ "class": "monitor", "blocks": null, "after": null, "act": null }),
+            json!({ "class": "user_gate", "cadence": null, "expires_at": null }),
+        ],
         "todo.edit" => vec![json!({ "clear": null })],
         "judgment.record" => vec![json!({ "choice": "deferred" })],
         "completion.claim" => vec![json!({ "outcomes": [{ "required": "loaded", "kind": "loaded" }] })],

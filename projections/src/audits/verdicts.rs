@@ -12,6 +12,7 @@ use crate::policy;
 use crate::projects::{self, Requirement, RequirementState};
 use crate::record::Record;
 use crate::runs::{self, RunStopReason};
+use crate::todos::{self, Approval};
 
 /// Gives an attempt's verdict on a claim. Once only for each attempt.
 #[input]
@@ -134,6 +135,7 @@ fn settle_approval(
             verdict,
             delivered: goal.turns.delivered,
             totals: goal.turns.totals.clone(),
+            approvals: Vec::new(),
         });
         cx.emit(GoalCompleted { goal: goal.id.clone(), archive });
     }
@@ -233,6 +235,9 @@ pub struct Archive {
     pub delivered: u64,
     /// What the Goal's Turns had been debited.
     pub totals: Totals,
+    /// The latest 1,000 gates and actions that an owner completed. The view adds these, which have records of their own.
+    #[tag(1)]
+    pub approvals: Vec<Approval>,
 }
 
 /// The archive of a completed Goal.
@@ -251,6 +256,7 @@ impl Projection for ArchiveView {
             Event::GoalCompleted(completed) => Some(Archive::clone(&completed.archive)),
             _ => None,
         });
-        archive.ok_or_else(|| unknown(Noun::Archive, &self.goal))
+        let archive = archive.ok_or_else(|| unknown(Noun::Archive, &self.goal))?;
+        Ok(Archive { approvals: todos::approvals(cx, &self.goal)?, ..archive })
     }
 }

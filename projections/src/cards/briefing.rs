@@ -2,13 +2,17 @@
 
 use crate::contracts::Contract;
 use crate::goals::Goal;
+use crate::holds::OwnersAnswer;
 use crate::kit::*;
 use crate::loops::Direction;
+use crate::policy;
 use crate::projects::Blocker;
-use crate::runs::{self, MergePolicy};
+use crate::runs::{self, ActKind, MergePolicy};
 use crate::todos::{self, Todo, TodoClass, TodoStatus};
 
 const DEFAULT_CHARS: u32 = 16_000;
+/// How much is quoted of an attempt's summary or a question, so that a long one crowds nothing else out.
+const QUOTED_CHARS: usize = 2_000;
 
 /// The text that a host puts before its agent: the whole contract, and as much as fits of what else it should know.
 #[input]
@@ -44,7 +48,8 @@ impl Projection for BriefingView {
         if !draft.add(&contract(goal)) {
             draft.insist(&format!("The contract is too long to show. Read it in the view card of Goal {}.\n", goal.id));
         }
-        draft.add(&authority(policy));
+        draft.add(&authority(policy, policy::for_goal(cx, goal).approval_for()));
+        draft.list("Answers", goal.holds.answers.iter().map(answer));
         draft.list("Why work is held", goal.holds.iter().map(|hold| format!("{}: {}", hold.kind, hold.reason())));
         if let Some(note) = run.as_ref().and_then(|run| run.note.as_ref()) {
             draft.add(&format!("\n{}\n", note.text));
@@ -52,10 +57,16 @@ impl Projection for BriefingView {
         draft.list("The latest audit asks for", goal.audits.fixes.iter().map(Text::to_string));
         draft.list("Blockers", goal.blockers().iter().map(blocker));
         draft.list("Latest failure", latest_failure(goal).into_iter());
-        let mut fault = Ok(());
-        let todos = todos::backlog(cx, goal).map_while(|todo| todo.map_err(|it| fault = Err(it)).ok());
-        draft.list("Open Todos", todos.map(|todo| describe(&todo)));
-        fault?;
+        let mut heading = Some("\nOpen Todos:\n");
+        for todo in todos::backlog(cx, goal) {
+            let todo = todo?;
+            if !draft.add(&format!("{}- {}\n", heading.take().unwrap_or_default(), describe(&todo))) {
+                break;
+            }
+            for summary in todo.attempts.summaries().filter(|_| todo.status == TodoStatus::Open) {
+                draft.add(&format!("  An attempt made no progress: {}\n", quoted(summary)));
+            }
+        }
         Ok(Briefing { text: draft.text, truncated: draft.truncated })
     }
 }
@@ -119,10 +130,24 @@ fn contract(goal: &Goal) -> String {
     text
 }
 
-fn authority(policy: MergePolicy) -> String {
+fn authority(policy: MergePolicy, approval_for: &[ActKind]) -> String {
     let forbidden: Vec<_> = policy.forbids().iter().map(|kind| kind.word()).collect();
     let forbidden = if forbidden.is_empty() { "nothing".into() } else { forbidden.join(", ") };
-    format!("\nMerge policy: {policy}. It forbids {forbidden}.\n")
+    let mut text = format!("\nMerge policy: {policy}. It forbids {forbidden}.\n");
+    if !approval_for.is_empty() {
+        let kinds: Vec<_> = approval_for.iter().map(|kind| kind.word()).collect();
+        text += &format!("Each act of these kinds needs the owner's approval first: {}.\n", kinds.join(", "));
+    }
+    text
+}
+
+fn answer(OwnersAnswer { by, asked, text, .. }: &OwnersAnswer) -> String {
+    let asked: String = asked.iter().map(|question| format!("Asked: {}\n  ", quoted(question))).collect();
+    format!("{asked}{by} answered: {text}")
+}
+
+fn quoted(text: &str) -> String {
+    text.char_indices().nth(QUOTED_CHARS).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 fn blocker(Blocker { criterion, report, .. }: &Blocker) -> String {
@@ -131,11 +156,13 @@ fn blocker(Blocker { criterion, report, .. }: &Blocker) -> String {
 }
 
 fn describe(todo: &Todo) -> String {
-    let mut text = format!("{}: {}", todo.id, todo.terms.text);
+    let mut text = format!("{}: {}", todo.id, todo.question().in_words());
+    let awaited: Vec<&str> = todo.awaited().map(|other| other.as_str()).collect();
     let facts = [
         (todo.class != TodoClass::Work).then(|| todo.class.to_string()),
         (todo.status == TodoStatus::Deferred).then(|| todo.status.to_string()),
         todo.terms.optional.then(|| "optional".into()),
+        (!awaited.is_empty()).then(|| format!("after {}", awaited.join(", "))),
         todo.wait.as_ref().map(|wait| format!("after {}", wait.resume_when)),
         todo.terms.validator.as_ref().map(|validator| format!("must pass: {validator}")),
         todo.terms.note.as_ref().map(|note| format!("note: {note}")),

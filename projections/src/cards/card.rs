@@ -5,7 +5,7 @@ use crate::audits::{self, AuditSummary};
 use crate::budgets::{self, BudgetBalance};
 use crate::contracts::Judgment;
 use crate::goals::{self, Goal, GoalKind, Page, Status, StopReason};
-use crate::holds::{Hold, HoldKind};
+use crate::holds::{Hold, HoldKind, HoldReason};
 use crate::kit::*;
 use crate::loops::{LoopProgress, LoopTerms};
 use crate::policy;
@@ -176,6 +176,10 @@ pub struct HoldOrigin {
     pub since: Time,
     /// In which record.
     pub seq: Seq,
+    /// Its first reason and its latest nine, each with who gave it.
+    pub reasons: Vec<HoldReason>,
+    /// How many came between those.
+    pub omitted: u64,
 }
 
 /// A wait that stands.
@@ -225,8 +229,7 @@ impl Projection for CardView {
         let Attention { notices, reopenable, broken_waits, retries } = scheduler::attention(cx, goal, None)?;
         let wait = wait_summary(cx, goal)?;
         let ending = goal.ending.as_deref();
-        let mut backlog = todos::backlog(cx, goal);
-        let todos = backlog.by_ref().take(LISTED).map(|todo| todos::todo_detail(cx, goal, &*todo?, None));
+        let todos = todos::backlog(cx, goal).take(LISTED).map(|todo| todos::todo_detail(cx, goal, &*todo?, None));
         let r#loop = goal.contract.r#loop.clone().zip(goal.progress.as_deref().cloned());
         let mut card = Card {
             goal: self.goal.clone(),
@@ -246,7 +249,13 @@ impl Projection for CardView {
             hold_origins: goal
                 .holds
                 .iter()
-                .map(|it| HoldOrigin { by: it.by.clone(), since: it.since, seq: it.seq })
+                .map(|it| HoldOrigin {
+                    by: it.by.clone(),
+                    since: it.since,
+                    seq: it.seq,
+                    reasons: it.reasons.clone(),
+                    omitted: it.omitted,
+                })
                 .collect(),
             wait,
             host: goal.hosting.host.clone(),
@@ -256,7 +265,7 @@ impl Projection for CardView {
             budgets: balances_of(cx, goal)?,
             turns: unsettled_turns(goal),
             todos: todos.collect::<Result<_, _>>()?,
-            todos_more: backlog.count() as u64,
+            todos_more: todos::backlog_size(cx, goal)?.saturating_sub(LISTED as u64),
             obligations: goal.work.obligations.clone(),
             notices,
             reopenable,

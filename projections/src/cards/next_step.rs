@@ -147,7 +147,7 @@ pub(super) fn settle_step(cx: &Cx<'_>, goal: &Goal, open: &OpenTurn) -> Ruling<N
 /// Resuming cures nothing that a person has to do, so that comes first and the resume is the step after it.
 fn release_step(goal: &Goal) -> NextStep {
     let broad = goal.holds.has(HoldKind::Supervisor);
-    let resume = GoalResume { goal: goal.id.clone(), broad: broad.then_some(true) };
+    let resume = GoalResume { broad: broad.then_some(true), ..GoalResume::new(&goal.id) };
     let urgency = |hold: &&Hold| (hold.kind != HoldKind::ManualAction, hold.next.is_none(), hold.seq);
     let standing = goal.holds.iter().filter(|hold| hold.kind != HoldKind::Blockers || goal.holds.recheck.is_none());
     let first = standing.min_by_key(urgency).and_then(|hold| match (hold.kind, &hold.next) {

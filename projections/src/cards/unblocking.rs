@@ -9,15 +9,18 @@ use crate::kit::*;
 use crate::runs::{self, Run, RunStart, RunStop, RunStopReason};
 use crate::scheduler::{self, Applicant, Choice};
 use crate::todos::{
-    self, Dependency, LeaseRelease, Obligation, ResumeWhen, Signal, Todo, TodoComplete, TodoReopen, Validation,
-    WaitState,
+    self, Dependency, LeaseRelease, Obligation, ResumeWhen, Signal, Todo, TodoClass, TodoComplete, TodoEdit,
+    TodoReopen, TodoStatus, Validation, WaitState,
 };
 use crate::turns::{self, Binding, TurnAdmit};
 use crate::wording;
 
+/// How far down a chain of prerequisites the card looks for what holds it up.
+const CHAIN_FOLLOWED: usize = 100;
+
 pub(super) fn work_step(cx: &Cx<'_>, goal: &Goal) -> Ruling<NextStep> {
     if let Some((gate, _)) = goal.work.gates.first() {
-        return gate_step(cx, goal, gate);
+        return Ok(owners_step(goal, &*Todo::named(cx, goal, gate)?));
     }
     let choice = scheduler::choose(cx, goal, &Applicant::hopeful(None))?;
     match (choice, goal.turns.oldest()) {
@@ -30,15 +33,22 @@ pub(super) fn work_step(cx: &Cx<'_>, goal: &Goal) -> Ruling<NextStep> {
             let claim = CompletionClaim::new(&goal.id, unused_claim_id(cx, goal)?, "<summary>");
             Ok(NextStep::new("The work is done. Claim completion, so that it is audited.", Agent, claim))
         }
-        (Choice::Stuck(stuck), _) => obstacle_step(cx, goal, &stuck.reason, stuck.todo.as_ref()),
+        (Choice::Stuck(stuck), _) => match (&stuck.reason, &stuck.by_budget) {
+            (Refusal::PrerequisitePending { .. }, Some(lack)) => obstacle_step(cx, goal, lack, None),
+            (reason, _) => obstacle_step(cx, goal, reason, stuck.todo.as_ref()),
+        },
     }
 }
 
-fn gate_step(cx: &Cx<'_>, goal: &Goal, gate: &TodoId) -> Ruling<NextStep> {
-    let terms = &Todo::named(cx, goal, gate)?.terms;
-    let validation = terms.validator.as_ref().map(|validator| Validation::new(validator, 0));
-    let approve = TodoComplete { validation, ..TodoComplete::new(&goal.id, gate, ["Approved"]) };
-    Ok(NextStep::new(format!("Approve or reject gate {gate}: {}", terms.text), Owner, approve))
+fn owners_step(goal: &Goal, todo: &Todo) -> NextStep {
+    let validation = todo.terms.validator.as_ref().map(|validator| Validation::new(validator, 0));
+    let (what, evidence) = match todo.class {
+        TodoClass::UserGate => ("Approve or reject gate", "Approved"),
+        _ if todo.act.is_some() => ("Approve or decline action", "Approved"),
+        _ => ("See to action", "Done"),
+    };
+    let complete = TodoComplete { validation, ..TodoComplete::new(&goal.id, &todo.id, [evidence]) };
+    NextStep::new(format!("{what} {}: {}", todo.id, todo.question().in_words()), Owner, complete)
 }
 
 fn admit_step(cx: &Cx<'_>, goal: &Goal, binding: &Binding) -> Ruling<NextStep> {
@@ -97,10 +107,15 @@ fn obstacle_step(cx: &Cx<'_>, goal: &Goal, reason: &Refusal, todo: Option<&TodoI
             Host,
             stop(run, RunStopReason::Budget),
         ),
-        (Refusal::StepCapReached { run, .. }, ..) => {
-            let text = format!("Stop Run {run}, which has used all its steps, so that it can be continued.");
-            NextStep::new(text, Host, stop(run, RunStopReason::MaxIterations))
-        }
+        (Refusal::StepCapReached { run, .. }, ..) => match split(runs::way_to_continue(cx, goal))? {
+            Ok(Some(command)) => {
+                NextStep::new(format!("Continue Run {run}, which has used all its steps."), Owner, command)
+            }
+            _ => {
+                let text = format!("Stop Run {run}, which has used all its steps, so that it can be continued.");
+                NextStep::new(text, Host, stop(run, RunStopReason::MaxIterations))
+            }
+        },
         (Refusal::RunStopped { reason, .. }, ..) => run_step(cx, goal, *reason)?,
         (_, Some(todo), _) => todo_step(cx, goal, &*Todo::named(cx, goal, todo)?)?,
         _ => NextStep::wait(format!("Wait. {why}"), cx.horizon()),
@@ -144,7 +159,7 @@ fn run_step(cx: &Cx<'_>, goal: &Goal, reason: RunStopReason) -> Ruling<NextStep>
         ));
     }
     let id = runs::next_run_id(cx, goal, &run.id)?;
-    Ok(match refusal_of(runs::clear_the_way(cx, goal, &run.workspace))? {
+    Ok(match refusal_of(runs::clear_the_way(cx, goal, &run.workspace, None))? {
         None => {
             let text = format!("Run {} ended with a verdict ({reason}). {}", run.id, reason.advice());
             NextStep::new(text, Host, RunStart::new(&goal.id, id, &run.workspace))
@@ -162,6 +177,9 @@ fn todo_step(cx: &Cx<'_>, goal: &Goal, todo: &Todo) -> Ruling<NextStep> {
         let text = format!("Let {holder} work on Todo {id}, or release its lease.");
         return Ok(NextStep::new(text, Host, LeaseRelease::new(&goal.id, id)).until(*until));
     }
+    if todo.status == TodoStatus::Open && todo.awaited().next().is_some() {
+        return prerequisite_step(cx, goal, todo);
+    }
     let wait = todo.wait.as_ref().ok_or_else(dangling::<Dependency>)?;
     let (reopen, awaited) = (TodoReopen::new(&goal.id, id), &wait.resume_when);
     Ok(match (todos::wait_state(cx, &goal.id, wait)?, awaited) {
@@ -177,6 +195,39 @@ fn todo_step(cx: &Cx<'_>, goal: &Goal, todo: &Todo) -> Ruling<NextStep> {
         }
         _ => NextStep::new(format!("Todo {id} waits for {awaited}. See to that, or clear the wait."), Owner, reopen),
     })
+}
+
+/// The step for an open Todo that has no lease and comes after others: whatever holds up the first of those.
+fn prerequisite_step(cx: &Cx<'_>, goal: &Goal, sleeper: &Todo) -> Ruling<NextStep> {
+    let without = |todo: &Todo, dropped: &[TodoId]| {
+        let kept = todo.terms.after.iter().filter(|other| !dropped.contains(other));
+        TodoEdit::new(&goal.id, &todo.id).after(kept)
+    };
+    let mut todo = Todo::named(cx, goal, &sleeper.id)?;
+    for _ in 0..CHAIN_FOLLOWED {
+        if todo.status == TodoStatus::Deferred || todos::live_lease(cx, &todo).is_some() {
+            return todo_step(cx, goal, &todo);
+        }
+        let lost = todos::lost_prerequisites(cx, &todo)?;
+        if let Some(first) = lost.first() {
+            let text = format!(
+                "Todo {} comes after {first}, which can no longer be done. Go on without that, or cancel it.",
+                todo.id
+            );
+            return Ok(NextStep::new(text, Owner, without(&todo, &lost)));
+        }
+        let first = todo.awaited().next().cloned();
+        match first {
+            Some(first) => todo = Todo::named(cx, goal, &first)?,
+            None if todo.class.is_owners() => return Ok(owners_step(goal, &todo)),
+            None if todo.wait.is_some() => return todo_step(cx, goal, &todo),
+            None => break,
+        }
+    }
+    let awaited: Vec<TodoId> = sleeper.awaited().cloned().collect();
+    let first = awaited.first().ok_or_else(dangling::<Todo>)?;
+    let text = format!("Todo {} comes after {first}. See to that, or go on without its prerequisites.", sleeper.id);
+    Ok(NextStep::new(text, Owner, without(sleeper, &awaited)))
 }
 
 fn unused_claim_id(cx: &Cx<'_>, goal: &Goal) -> Result<ClaimId, Fault> {

@@ -1,6 +1,6 @@
 //! A card in words: why the Goal is in its state, and what the records show.
 
-use super::card::{Card, CardWords, Execution, LoopSummary, Reason, UnsettledTurn, WaitSummary};
+use super::card::{Card, CardWords, Execution, HoldOrigin, LoopSummary, Reason, UnsettledTurn, WaitSummary};
 use crate::audits::{AuditState, AuditSummary};
 use crate::budgets::BudgetBalance;
 use crate::contracts::{Judgment, JudgmentChoice};
@@ -72,11 +72,11 @@ fn why(card: &Card) -> Vec<Reason> {
         _ => None,
     };
     let mut reasons: Vec<Reason> = state.into_iter().map(Reason::from).collect();
-    for ((kind, reason), origin) in card.holds.iter().zip(&card.hold_reasons).zip(&card.hold_origins) {
+    for (kind, origin) in card.holds.iter().zip(&card.hold_origins) {
         let by = origin.by.as_ref().map_or(say!("The ledger"), |by| say!("{}", by));
         let lead =
             say!("{} placed a {} hold {} (#{}):", by, spoken(kind), distance(origin.since, card.now), origin.seq);
-        reasons.push(Reason { lead, quote: Some(reason.clone()) });
+        reasons.push(Reason { lead, quote: Some(hold_reasons(origin)) });
     }
     if let Some(wait) = &card.wait {
         reasons.push(Reason { lead: waiting(wait, card.now), quote: Some(wait.reason.to_string()) });
@@ -85,6 +85,19 @@ fn why(card: &Card) -> Vec<Reason> {
         }
     }
     reasons
+}
+
+/// One a line, with the name of whoever gave it if that is not who placed the hold.
+fn hold_reasons(hold: &HoldOrigin) -> String {
+    let mut lines = Vec::new();
+    for given in &hold.reasons {
+        let by = given.by.as_ref().map_or("the ledger", |by| by.as_str());
+        lines.push(if given.by == hold.by { given.reason.to_string() } else { format!("{by}: {}", given.reason) });
+    }
+    if hold.omitted > 0 {
+        lines.insert(1, format!("({} left out)", count(hold.omitted, "reason")));
+    }
+    lines.join("\n")
 }
 
 fn waiting(wait: &WaitSummary, now: Time) -> Sentence {

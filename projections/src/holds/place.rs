@@ -1,6 +1,7 @@
 //! Placing and releasing one hold.
 
-use super::state::{Hold, HoldKind};
+use super::answers::answer_holds;
+use super::state::{Hold, HoldKind, HoldReason};
 use crate::audits;
 use crate::goals::{self, Goal, GoalStanding};
 use crate::kit::*;
@@ -51,6 +52,9 @@ pub struct HoldRelease {
     pub goal: GoalId,
     /// Which.
     pub kind: HoldKind,
+    /// The answer to what it asked, for the next Turn's briefing.
+    #[tag(1)]
+    pub answer: Option<Text>,
 }
 
 impl Rule for HoldRelease {
@@ -63,6 +67,7 @@ impl Rule for HoldRelease {
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<GoalStanding> {
         let goal = goals::require_open(cx, &self.goal)?;
         refuse_if!(!goal.holds.has(self.kind), unknown(Noun::Hold, &self.kind));
+        answer_holds(cx, &self.goal, &[self.kind], self.answer.as_ref());
         release_holds(cx, &goal, &[self.kind])?;
         Ok(GoalStanding::of(&self.goal))
     }
@@ -103,14 +108,19 @@ impl Apply for HoldPlaced {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
         let seq = fold.seq;
         let since = fold.at;
+        let keeps_all_reasons = fold.state.rules() < 2;
         let Self { goal, kind, by, reason, next } = self.clone();
+        let given = HoldReason { by: by.clone(), reason };
         let holds = &mut Goal::edit(fold, &goal)?.holds.standing;
         match holds.iter_mut().find(|hold| hold.kind == kind) {
-            None => holds.push(Hold { kind, seq, since, by, reasons: vec![reason], next }),
+            None => holds.push(Hold { kind, seq, since, by, reasons: vec![given], omitted: 0, next }),
             Some(hold) => {
                 hold.next = next.or(hold.next.take());
-                if !hold.reasons.contains(&reason) {
-                    hold.reasons.push(reason);
+                if hold.reasons.iter().all(|kept| kept.reason != given.reason) {
+                    hold.reasons.push(given);
+                }
+                if !keeps_all_reasons {
+                    hold.trim();
                 }
             }
         }

@@ -1,5 +1,6 @@
 //! Resuming a Goal. The command and the view ask one plan, so what is offered is what happens.
 
+use super::answers::answer_holds;
 use super::place::release_holds;
 use super::state::{HoldKind, Recheck};
 use crate::audits::AuditHastened;
@@ -16,6 +17,9 @@ pub struct GoalResume {
     pub goal: GoalId,
     /// Release a `supervisor` hold too.
     pub broad: Option<bool>,
+    /// The answer to what the holds asked, for the next Turn's briefing.
+    #[tag(1)]
+    pub answer: Option<Text>,
 }
 
 /// How a Goal stands once resumed.
@@ -61,7 +65,7 @@ fn plan_resume(cx: &Cx<'_>, goal: &Goal, broad: bool) -> Ruling<Plan> {
 /// The command that would get the Goal going again, or the refusal that it would meet.
 pub(crate) fn way_to_resume(cx: &Cx<'_>, goal: &Goal) -> Result<Result<(ResumeHow, Command), Refusal>, Fault> {
     let broad = goal.holds.has(HoldKind::Supervisor);
-    let resume = Command::from(GoalResume { goal: goal.id.clone(), broad: broad.then_some(true) });
+    let resume = Command::from(GoalResume { broad: broad.then_some(true), ..GoalResume::new(&goal.id) });
     match split(plan_resume(cx, goal, broad))? {
         Ok(_) if broad => Ok(Ok((ResumeHow::ResumeBroad, resume))),
         Ok(plan) if plan.grants_recheck => Ok(Ok((ResumeHow::Recheck, resume))),
@@ -80,6 +84,9 @@ impl Rule for GoalResume {
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Resumed> {
         let goal = Goal::named(cx, &self.goal)?;
         let plan = plan_resume(cx, &goal, self.broad == Some(true))?;
+        let mut answered = plan.release.clone();
+        answered.extend(plan.grants_recheck.then_some(HoldKind::Blockers));
+        answer_holds(cx, &self.goal, &answered, self.answer.as_ref());
         for kind in &plan.waits {
             cx.emit(WaitHastened { goal: self.goal.clone(), kind: *kind });
         }

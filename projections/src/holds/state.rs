@@ -2,6 +2,9 @@
 
 use crate::kit::*;
 
+/// How many reasons a hold keeps beside its first.
+const LATEST_REASONS: usize = 9;
+
 /// Why a Goal is frozen.
 #[stored]
 pub enum HoldKind {
@@ -30,15 +33,41 @@ pub(crate) struct Hold {
     pub(crate) seq: Seq,
     pub(crate) since: Time,
     pub(crate) by: Option<Actor>,
-    pub(super) reasons: Vec<Text>,
+    pub(crate) reasons: Vec<HoldReason>,
+    /// How many reasons came between the first and those that are kept.
+    pub(crate) omitted: u64,
     pub(crate) next: Option<Text>,
 }
 
+/// One reason for a hold.
+#[shown]
+pub struct HoldReason {
+    /// Who gave it, unless the ledger did.
+    pub by: Option<Actor>,
+    /// What they said.
+    pub reason: Text,
+}
+
 impl Hold {
+    /// Drops the reasons between its first and its latest, so that a flood of them cannot swell the Goal.
+    pub(super) fn trim(&mut self) {
+        let excess = self.reasons.len().saturating_sub(1 + LATEST_REASONS);
+        self.reasons.drain(1..1 + excess);
+        self.omitted += excess as u64;
+    }
+
     /// Its reasons, one a line.
     pub(crate) fn reason(&self) -> String {
-        self.reasons.join("\n")
+        self.reasons.iter().map(|it| it.reason.as_str()).collect::<Vec<_>>().join("\n")
     }
+}
+
+#[row]
+pub(crate) struct OwnersAnswer {
+    pub(super) seq: Seq,
+    pub(crate) by: Actor,
+    pub(crate) asked: Vec<Text>,
+    pub(crate) text: Text,
 }
 
 /// The one Turn that a resume lets through a `blockers` hold.
@@ -56,6 +85,8 @@ pub(crate) struct Holds {
     /// Oldest first, and at most one of each kind.
     pub(super) standing: Vec<Hold>,
     pub(crate) recheck: Option<Recheck>,
+    /// What was answered on releasing them, and no Turn has yet acted on. Oldest first.
+    pub(crate) answers: Vec<OwnersAnswer>,
 }
 
 impl Holds {
@@ -92,6 +123,11 @@ impl Holds {
         if self.recheck == Some(Recheck::Granted) {
             self.recheck = Some(Recheck::Running(admitted));
         }
+    }
+
+    /// A Turn that was admitted after an answer has had it in its briefing.
+    pub(crate) fn note_writeback(&mut self, admitted: Seq) {
+        self.answers.retain(|answer| answer.seq > admitted);
     }
 
     pub(crate) fn note_settlement(&mut self, admitted: Seq) {

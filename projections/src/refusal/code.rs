@@ -128,4 +128,6 @@ pub enum Code {
     ActForbidden,
     /// The clock is 300 days or more past the latest record. Nothing was recorded.
     ClockJump,
+    /// The act needs an approval of its own from the owner.
+    ApprovalRequired,
 }

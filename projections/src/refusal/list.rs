@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::goals::{GoalKind, Status};
 use crate::holds::HoldKind;
 use crate::kit::*;
-use crate::runs::{ActKind, MergePolicy, RunStopReason};
+use crate::runs::{ActKind, MergePolicy, RunStopReason, Unapproved};
 use crate::todos::{BadDependency, ResumeWhen, TodoClass, TodoStatus};
 use crate::turns::{Settlement, Unproven};
 use crate::waits::WaitKind;
@@ -355,4 +355,22 @@ refusals! {
     ClockJump { latest: Time, clock: Time } ClockJump
         "The clock reads {clock}, which is 300 days or more after the latest record, of {latest}. Nothing was recorded."
         "If the clock is wrong, set it right. If the ledger really lay idle so long, have an owner send clock.correct."
+
+    // Plans and approvals
+    PrerequisitePending { todo: TodoId, prerequisite: TodoId } TodoWaiting
+        "Todo {todo} comes after Todo {prerequisite}, which is not done."
+        "Finish that first, or choose other work."
+    PrerequisiteLost { todo: TodoId, prerequisite: TodoId } TodoWaiting
+        "Todo {todo} comes after Todo {prerequisite}, which can no longer be done."
+        "Have a host or the owner change its after with todo.edit."
+    ApprovalRequired { kind: ActKind } ApprovalRequired
+        "A {kind} needs the owner's approval."
+        "Add a user_action whose act is this one, and name it as approval once the owner has completed it."
+    ApprovalUnfit { todo: TodoId, reason: Unapproved } ApprovalRequired
+        "Todo {todo} does not approve this act: {reason}."
+        { match reason {
+            Unapproved::NotDone => "Do not act unless the owner completes it.",
+            Unapproved::OtherAct => "Give the kind and summary that it names, or ask for an approval of this act.",
+            Unapproved::Used => "An approval serves one request: ask for another.",
+        } }
 }

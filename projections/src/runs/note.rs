@@ -44,13 +44,18 @@ pub struct ResumeNote {
     pub text: Text,
 }
 
-/// The note for a Run that is about to start. If one is still going there it is stale, and stops now.
-pub(super) fn resume_note(cx: &Cx<'_>, workspace: &WorkspaceId, lookback: Span) -> Result<Option<ResumeNote>, Fault> {
+/// The note for a Run that is about to start. If one is still going there, it stops now for the reason `making_way`.
+pub(super) fn resume_note(
+    cx: &Cx<'_>,
+    workspace: &WorkspaceId,
+    lookback: Span,
+    making_way: RunStopReason,
+) -> Result<Option<ResumeNote>, Fault> {
     let Some(key) = cx.find::<Workspace>(workspace)?.and_then(|it| it.latest_run.clone()) else {
         return Ok(None);
     };
     let last = cx.existing::<Run>(&key)?;
-    let (reason, stopped_at) = last.stop.as_ref().map_or((RunStopReason::Interrupted, cx.now), |it| (it.reason, it.at));
+    let (reason, stopped_at) = last.stop.as_ref().map_or((making_way, cx.now), |it| (it.reason, it.at));
     if !reason.is_resumable() || cx.reached(stopped_at + lookback) {
         return Ok(None);
     }

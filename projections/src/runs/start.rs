@@ -1,7 +1,7 @@
 //! Starting a Run. A Continue is a start with the old Run's terms, through the same code.
 
 use super::note::{ActTally, ResumeNote, resume_note};
-use super::state::{Run, RunKey, Stopped, is_stale, latest_run};
+use super::state::{Run, RunKey, Stopped, is_spent, is_stale, latest_run};
 use super::stop::{RunStopReason, RunStopped};
 use super::workspaces::Workspace;
 use crate::budgets::{Budget, BudgetSet};
@@ -28,7 +28,7 @@ pub struct RunStart {
     pub budgets: Option<Amounts>,
 }
 
-/// Starts a new Run where one stopped with no verdict or went stale. Once only.
+/// Starts a new Run where one stopped with no verdict, went stale or used all its steps. Once only.
 #[input]
 pub struct RunContinue {
     pub goal: GoalId,
@@ -84,14 +84,14 @@ impl Rule for RunContinue {
         let start = RunStart::new(&self.goal, &self.run, &from.workspace)
             .steps(self.steps.unwrap_or(from.steps))
             .budgets(self.budgets.clone().unwrap_or_else(old_budgets));
-        start_run(cx, &goal, &start, Some(&self.from))
+        start_run(cx, &goal, &start, Some(&from))
     }
 }
 
 fn ensure_continuable(cx: &Cx<'_>, goal: &Goal, from: &Run) -> Ruling {
     let run = from.id.clone();
     match &from.stop {
-        None => refuse_if!(!is_stale(cx, goal, from)?, Refusal::RunUnfinished { run }),
+        None => refuse_if!(!is_spent(cx, goal, from) && !is_stale(cx, goal, from)?, Refusal::RunUnfinished { run }),
         Some(Stopped { reason, .. }) => {
             refuse_if!(!reason.is_resumable(), Refusal::NotResumable { run, reason: *reason })
         }
@@ -99,13 +99,21 @@ fn ensure_continuable(cx: &Cx<'_>, goal: &Goal, from: &Run) -> Ruling {
     Ok(())
 }
 
-/// The guards of a start. It returns the stale Runs that would have to make way.
-pub(crate) fn clear_the_way(cx: &Cx<'_>, goal: &Goal, workspace: &WorkspaceId) -> Ruling<Vec<RunKey>> {
+/// The guards of a start. It returns the Runs that would have to make way: stale ones, and one that is `spent`.
+pub(crate) fn clear_the_way(
+    cx: &Cx<'_>,
+    goal: &Goal,
+    workspace: &WorkspaceId,
+    spent: Option<&RunId>,
+) -> Ruling<Vec<RunKey>> {
     goals::ensure_not_queued(cx, goal)?;
     goal.holds.ensure_work_may_go_on()?;
     let mut stale = Vec::new();
     if let Some(own) = latest_run(cx, goal)?.filter(|run| run.stop.is_none()) {
-        refuse_if!(!is_stale(cx, goal, &own)?, Refusal::RunUnfinished { run: own.id.clone() });
+        refuse_if!(
+            spent != Some(&own.id) && !is_stale(cx, goal, &own)?,
+            Refusal::RunUnfinished { run: own.id.clone() }
+        );
         stale.push((goal.id.clone(), own.id.clone()));
     }
     let latest = cx.find::<Workspace>(workspace)?.and_then(|workspace| workspace.latest_run.clone());
@@ -120,14 +128,15 @@ pub(crate) fn clear_the_way(cx: &Cx<'_>, goal: &Goal, workspace: &WorkspaceId) -
     Ok(stale)
 }
 
-/// The Continue of the Goal's latest Run, if that is stopped or stale.
+/// The Continue of the Goal's latest Run, if that is stopped, stale or out of steps.
 pub(crate) fn way_to_continue(cx: &Cx<'_>, goal: &Goal) -> Ruling<Option<RunContinue>> {
     let Some(from) = latest_run(cx, goal)? else { return Ok(None) };
-    if from.stop.is_none() && !is_stale(cx, goal, &from)? {
+    let spent = is_spent(cx, goal, &from).then_some(&from.id);
+    if from.stop.is_none() && spent.is_none() && !is_stale(cx, goal, &from)? {
         return Ok(None);
     }
     ensure_continuable(cx, goal, &from)?;
-    clear_the_way(cx, goal, &from.workspace)?;
+    clear_the_way(cx, goal, &from.workspace, spent)?;
     Ok(Some(RunContinue::new(&goal.id, &from.id, next_run_id(cx, goal, &from.id)?)))
 }
 
@@ -148,13 +157,16 @@ pub(crate) fn next_run_id(cx: &Cx<'_>, goal: &Goal, after: &RunId) -> Result<Run
     }
 }
 
-fn start_run(cx: &mut Decision<'_>, goal: &Goal, start: &RunStart, continues: Option<&RunId>) -> Ruling<RunOpening> {
-    for (goal, run) in clear_the_way(cx, goal, &start.workspace)? {
-        cx.emit(RunStopped { goal, run, reason: RunStopReason::Interrupted, by: None });
+fn start_run(cx: &mut Decision<'_>, goal: &Goal, start: &RunStart, continues: Option<&Run>) -> Ruling<RunOpening> {
+    let spent = continues.filter(|from| is_spent(cx, goal, from)).map(|from| &from.id);
+    // A spent Run still has its workspace, so it is then the only one to make way.
+    let reason = if spent.is_some() { RunStopReason::MaxIterations } else { RunStopReason::Interrupted };
+    for (goal, run) in clear_the_way(cx, goal, &start.workspace, spent)? {
+        cx.emit(RunStopped { goal, run, reason, by: None });
     }
     let policy = policy::for_goal(cx, goal);
     let lookback = if continues.is_some() { policy.continue_lookback() } else { policy.note_lookback() };
-    let note = resume_note(cx, &start.workspace, *lookback)?.map(Box::new);
+    let note = resume_note(cx, &start.workspace, *lookback, reason)?.map(Box::new);
     let asked = start.steps.unwrap_or(DEFAULT_STEPS);
     let steps = asked.min(*policy.max_steps());
     let budgets = start.budgets.clone().unwrap_or_default();
@@ -166,7 +178,7 @@ fn start_run(cx: &mut Decision<'_>, goal: &Goal, start: &RunStart, continues: Op
         workspace: workspace.clone(),
         steps,
         budgets: budgets.clone(),
-        continues: continues.cloned(),
+        continues: continues.map(|from| from.id.clone()),
         note: note.clone(),
     });
     Ok(RunOpening { run, workspace, steps, clamped: steps < asked, budgets, note })

@@ -67,6 +67,12 @@ pub(super) fn is_stale(cx: &Cx<'_>, goal: &Goal, run: &Run) -> Result<bool, Faul
     Ok(is_idle && is_old && goals::status_of(cx, goal)? == Status::Active)
 }
 
+/// Whether a Run that has not stopped can do no more: it has used all its steps, and they are settled.
+pub(super) fn is_spent(cx: &Cx<'_>, goal: &Goal, run: &Run) -> bool {
+    // Under version 1 such a Run had to be stopped before it could be continued.
+    cx.rules >= 2 && run.stop.is_none() && run.steps_used >= run.steps && goal.turns.unsettled.is_empty()
+}
+
 pub(crate) fn ensure_run_admits(cx: &Cx<'_>, goal: &Goal) -> Ruling {
     let Some(run) = latest_run(cx, goal)? else { return Ok(()) };
     run.ensure_running()?;
@@ -85,7 +91,7 @@ pub(crate) fn run_detail(cx: &Cx<'_>, goal: &Goal, run: &Run) -> Result<RunDetai
         stale,
         steps: run.steps,
         steps_used: run.steps_used,
-        can_continue: stale || reason.is_some_and(RunStopReason::is_resumable),
+        can_continue: stale || is_spent(cx, goal, run) || reason.is_some_and(RunStopReason::is_resumable),
         continues: run.continues.clone(),
         merge_policy: merge_policy(cx, goal, Some(&run.workspace))?,
         budgets: run.budgets.iter().map(|budget| budgets::balance_of(cx, budget)).collect(),
@@ -124,7 +130,7 @@ pub struct RunDetail {
     pub steps: u32,
     /// How many it has.
     pub steps_used: u32,
-    /// Whether it is resumable or stale, whatever else may stand in the way of a Continue.
+    /// Whether it is resumable, stale or out of steps, whatever else may stand in the way of a Continue.
     pub can_continue: bool,
     /// The Run that it continues.
     pub continues: Option<RunId>,

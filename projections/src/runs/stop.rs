@@ -27,7 +27,7 @@ pub enum RunStopReason {
     NoProgress,
     /// It used up its budget.
     Budget,
-    /// It did what the merge policy forbids. Only the ledger gives this reason.
+    /// It did what the merge policy forbids, or what lacked its approval. Only the ledger gives this reason.
     Unauthorized,
 }
 

@@ -22,7 +22,7 @@ pub(crate) struct Stuck {
     /// That Todo, if the refusal is its own.
     pub(crate) todo: Option<TodoId>,
     /// The refusal of something that only a budget stops.
-    by_budget: Option<Refusal>,
+    pub(crate) by_budget: Option<Refusal>,
 }
 
 /// One pass over the candidates, best first.
@@ -66,7 +66,7 @@ impl Search<'_, '_> {
         let goal = self.goal;
         let mut unavailable = Vec::new();
         let mut deferred = None;
-        for todo in todos::backlog(cx, goal) {
+        for todo in todos::candidates(cx, goal) {
             let todo = todo?;
             if todo.class.is_owners() {
                 continue;

@@ -71,8 +71,7 @@ pub(crate) fn ensure_goal_admits(cx: &Cx<'_>, goal: &Goal, who: &Applicant<'_>, 
     goal.holds.ensure_admission()?;
     goal.audits.ensure_none_pending()?;
     waits::ensure_no_wait(cx, goal)?;
-    let gate = goal.work.gates.iter().find(|(_, blocks)| blocks.is_none() || blocks.as_ref() == who.actor);
-    refuse_if!(let Some((todo, _)) = gate, Refusal::Gated { todo: todo.clone() });
+    goal.work.ensure_not_gated(who.actor)?;
     let unsettled = who.actor.filter(|_| !for_monitor).and_then(|actor| turn_to_settle(cx, goal, actor));
     refuse_if!(let Some(open) = unsettled, Refusal::UnsettledTurn { turn: open.turn.clone() });
     runs::ensure_run_admits(cx, goal)

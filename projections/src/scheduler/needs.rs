@@ -65,7 +65,7 @@ pub(super) fn needs_while_open(cx: &Cx<'_>, goal: &Goal, advice: &Advice) -> Rul
         needs.push(need(goal, OwnerNeed::Hold, hold.kind.word(), format!("{} hold", spoken(hold.kind)), hold.reason()));
     }
     let of_todo = |kind, noun: &str, todo: &TodoId| -> Ruling<OwnerItem> {
-        Ok(need(goal, kind, todo, format!("{noun} {todo}"), &Todo::named(cx, goal, todo)?.terms.text))
+        Ok(need(goal, kind, todo, format!("{noun} {todo}"), Todo::named(cx, goal, todo)?.question().in_words()))
     };
     let Attention { notices, broken_waits, .. } = attention(cx, goal, None)?;
     for (gate, _) in &goal.work.gates {

@@ -127,17 +127,19 @@ pub(super) fn advise(cx: &Cx<'_>, goal: &Goal, who: &Applicant<'_>) -> Result<Ad
 pub(crate) fn attention(cx: &Cx<'_>, goal: &Goal, agent: Option<&Actor>) -> Result<Attention, Fault> {
     let mut found = Attention::default();
     found.retries.extend(goal.work.retries.pending(cx, agent).cloned());
-    for todo in todos::backlog(cx, goal) {
+    for todo in todos::watched(cx, goal) {
         let todo = todo?;
         found.retries.extend(todo.retries.pending(cx, agent).cloned());
         let wait = todo.wait.as_ref().map(|wait| todos::wait_state(cx, &goal.id, wait)).transpose()?;
-        let list = match (todo.class, todo.status, wait) {
-            (TodoClass::UserAction, ..) => &mut found.notices,
-            (_, TodoStatus::Deferred, Some(WaitState::Satisfied)) => &mut found.reopenable,
-            (.., Some(WaitState::Broken)) => &mut found.broken_waits,
-            _ => continue,
-        };
-        list.push(todo.id.clone());
+        if todo.class == TodoClass::UserAction && todo.awaited().next().is_none() {
+            found.notices.push(todo.id.clone());
+        }
+        if todo.status == TodoStatus::Deferred && wait == Some(WaitState::Satisfied) {
+            found.reopenable.push(todo.id.clone());
+        }
+        if wait == Some(WaitState::Broken) || !todos::lost_prerequisites(cx, &todo)?.is_empty() {
+            found.broken_waits.push(todo.id.clone());
+        }
     }
     found.retries.sort_by_key(|retry| retry.due_at);
     Ok(found)

@@ -23,6 +23,8 @@ pub(crate) struct Fold<'a> {
     backing: &'a dyn BackingStore,
     pub(crate) seq: Seq,
     pub(crate) at: Time,
+    /// Who sent the command, unless this is one of the ledger's own records.
+    pub(crate) sender: Option<&'a Actor>,
 }
 
 impl Fold<'_> {
@@ -57,7 +59,8 @@ impl State {
         self.header.seq = record.seq;
         self.header.time = self.header.time.max(record.at);
         self.header.rules = self.header.rules.max(record.rules);
-        let mut fold = Fold { state: self, backing, seq: record.seq, at: record.at };
+        let sender = record.submission.as_ref().map(|submission| &Borrow::<Submission>::borrow(submission).by);
+        let mut fold = Fold { state: self, backing, seq: record.seq, at: record.at, sender };
         // A monitor expires with no record of its own, so that must show before this record's events do.
         todos::expire_monitors(&mut fold)?;
         let submission = record.submission.as_ref().map(Borrow::borrow);

@@ -58,12 +58,12 @@ use crate::kit::*;
 use crate::policy::PolicySet;
 use crate::record::LedgerCreated;
 use crate::runs::{Act, Run, Workspace};
-use crate::todos::{Obligation, Signalled, Todo};
+use crate::todos::{Lane, Obligation, Signalled, Todo};
 use crate::turns::Turn;
 use crate::waits::{Heartbeat, Worker};
 
 /// Changes whenever the encoding of a row does, so that older snapshots and evicted rows are rebuilt.
-pub const STATE_VERSION: u32 = 6;
+pub const STATE_VERSION: u32 = 7;
 
 /// What there is one of.
 #[row]
@@ -165,8 +165,10 @@ state! {
         live_goals: Seq => GoalId,
         /// The Goals of each queue that are not closed, by when they joined it.
         queues: (QueueId, Seq) => GoalId,
-        /// Open and deferred Todos, by their Goal's `seq`, their priority and when they were added.
-        backlog: (Seq, u32, Seq) => TodoId,
+        /// Open and deferred Todos, by their Goal's `seq`, their lane, their priority and when they were added.
+        backlog: (Seq, Lane, u32, Seq) => TodoId,
+        /// The Todos that wait for another, by that one's `seq` and their own.
+        dependents: (Seq, Seq) => TodoId,
         /// Open monitors that will expire.
         expiries: (Time, Seq) => (GoalId, TodoId),
     }

@@ -1,9 +1,13 @@
 //! Adding a Todo.
 
+use super::attempts::Attempts;
+use super::links::relink;
 use super::monitors::Monitor;
+use super::prerequisites::{ensure_can_follow, named_in_after};
 use super::state::{Todo, TodoClass, TodoRevision, TodoStatus, TodoTerms};
 use crate::goals::{self, Goal};
 use crate::kit::*;
+use crate::runs::NamedAct;
 use crate::turns::Retries;
 
 /// Adds a Todo to a Goal. Once only.
@@ -36,6 +40,13 @@ pub struct TodoAdd {
     /// For a gate, the one agent that it stops. Without it, it stops all.
     #[check(Actor::agent)]
     pub blocks: Option<Actor>,
+    /// Other Todos that must all be done first. Until then it cannot run, and a gate stops nobody.
+    #[tag(1)]
+    #[check(distinct)]
+    pub after: Option<Vec<TodoId>>,
+    /// For a gate or an action, the one act that completing it approves.
+    #[tag(2)]
+    pub act: Option<NamedAct>,
 }
 
 impl Rule for TodoAdd {
@@ -46,13 +57,19 @@ impl Rule for TodoAdd {
         required("cadence", &self.cadence, is_monitor, "for a monitor")?;
         only_if("cadence", &self.cadence, is_monitor, "for a monitor")?;
         only_if("expires_at", &self.expires_at, is_monitor, "for a monitor")?;
+        only_if("after", &self.after, !is_monitor, "for other classes than monitor")?;
+        only_if("act", &self.act, self.class.is_some_and(TodoClass::is_owners), "for a user_gate or user_action")?;
         only_if("blocks", &self.blocks, self.class == Some(TodoClass::UserGate), "for a user_gate")
     }
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TodoRevision> {
         let goal = Goal::named(cx, &self.goal)?;
         cx.once(cx.find::<Todo>(&(self.goal.clone(), self.todo.clone()))?.map(|todo| todo.seq))?;
+        let after = self.after.as_deref().unwrap_or_default();
+        let prerequisites = named_in_after(cx, &goal, after, &self.todo)?;
         goals::ensure_open(cx, &goal)?;
+        // Nothing waits for a new Todo, so it closes no cycle.
+        ensure_can_follow(cx, &self.todo, after, &prerequisites)?;
         cx.emit(TodoAdded {
             goal: self.goal.clone(),
             todo: self.todo.clone(),
@@ -67,10 +84,12 @@ impl Rule for TodoAdd {
                 excluded: self.excluded.clone().unwrap_or_default(),
                 needs: self.needs.clone().unwrap_or_default(),
                 note: None,
+                after: after.to_vec(),
             }),
             cadence: self.cadence,
             expires_at: self.expires_at,
             blocks: self.blocks.clone(),
+            act: self.act.clone().map(Box::new),
         });
         let status =
             if self.expires_at.is_some_and(|time| cx.reached(time)) { TodoStatus::Expired } else { TodoStatus::Open };
@@ -96,6 +115,9 @@ pub struct TodoAdded {
     pub expires_at: Option<Time>,
     /// The one agent that a gate stops.
     pub blocks: Option<Actor>,
+    /// The one act that completing it approves.
+    #[tag(1)]
+    pub act: Option<Box<NamedAct>>,
 }
 
 impl Apply for TodoAdded {
@@ -104,13 +126,20 @@ impl Apply for TodoAdded {
             goal: self.goal.clone(),
             id: self.todo.clone(),
             seq: fold.seq,
+            goal_seq: Goal::edit(fold, &self.goal)?.seq,
             added_by_agent: self.by.is(Agent),
             class: self.class,
             status: TodoStatus::Open,
             revision: 1,
             terms: TodoTerms::clone(&self.terms),
             wait: None,
-            awaited: false,
+            links: Vec::new(),
+            filed: None,
+            blocks: self.blocks.clone(),
+            act: self.act.clone(),
+            served: None,
+            attempts: Attempts::default(),
+            closing: None,
             epoch: 0,
             lease: None,
             monitor: self.cadence.map(|cadence| Box::new(Monitor::new(cadence, self.expires_at, fold.at))),
@@ -120,17 +149,11 @@ impl Apply for TodoAdded {
             retired: false,
         };
         let key = (self.goal.clone(), self.todo.clone());
-        let goal = Goal::edit(fold, &self.goal)?;
-        goal.work.unfinished += u64::from(todo.is_unfinished());
-        if self.class == TodoClass::UserGate {
-            goal.work.gates.push((self.todo.clone(), self.blocks.clone()));
-        }
-        let place = todo.place(goal.seq);
-        fold.state.backlog.insert(place, self.todo.clone());
+        Goal::edit(fold, &self.goal)?.work.unfinished += u64::from(todo.is_unfinished());
         if let Some(expiry) = todo.expiry() {
             fold.state.expiries.insert(expiry, key.clone());
         }
         fold.put(key, todo);
-        Ok(())
+        relink(fold, &self.goal, &self.todo)
     }
 }

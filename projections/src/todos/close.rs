@@ -1,7 +1,10 @@
 //! Completing and cancelling a Todo. Either releases its lease.
 
+use super::approvals::TodoQuestion;
+use super::links::tell_dependents;
+use super::prerequisites::ensure_prerequisites_done;
 use super::state::{
-    Change, ChangeKind, Todo, TodoClass, TodoRevision, TodoStatus, begin_change, change, ensure_role, revise,
+    Change, ChangeKind, Closing, Todo, TodoClass, TodoRevision, TodoStatus, begin_change, change, ensure_role, revise,
 };
 use crate::budgets;
 use crate::goals::Goal;
@@ -46,7 +49,14 @@ impl Rule for TodoComplete {
             let passed = self.validation.as_ref().is_some_and(|run| run.validator == *validator && run.exit_code == 0);
             refuse_if!(!passed, Refusal::ValidationFailed { todo: self.todo.clone(), validator: validator.clone() });
         }
-        cx.emit(TodoCompleted { goal: self.goal.clone(), todo: self.todo.clone(), evidence: self.evidence.clone() });
+        ensure_prerequisites_done(cx, &todo)?;
+        let question = todo.question_for_record(cx);
+        cx.emit(TodoCompleted {
+            goal: self.goal.clone(),
+            todo: self.todo.clone(),
+            evidence: self.evidence.clone(),
+            question,
+        });
         Ok(todo.revised(TodoStatus::Done))
     }
 }
@@ -87,7 +97,13 @@ impl Rule for TodoCancel {
         let (_, todo) = begin_change(cx, change!(self, Cancel))?;
         let role = if todo.added_by_agent { Host } else { Owner };
         ensure_role(cx.by, role, todo.is_unfinished(), "unfinished work to cancelled")?;
-        cx.emit(TodoCancelled { goal: self.goal.clone(), todo: self.todo.clone(), reason: self.reason.clone() });
+        let question = todo.question_for_record(cx);
+        cx.emit(TodoCancelled {
+            goal: self.goal.clone(),
+            todo: self.todo.clone(),
+            reason: self.reason.clone(),
+            question,
+        });
         if todo.class == TodoClass::UserGate {
             let reason = format!("Gate {} was rejected: {}", self.todo, self.reason);
             holds::place_hold(
@@ -109,6 +125,9 @@ pub struct TodoCompleted {
     pub todo: TodoId,
     /// What shows that it is done.
     pub evidence: Vec<Text>,
+    /// What it asked, if it was the owner's.
+    #[tag(1)]
+    pub question: Option<Box<TodoQuestion>>,
 }
 
 /// A Todo was cancelled.
@@ -118,16 +137,28 @@ pub struct TodoCancelled {
     pub todo: TodoId,
     /// Why.
     pub reason: Text,
+    /// What it asked, if it was the owner's.
+    #[tag(1)]
+    pub question: Option<Box<TodoQuestion>>,
 }
 
 impl Apply for TodoCompleted {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        revise(fold, &self.goal, &self.todo, |todo| todo.status = TodoStatus::Done)
+        close(fold, &self.goal, &self.todo, TodoStatus::Done, &self.evidence)
     }
 }
 
 impl Apply for TodoCancelled {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        revise(fold, &self.goal, &self.todo, |todo| todo.status = TodoStatus::Cancelled)
+        close(fold, &self.goal, &self.todo, TodoStatus::Cancelled, &[])
     }
+}
+
+fn close(fold: &mut Fold<'_>, goal: &GoalId, id: &TodoId, status: TodoStatus, evidence: &[Text]) -> Folded {
+    let closing = Closing { seq: fold.seq, at: fold.at, by: fold.sender.cloned(), evidence: evidence.to_vec() };
+    revise(fold, goal, id, |todo| {
+        todo.status = status;
+        todo.closing = Some(Box::new(closing));
+    })?;
+    tell_dependents(fold, goal, id)
 }

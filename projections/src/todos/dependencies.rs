@@ -3,7 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::links::closes_cycle;
+use super::prerequisites::ensure_prerequisites_done;
 use super::state::{Todo, TodoStatus, todo_status};
+use crate::goals::Goal;
 use crate::kit::*;
 
 /// What a Todo waits for.
@@ -133,6 +136,7 @@ pub(crate) fn wait_state(cx: &Cx<'_>, goal: &GoalId, wait: &Dependency) -> Resul
 }
 
 pub(crate) fn ensure_not_waiting(cx: &Cx<'_>, todo: &Todo) -> Ruling {
+    ensure_prerequisites_done(cx, todo)?;
     let Some(wait) = &todo.wait else { return Ok(()) };
     let state = wait_state(cx, &todo.goal, wait)?;
     if state == WaitState::Satisfied {
@@ -161,22 +165,9 @@ pub(super) fn baseline_for(cx: &Cx<'_>, todo: &Todo, resume_when: &ResumeWhen) -
     };
     let wait = Dependency { resume_when: resume_when.clone(), baseline, set_by_owner: false };
     refuse_if!(wait_state(cx, &todo.goal, &wait)? == WaitState::Broken, invalid(BadDependency::Broken));
-    refuse_if!(todo.awaited && leads_to(cx, target, &todo.id)?, invalid(BadDependency::Cycle));
+    let goal = cx.existing::<Goal>(&todo.goal)?;
+    refuse_if!(closes_cycle(cx, &goal, todo, &[&target])?.is_some(), invalid(BadDependency::Cycle));
     Ok(baseline)
-}
-
-/// Follows a chain of waits. Each Todo has at most one, so this needs no stack.
-fn leads_to<'t>(cx: &'t Cx<'_>, mut from: Found<'t, Todo>, end: &TodoId) -> Result<bool, Fault> {
-    // A chain is no longer than the journal. That bounds the walk even if a forged journal holds a cycle.
-    for _ in 0..cx.state.seq() {
-        let wait = from.wait.as_ref().filter(|_| !from.status.is_closed());
-        match wait.and_then(|wait| wait.resume_when.todo()) {
-            None => break,
-            Some(next) if next == end => return Ok(true),
-            Some(next) => from = cx.existing(&(from.goal.clone(), next.clone()))?,
-        }
-    }
-    Ok(false)
 }
 
 /// Tells the ledger of something outside it, which satisfies every wait for that name, now or later.

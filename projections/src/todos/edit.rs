@@ -1,8 +1,11 @@
 //! Editing a Todo.
 
+use super::attempts::Attempts;
+use super::prerequisites::{ensure_can_follow, ensure_may_drop, ensure_no_cycle, named_in_after};
 use super::state::{
     Change, ChangeKind, TodoRevision, TodoStatus, TodoTerms, begin_change, change, ensure_role, revise,
 };
+use crate::goals::Goal;
 use crate::kit::*;
 
 /// Changes a Todo's fields.
@@ -26,6 +29,10 @@ pub struct TodoEdit {
     pub validator: Option<Text>,
     /// Whether the Goal can be completed without it. Owners only.
     pub optional: Option<bool>,
+    /// The Todos that must all be done first, in place of the old list. Hosts and owners only.
+    #[tag(1)]
+    #[check(distinct)]
+    pub after: Option<Vec<TodoId>>,
     /// Fields to empty.
     pub clear: Option<Vec<TodoField>>,
     /// The epoch of the sender's lease.
@@ -47,6 +54,8 @@ pub enum TodoField {
     Needs,
     /// `validator`
     Validator,
+    /// `after`
+    After,
 }
 
 impl TodoEdit {
@@ -57,6 +66,7 @@ impl TodoEdit {
             TodoField::Excluded => self.excluded.is_some(),
             TodoField::Needs => self.needs.is_some(),
             TodoField::Validator => self.validator.is_some(),
+            TodoField::After => self.after.is_some(),
         }
     }
 
@@ -84,12 +94,24 @@ impl Rule for TodoEdit {
     }
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TodoRevision> {
-        use TodoField::{Assignee, Excluded, Needs, Note, Validator};
-        let (_, todo) = begin_change(cx, change!(self, Ordinary))?;
+        use TodoField::{After, Assignee, Excluded, Needs, Note, Validator};
+        let given = self.after.as_deref().unwrap_or_default();
+        let prerequisites = match given {
+            [] => Vec::new(),
+            _ => named_in_after(cx, &*Goal::named(cx, &self.goal)?, given, &self.todo)?,
+        };
+        let (goal, todo) = begin_change(cx, change!(self, Ordinary))?;
         let routing = [Assignee, Excluded, Needs];
         let standard = self.touches(Validator) || self.optional.is_some();
         ensure_role(cx.by, Host, routing.into_iter().any(|field| self.touches(field)), "who may work on a Todo")?;
         ensure_role(cx.by, Owner, standard, "a Todo's validator, or whether it is optional,")?;
+        if self.touches(After) {
+            ensure_role(cx.by, Host, true, "a Todo's prerequisites")?;
+            ensure_may_drop(cx, &goal, &todo, given)?;
+            refuse_if!(todo.monitor.is_some() && !given.is_empty(), todo.wrong_class());
+            ensure_can_follow(cx, &self.todo, given, &prerequisites)?;
+            ensure_no_cycle(cx, &goal, &todo, &prerequisites)?;
+        }
         let old = &todo.terms;
         let terms = Box::new(TodoTerms {
             text: self.text.as_ref().unwrap_or(&old.text).clone(),
@@ -100,6 +122,7 @@ impl Rule for TodoEdit {
             excluded: self.edited(Excluded, &self.excluded, Some(&old.excluded)).unwrap_or_default(),
             needs: self.edited(Needs, &self.needs, Some(&old.needs)).unwrap_or_default(),
             note: self.edited(Note, &self.note, old.note.as_ref()),
+            after: self.edited(After, &self.after, Some(&old.after)).unwrap_or_default(),
         });
         cx.emit(TodoEdited { goal: self.goal.clone(), todo: self.todo.clone(), terms });
         Ok(todo.revised(TodoStatus::Open))
@@ -117,6 +140,9 @@ pub struct TodoEdited {
 
 impl Apply for TodoEdited {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        revise(fold, &self.goal, &self.todo, |todo| todo.terms.clone_from(&self.terms))
+        revise(fold, &self.goal, &self.todo, |todo| {
+            todo.terms.clone_from(&self.terms);
+            todo.attempts = Attempts::default();
+        })
     }
 }

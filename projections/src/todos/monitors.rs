@@ -1,7 +1,8 @@
 //! Monitors: Todos that are polled on a cadence, and whose generation rises only on a material change.
 
+use super::backlog::refile;
 use super::state::{Todo, TodoStatus, todo_status};
-use crate::goals::{self, Goal};
+use crate::goals;
 use crate::kit::*;
 use crate::turns::{self, Binding, Settlement, Turn, TurnReport};
 
@@ -62,11 +63,8 @@ pub(crate) fn expire_monitors(fold: &mut Fold<'_>) -> Folded {
         let goal = goal.clone();
         let todo = todo.clone();
         fold.state.expiries.remove(&expiry);
-        let goal_seq = Goal::edit(fold, &goal)?.seq;
-        let todo = Todo::edit(fold, &goal, &todo)?;
-        todo.status = TodoStatus::Expired;
-        let place = todo.place(goal_seq);
-        fold.state.backlog.remove(&place);
+        Todo::edit(fold, &goal, &todo)?.status = TodoStatus::Expired;
+        refile(fold, &goal, &todo)?;
     }
     Ok(())
 }

@@ -1,11 +1,15 @@
 //! A Todo's row, and the guards that every change to it shares.
 
+use super::attempts::Attempts;
+use super::backlog::Lane;
 use super::dependencies::Dependency;
 use super::leases::{LeaseMode, ensure_lease};
+use super::links::{Link, relink};
 use super::monitors::Monitor;
 use super::wait::ensure_may_clear_wait;
 use crate::goals::{self, Goal};
 use crate::kit::*;
+use crate::runs::NamedAct;
 use crate::turns::{Binding, Retries};
 
 /// What kind of piece a Todo is.
@@ -15,9 +19,9 @@ pub enum TodoClass {
     Work,
     /// Something for an agent to look at, again and again.
     Monitor,
-    /// A decision of the owner's that stops admission while it is open.
+    /// A decision of the owner's that stops admission while it is open, once its prerequisites are done.
     UserGate,
-    /// Something for the owner to do, which stops nothing.
+    /// Something for the owner to do, which stops only what comes `after` it.
     UserAction,
 }
 
@@ -54,6 +58,8 @@ pub(crate) struct Todo {
     pub(crate) id: TodoId,
     /// The record that added it.
     pub(crate) seq: Seq,
+    /// The record that opened its Goal.
+    pub(super) goal_seq: Seq,
     pub(crate) added_by_agent: bool,
     pub(crate) class: TodoClass,
     /// As last written. Read it through [`todo_status`], as a monitor expires with no write.
@@ -61,8 +67,18 @@ pub(crate) struct Todo {
     pub(crate) revision: u64,
     pub(crate) terms: TodoTerms,
     pub(crate) wait: Option<Box<Dependency>>,
-    /// Whether another Todo has ever waited on this one. If none has, a wait of its own cannot close a cycle.
-    pub(crate) awaited: bool,
+    /// The Todos that it still waits for.
+    pub(super) links: Vec<Link>,
+    /// Its lane and priority in the backlog.
+    pub(super) filed: Option<(Lane, u32)>,
+    /// The one agent that a gate stops.
+    pub(super) blocks: Option<Actor>,
+    /// The act that completing it approves.
+    pub(crate) act: Option<Box<NamedAct>>,
+    /// The request that used that approval up.
+    pub(crate) served: Option<ActId>,
+    pub(crate) attempts: Attempts,
+    pub(super) closing: Option<Box<Closing>>,
     pub(crate) epoch: u64,
     pub(crate) lease: Option<(Actor, Time)>,
     pub(crate) monitor: Option<Box<Monitor>>,
@@ -81,6 +97,16 @@ impl Row for Todo {
     fn is_live(&self) -> bool {
         !self.status.is_closed() && !self.retired
     }
+}
+
+/// How a Todo was completed or cancelled.
+#[row]
+pub(super) struct Closing {
+    pub(super) seq: Seq,
+    pub(super) at: Time,
+    pub(super) by: Option<Actor>,
+    /// Empty for a cancellation.
+    pub(super) evidence: Vec<Text>,
 }
 
 /// The fields of a Todo that can be edited.
@@ -102,6 +128,9 @@ pub struct TodoTerms {
     pub needs: Vec<Capability>,
     /// A note for whoever works on it.
     pub note: Option<Text>,
+    /// The Todos that must be done first.
+    #[tag(1)]
+    pub after: Vec<TodoId>,
 }
 
 /// A Goal's part in its Todos and obligations.
@@ -109,14 +138,34 @@ pub struct TodoTerms {
 #[derive(Default)]
 pub(crate) struct WorkTally {
     pub(crate) unfinished: u64,
-    /// Open gates, each with the one agent that it stops, if it does not stop all.
-    pub(crate) gates: Vec<(TodoId, Option<Actor>)>,
+    /// How many Todos the backlog holds.
+    pub(super) filed: u64,
+    /// Whether any Todo has ever waited for one that was added after it.
+    pub(super) has_link_to_younger: bool,
+    /// The open gates whose prerequisites are done, oldest first.
+    pub(crate) gates: Vec<(TodoId, Gate)>,
     /// Open obligations, oldest first.
     pub(crate) obligations: Vec<ObligationId>,
     /// The retries of Turns that were bound to nothing.
     pub(crate) retries: Retries,
     /// Whether work was completed since the latest rejection, or at all if there was none.
     pub(crate) has_news: bool,
+}
+
+#[row]
+pub(crate) struct Gate {
+    pub(super) seq: Seq,
+    /// The one agent that it stops, if it does not stop all.
+    pub(super) blocks: Option<Actor>,
+}
+
+impl WorkTally {
+    /// Refuses if a gate stops this actor, or all.
+    pub(crate) fn ensure_not_gated(&self, actor: Option<&Actor>) -> Ruling {
+        let gate = self.gates.iter().find(|(_, gate)| gate.blocks.is_none() || gate.blocks.as_ref() == actor);
+        refuse_if!(let Some((todo, _)) = gate, Refusal::Gated { todo: todo.clone() });
+        Ok(())
+    }
 }
 
 impl Todo {
@@ -148,10 +197,6 @@ impl Todo {
 
     pub(crate) fn wrong_class(&self) -> Refusal {
         Refusal::WrongClass { todo: self.id.clone(), class: self.class }
-    }
-
-    pub(super) fn place(&self, goal: Seq) -> (Seq, u32, Seq) {
-        (goal, self.terms.priority, self.seq)
     }
 }
 
@@ -204,16 +249,6 @@ pub(crate) fn todo_status(cx: &Cx<'_>, todo: &Todo) -> TodoStatus {
     if expired { TodoStatus::Expired } else { todo.status }
 }
 
-/// A Goal's open and deferred Todos, by priority and then by age.
-pub(crate) fn backlog<'a, 'c>(
-    cx: &'c Cx<'a>,
-    goal: &'c Goal,
-) -> impl Iterator<Item = Result<Found<'a, Todo>, Fault>> + 'c {
-    let ids = cx.state.backlog.range((goal.seq, 0, 0)..=(goal.seq, u32::MAX, Seq::MAX));
-    let todos = ids.map(|(_, todo)| cx.existing::<Todo>(&(goal.id.clone(), todo.clone())));
-    todos.filter(|todo| !todo.as_ref().is_ok_and(|todo| todo_status(cx, todo).is_closed()))
-}
-
 /// The refusal for a deferred Todo points to `todo.reopen` only if `sender` could use it.
 pub(crate) fn ensure_todo_open(cx: &Cx<'_>, todo: &Todo, sender: Option<&Actor>) -> Ruling {
     let status = todo_status(cx, todo);
@@ -258,43 +293,20 @@ impl Todo {
 
 /// Changes a Todo and raises its revision, keeping its Goal's tally and the backlog in step.
 pub(super) fn revise(fold: &mut Fold<'_>, goal: &GoalId, id: &TodoId, change: impl FnOnce(&mut Todo)) -> Folded {
-    let goal_seq = Goal::edit(fold, goal)?.seq;
     let todo = Todo::edit(fold, goal, id)?;
-    let old_place = todo.place(goal_seq);
     let was_unfinished = todo.is_unfinished();
     change(todo);
     todo.revision += 1;
     if todo.status != TodoStatus::Open {
         todo.lease = None;
     }
-    let place = todo.place(goal_seq);
     let is_unfinished = todo.is_unfinished();
-    let is_closed = todo.status.is_closed();
-    let expiry = todo.expiry();
-    let class = todo.class;
-    let status = todo.status;
-
-    fold.state.backlog.remove(&old_place);
-    if !is_closed {
-        fold.state.backlog.insert(place, id.clone());
-    } else if let Some(expiry) = &expiry {
-        fold.state.expiries.remove(expiry);
+    let is_news = todo.class == TodoClass::Work && todo.status == TodoStatus::Done;
+    if let Some(expiry) = todo.expiry().filter(|_| todo.status.is_closed()) {
+        fold.state.expiries.remove(&expiry);
     }
     let work = &mut Goal::edit(fold, goal)?.work;
     work.unfinished = (work.unfinished + u64::from(is_unfinished)).saturating_sub(was_unfinished.into());
-    work.has_news |= class == TodoClass::Work && status == TodoStatus::Done;
-    if class == TodoClass::UserGate && is_closed {
-        work.gates.retain(|(gate, _)| gate != id);
-    }
-    Ok(())
-}
-
-/// Lets the Todos of a Goal that has ended for good leave memory. They keep their status.
-pub(crate) fn retire_todos(fold: &mut Fold<'_>, goal: &GoalId, goal_seq: Seq) -> Folded {
-    let backlog = fold.state.backlog.range((goal_seq, 0, 0)..=(goal_seq, u32::MAX, Seq::MAX));
-    for (place, todo) in backlog.map(|(place, todo)| (*place, todo.clone())).collect::<Vec<_>>() {
-        fold.state.backlog.remove(&place);
-        Todo::edit(fold, goal, &todo)?.retired = true;
-    }
-    Ok(())
+    work.has_news |= is_news;
+    relink(fold, goal, id)
 }

@@ -1,10 +1,13 @@
 //! How Todos stand, and what keeps each from running.
 
+use super::backlog::backlog;
 use super::dependencies::{ResumeWhen, WaitState, wait_state};
 use super::leases::live_lease;
-use super::state::{Todo, TodoClass, TodoStatus, TodoTerms, backlog, todo_status};
+use super::prerequisites::{lost_prerequisites, waiting_for};
+use super::state::{Todo, TodoClass, TodoStatus, TodoTerms, todo_status};
 use crate::goals::{Goal, Page, page_size};
 use crate::kit::*;
+use crate::runs::NamedAct;
 use crate::scheduler::{self, Applicant};
 use crate::turns::{Retry, Turn};
 use crate::wording::Sentence;
@@ -44,6 +47,26 @@ pub struct TodoDetail {
     pub needs: Vec<Capability>,
     /// A note for whoever works on it.
     pub note: Option<Text>,
+    /// The Todos that must be done first.
+    pub after: Vec<TodoId>,
+    /// Those of them that are not done, in order.
+    pub waiting_for: Vec<TodoId>,
+    /// Those of them that never will be, while it is open or deferred.
+    pub lost: Vec<TodoId>,
+    /// The one act that completing it approves.
+    pub act: Option<NamedAct>,
+    /// The request that used that approval.
+    pub served: Option<ActId>,
+    /// Its `no_progress` writebacks since its last `progress`, edit or reopening.
+    pub attempts: u64,
+    /// The summaries of the last three, oldest first.
+    pub attempt_summaries: Vec<Text>,
+    /// Who completed or cancelled it.
+    pub closed_by: Option<Actor>,
+    /// When.
+    pub closed_at: Option<Time>,
+    /// What showed that it was done.
+    pub evidence: Option<Vec<Text>>,
     /// What it waits for.
     pub resume_when: Option<ResumeWhen>,
     /// How that wait stands.
@@ -92,10 +115,11 @@ pub struct Obstacle {
 }
 
 pub(crate) fn todo_detail(cx: &Cx<'_>, goal: &Goal, todo: &Todo, agent: Option<&Actor>) -> Result<TodoDetail, Fault> {
-    let TodoTerms { text, priority, optional, validator, assignee, excluded, needs, note } = todo.terms.clone();
+    let TodoTerms { text, priority, optional, validator, assignee, excluded, needs, note, after } = todo.terms.clone();
     let status = todo_status(cx, todo);
     let monitor = todo.monitor.as_deref();
     let lease = live_lease(cx, todo).cloned();
+    let closing = todo.closing.as_deref();
     let can_run = !status.is_closed() && !todo.class.is_owners();
     Ok(TodoDetail {
         todo: todo.id.clone(),
@@ -110,6 +134,16 @@ pub(crate) fn todo_detail(cx: &Cx<'_>, goal: &Goal, todo: &Todo, agent: Option<&
         excluded,
         needs,
         note,
+        after,
+        waiting_for: waiting_for(cx, todo)?,
+        lost: lost_prerequisites(cx, todo)?,
+        act: todo.act.as_deref().cloned(),
+        served: todo.served.clone(),
+        attempts: todo.attempts.count,
+        attempt_summaries: todo.attempts.summaries().cloned().collect(),
+        closed_by: closing.and_then(|closing| closing.by.clone()),
+        closed_at: closing.map(|closing| closing.at),
+        evidence: closing.filter(|_| status == TodoStatus::Done).map(|closing| closing.evidence.clone()),
         resume_when: todo.wait.as_ref().map(|wait| wait.resume_when.clone()),
         wait: todo.wait.as_ref().map(|wait| wait_state(cx, &todo.goal, wait)).transpose()?,
         lease: lease.map(|(holder, deadline)| LeaseDetail { holder, epoch: todo.epoch, deadline }),

@@ -1,5 +1,6 @@
 //! Making a Todo wait, deferring it, and reopening it.
 
+use super::attempts::Attempts;
 use super::dependencies::{Dependency, ResumeWhen, WaitState, baseline_for, wait_state};
 use super::state::{
     Change, ChangeKind, Todo, TodoClass, TodoRevision, TodoStatus, begin_change, change, ensure_role, revise,
@@ -44,7 +45,7 @@ fn can_succeed(cx: &Cx<'_>, todo: &Todo) -> Result<bool, Fault> {
         Some(wait) => wait.resume_when.todo().is_some() && wait_state(cx, &todo.goal, wait)? == WaitState::Satisfied,
         None => true,
     };
-    Ok(todo.class == TodoClass::Work && todo.status == TodoStatus::Open && unblocked)
+    Ok(todo.class == TodoClass::Work && todo.status == TodoStatus::Open && unblocked && todo.awaited().next().is_none())
 }
 
 /// Sets a work Todo's wait, puts it aside and releases its lease. Only `todo.reopen` brings it back.
@@ -142,9 +143,6 @@ pub struct TodoWaiting {
 
 impl Apply for TodoWaiting {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        if let Some(awaited) = self.resume_when.todo() {
-            Todo::edit(fold, &self.goal, awaited)?.awaited = true;
-        }
         let resume_when = self.resume_when.clone();
         let set_by_owner = self.by.is(Owner);
         revise(fold, &self.goal, &self.todo, |todo| {
@@ -163,6 +161,10 @@ pub struct TodoReopened {
 
 impl Apply for TodoReopened {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        revise(fold, &self.goal, &self.todo, |todo| (todo.status, todo.wait) = (TodoStatus::Open, None))
+        revise(fold, &self.goal, &self.todo, |todo| {
+            todo.status = TodoStatus::Open;
+            todo.wait = None;
+            todo.attempts = Attempts::default();
+        })
     }
 }

@@ -5,7 +5,7 @@ use super::state::{TodoClass, TodoStatus};
 use super::views::TodoDetail;
 use crate::refusal::Code;
 use crate::values::Text;
-use crate::wording::{Phrase, Sentence, maybe, say};
+use crate::wording::{Phrase, Sentence, listed, maybe, say};
 
 impl TodoDetail {
     /// What keeps it from running, and until when, or else who has it.
@@ -15,6 +15,17 @@ impl TodoDetail {
         }
         if is_goal_closed {
             return Some(say!("left unfinished when the Goal closed"));
+        }
+        if let Some(lost) = self.lost.first() {
+            return Some(say!("comes after {}, which can no longer be done", lost));
+        }
+        if !self.waiting_for.is_empty() && self.status == TodoStatus::Open {
+            let (named, rest) = self.waiting_for.split_at(self.waiting_for.len().min(5));
+            let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+            return Some(say!("comes after {}{}", listed(named, ", "), more));
+        }
+        if let Some(act) = &self.act {
+            return Some(say!("for you to approve one {}: {}", act.kind.word(), act.summary));
         }
         let obstacle = self.obstacle.as_ref();
         let until = maybe(" until ", &obstacle.and_then(|it| it.until));

@@ -160,6 +160,10 @@ pub struct Retry {
 pub(crate) struct Retries(Vec<(Seq, Retry)>);
 
 impl Retries {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Those that are not due, of one agent or of all.
     pub(crate) fn pending<'a>(&'a self, cx: &'a Cx<'_>, agent: Option<&'a Actor>) -> impl Iterator<Item = &'a Retry> {
         let own = self.0.iter().map(|(_, retry)| retry).filter(move |retry| agent.is_none_or(|it| *it == retry.agent));

@@ -5,7 +5,7 @@ use super::settle::{Settlement, TurnReport, settle_and_report};
 use super::state::{Binding, Turn};
 use crate::goals::Goal;
 use crate::kit::*;
-use crate::todos::Todo;
+use crate::todos::{self, Todo};
 
 /// Reports a Turn's outcome. With `usage`, or if it was blocked, this settles it too. Once only.
 #[input]
@@ -126,6 +126,7 @@ impl Apply for TurnWrittenBack {
         let goal = Goal::edit(fold, &self.goal)?;
         goal.turns.delivered += u64::from(self.outcome == TurnOutcome::Progress);
         goal.hosting.aborts = 0;
+        goal.holds.note_writeback(admitted);
         if let Ok(place) = goal.turns.place(&actor, admitted) {
             goal.turns.unsettled[place].active_at = at;
         }
@@ -144,6 +145,6 @@ impl Apply for TurnWrittenBack {
             let todo = binding.todo().cloned();
             retries.start(admitted, Retry { turn, todo, agent: actor, recorded_at: at, due_at });
         }
-        Ok(())
+        binding.todo().map_or(Ok(()), |todo| todos::note_attempt(fold, todo, self))
     }
 }

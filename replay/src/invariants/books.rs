@@ -7,6 +7,7 @@ use super::check::{Check, Result};
 use super::clock;
 use super::completion::{self, Proposals};
 use super::goals::Goals;
+use super::plans::Plans;
 use super::runs::Runs;
 use super::todos::Todos;
 use super::turns::{Accounts, Turns};
@@ -18,6 +19,7 @@ pub(super) struct Books {
     goals: Goals,
     proposals: Proposals,
     todos: Todos,
+    plans: Plans,
     runs: Runs,
 }
 
@@ -25,11 +27,14 @@ impl Books {
     /// Every event is named here. Clippy fails on a new one until it is given an invariant, or listed as having none.
     #[deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
     pub(super) fn enter(&mut self, event: &Event, check: &mut Check<'_>) -> Result {
-        let Self { budgets, turns, goals, proposals, todos, runs } = self;
+        let Self { budgets, turns, goals, proposals, todos, plans, runs } = self;
         match event {
             Event::LedgerCreated(event) => runs.set_defaults(event),
-            Event::PolicyChanged(event) => runs.change_policy(&event.change, goals, check)?,
             Event::ClockCorrected(_) => clock::correct(check),
+            Event::PolicyChanged(event) => {
+                plans.change_policy(&event.change, goals, check)?;
+                runs.change_policy(&event.change, goals, check)?;
+            }
             Event::BudgetDefined(event) => budgets.define(event),
 
             Event::GoalOpened(event) => goals.open(event, budgets, check)?,
@@ -51,9 +56,18 @@ impl Books {
                 turns.correct(&event.goal, &event.turn, None, Accounts { budgets, runs }, check)?
             }
 
-            Event::TodoAdded(event) => todos.add(event, goals, check)?,
-            Event::TodoEdited(event) => todos.edit(event, goals, check)?,
-            Event::TodoCompleted(event) => todos.close(&event.goal, &event.todo, goals, check)?,
+            Event::TodoAdded(event) => {
+                plans.add(event, check)?;
+                todos.add(event, goals, check)?;
+            }
+            Event::TodoEdited(event) => {
+                plans.edit(event, check)?;
+                todos.edit(event, goals, check)?;
+            }
+            Event::TodoCompleted(event) => {
+                plans.complete(event, check)?;
+                todos.close(&event.goal, &event.todo, goals, check)?;
+            }
             Event::TodoCancelled(event) => todos.close(&event.goal, &event.todo, goals, check)?,
             Event::TodoWaiting(event) => todos.wait(event, goals, check)?,
             Event::TodoReopened(event) => todos.reopen(event, goals, check)?,
@@ -73,8 +87,14 @@ impl Books {
             Event::WorkspaceConfigured(event) => runs.configure(event, check)?,
             Event::RunStarted(event) => runs.start(event, goals, check)?,
             Event::RunStopped(event) => runs.stop(event, check)?,
-            Event::ActRequested(event) => runs.allow_act(event, goals, check)?,
-            Event::ActRecorded(event) => runs.record_act(event, goals, check)?,
+            Event::ActRequested(event) => {
+                plans.allow_act(event, goals, check)?;
+                runs.allow_act(event, goals, check)?;
+            }
+            Event::ActRecorded(event) => {
+                let lacks_approval = plans.lacks_approval(event, goals, check)?;
+                runs.record_act(event, lacks_approval, goals, check)?;
+            }
 
             // No invariant rests on these. Deciding their commands again is their only check.
             Event::SignalChanged(_)
@@ -83,6 +103,7 @@ impl Books {
             | Event::ReplanRequired(_)
             | Event::ReplanReviewed(_)
             | Event::ReplanResolved(_)
+            | Event::HoldAnswered(_)
             | Event::HostAttached(_)
             | Event::HostSeen(_)
             | Event::HostAborted(_)
@@ -122,6 +143,7 @@ impl Books {
             (self.budgets.binding(&goal.budgets), goal.run.clone())
         })?;
         self.todos.admit(event, check)?;
+        self.plans.admit(event, check)?;
         if let Some(run) = &run {
             self.runs.take_step(run, event, check)?;
         }

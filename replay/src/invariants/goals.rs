@@ -20,6 +20,7 @@ pub(super) struct Goal {
     pub(super) claim: Option<Box<Claim>>,
     pub(super) run: Option<RunId>,
     pub(super) merge_policy: Option<MergePolicy>,
+    pub(super) approval_for: Option<Vec<ActKind>>,
 }
 
 /// The claim that awaits a verdict, or has been approved.

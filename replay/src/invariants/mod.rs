@@ -13,6 +13,7 @@ mod check;
 mod clock;
 mod completion;
 mod goals;
+mod plans;
 mod runs;
 mod table;
 mod todos;

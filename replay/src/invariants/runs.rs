@@ -151,9 +151,19 @@ impl Runs {
     }
 
     /// The halt is in the act's own record: a stop for a Run that is going, and a hold for a Goal that is open.
-    pub(super) fn record_act(&mut self, event: &ActRecorded, goals: &mut Goals, check: &mut Check<'_>) -> Result {
+    pub(super) fn record_act(
+        &mut self,
+        event: &ActRecorded,
+        lacks_approval: bool,
+        goals: &mut Goals,
+        check: &mut Check<'_>,
+    ) -> Result {
         let ActRecorded { goal, run, act, kind, .. } = event;
-        let Some(policy) = self.policy_against(*kind, goal, run, goals, check)? else { return Ok(()) };
+        let fault = match self.policy_against(*kind, goal, run, goals, check)? {
+            Some(policy) => format!("{policy} forbids"),
+            None if lacks_approval => "nobody approved".into(),
+            None => return Ok(()),
+        };
         let mut goes_on = self.runs.with((goal.clone(), run.clone()), check, |run| run.is_live())?;
         let mut is_unheld = goals.with(goal.clone(), check, |goal| goal.is_open)?;
         for event in check.record.events().iter().filter(|event| event.goal() == Some(goal)) {
@@ -164,7 +174,7 @@ impl Runs {
             }
         }
         if goes_on || is_unheld {
-            let message = format!("Act {act} was a {kind}, which {policy} forbids, and the work was not halted.");
+            let message = format!("Act {act} was a {kind}, which {fault}, and the work was not halted.");
             check.fault("forbidden_act_without_halt", message);
         }
         Ok(())

@@ -64,3 +64,39 @@ fn a_forbidden_act_that_was_allowed() {
     let honest = running().then(OWNER, WorkspaceSet::new("repo", WorkspacePolicy::Pr)).then(AGENT, request).forge();
     honest.replacing("act.request", "pr.open", "pr.merge").trips("forbidden_act_allowed", "act.request");
 }
+
+fn approved_deploy() -> Story {
+    let question = TodoAdd::new("g", "ok", "Deploy?").class(TodoClass::UserAction);
+    running()
+        .then(OWNER, PolicySet::new().approval_for([ActKind::Deploy]))
+        .then(AGENT, question.act(NamedAct::new(ActKind::Deploy, "To staging")))
+        .then(OWNER, TodoComplete::new("g", "ok", ["Go ahead"]))
+        .then(AGENT, ActRequest::new("g", "r1", "a1", ActKind::Deploy, "To staging").approval("ok"))
+}
+
+#[test]
+fn an_act_without_an_approval_of_its_own() {
+    let honest = approved_deploy().forge();
+    let forgeries = [
+        honest.clone().without("Go ahead"),
+        honest.clone().replacing("Go ahead", OWNER, AGENT),
+        honest.clone().replacing("act.request", "To staging", "To production"),
+        honest.replacing("act.request", r#","approval":"ok""#, ""),
+    ];
+    for forgery in forgeries {
+        forgery.trips("act_without_approval", "act.request");
+    }
+}
+
+#[test]
+fn an_approval_used_twice() {
+    let other = approved_deploy().then(AGENT, ActRequest::new("g", "r1", "second", ActKind::Commit, "To staging"));
+    let twice = other.forge().replacing("second", r#""kind":"commit""#, r#""kind":"deploy","approval":"ok""#);
+    twice.trips("act_without_approval", "second");
+}
+
+#[test]
+fn an_unapproved_act_without_its_halt() {
+    let honest = approved_deploy().then(AGENT, act(ActKind::Deploy)).forge();
+    honest.without_event("run.stopped").trips("forbidden_act_without_halt", "act.record");
+}

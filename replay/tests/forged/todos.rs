@@ -88,3 +88,16 @@ fn an_epoch_used_twice() {
     let reused = leased_again().forge().replacing("lease.acquire", r#""epoch":2"#, r#""epoch":1"#);
     reused.trips("epoch_went_back", "lease.acquire");
 }
+
+#[test]
+fn work_before_its_prerequisite() {
+    let plan = || {
+        let plan = Story::new().then(HOST, TodoAdd::new("g", "build", "Build it"));
+        let plan = plan.then(HOST, TodoAdd::new("g", "ship", "Ship it").after(["build"]));
+        plan.then(HOST, TodoComplete::new("g", "build", ["It compiles"]))
+    };
+    let admitted = plan().then(AGENT, TurnAdmit::new("g").todo("ship")).forge();
+    admitted.without("It compiles").trips("work_before_prerequisite", "turn.admit");
+    let completed = plan().then(HOST, TodoComplete::new("g", "ship", ["It is out"])).forge();
+    completed.without("It compiles").trips("work_before_prerequisite", "It is out");
+}

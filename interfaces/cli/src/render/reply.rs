@@ -3,10 +3,10 @@
 use anyhow::Result;
 use turnledger::prelude::*;
 
-use super::{card, hints, value};
+use super::{MARGIN, card, hints, time, value};
 use crate::exit::Exit;
 use crate::options::Options;
-use crate::output::{self, BAD, GOOD, Page, WARNING, to_json};
+use crate::output::{self, BAD, FAINT, GOOD, Page, WARNING, to_json};
 
 /// Prints the reply to a request: an answer on standard output, and a refusal on standard error.
 pub(crate) fn reply(options: &Options, request: Option<&Request>, reply: &Reply) -> Result<Exit> {
@@ -51,8 +51,23 @@ fn describe(options: &Options, request: Option<&Request>, reply: &Reply) -> Page
         }
         Reply::View(Ok(Answer::Card(card))) => card::write(&mut page, options, card),
         Reply::View(Ok(Answer::Briefing(briefing))) => _ = page.verbatim(&briefing.text),
+        Reply::View(Ok(Answer::Archive(archive))) => describe_archive(&mut page, archive),
         Reply::View(Ok(answer)) => value::details(&mut page, &to_json(answer)),
         Reply::Invalid(invalid) => _ = page.labelled(BAD, "invalid:", format!("{invalid}. Nothing was recorded.")),
     }
     page
+}
+
+/// Who approved what is told in sentences, after the fields.
+fn describe_archive(page: &mut Page, archive: &Archive) {
+    let mut fields = archive.clone();
+    let approvals = std::mem::take(&mut fields.approvals);
+    value::details(page, &to_json(&fields));
+    page.gap().beside(FAINT, "approvals", MARGIN + 1, |page| {
+        for Approval { at, words, .. } in &approvals {
+            page.line(format!("{} {words}", time::stamp(*at)));
+        }
+        let AuditJudged { auditor, claim, report, .. } = &archive.verdict;
+        page.line(format!("{auditor} approved claim {claim} of {}: {report}", archive.claimant));
+    });
 }

@@ -18,6 +18,9 @@ pub(crate) struct Resume {
     /// Release a supervisor's hold too
     #[arg(long)]
     broad: bool,
+    /// Your answer to what the holds asked, for the next Turn's briefing
+    #[arg(long, value_name = "TEXT")]
+    answer: Option<String>,
     #[command(flatten)]
     sending: Sending,
 }
@@ -38,15 +41,20 @@ impl Resume {
             return refuse(options, Code::NothingToResume, message, next, &options.command_line(["status"]));
         };
         let command = match (choice.command, choice.code) {
-            (Some(command @ Command::RunContinue(_)), _) => command,
+            // A Continue has nowhere to put an answer, which must not be lost in silence.
+            (Some(command @ Command::RunContinue(_)), _) if self.answer.is_none() => command,
             // Only a Continue could help, and the view has the reason why it would not.
             (_, Some(code @ (Code::NotResumable | Code::WorkspaceBusy | Code::Queued))) => {
                 let message = choice.message.unwrap_or_default();
                 let next = choice.next.unwrap_or_default();
                 return refuse(options, code, &message, &next, &options.command_line(["status"]).operand(&choice.goal));
             }
-            _ if self.broad => GoalResume::new(choice.goal).broad(true).into(),
-            _ => GoalResume::new(choice.goal).into(),
+            _ => {
+                let mut resume = GoalResume::new(choice.goal);
+                resume.broad = self.broad.then_some(true);
+                resume.answer = self.answer.map(Text::from);
+                resume.into()
+            }
         };
         derived::send(options, &ledger, self.sending.of(command, options.actor()))
     }

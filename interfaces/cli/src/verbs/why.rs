@@ -1,7 +1,7 @@
 //! `why`: the short story that led to a Goal's present state.
 //!
 //! Routine work between two turning points becomes one step, and so does a thing that happened again and again. The
-//! story keeps the opening, the latest steps, and the placing of every hold that still stands.
+//! story keeps the opening, the latest steps, the latest approvals, and the placing of every hold that still stands.
 
 use std::collections::HashSet;
 
@@ -18,6 +18,7 @@ use crate::output::{self, FAINT, Page, STRONG, shorten};
 use crate::render::{MARGIN, card, time};
 
 const LATEST_STEPS: usize = 10;
+const LATEST_APPROVALS: usize = 10;
 
 /// Tell the short story that led to a Goal's present state
 #[derive(Args)]
@@ -36,7 +37,7 @@ struct Story<'a> {
     /// How many earlier steps are left out.
     omitted: u64,
     next: &'a NextStep,
-    /// The gates added so far. Completing one is an approval, which belongs in the story.
+    /// The owner's Todos so far. Completing one is an approval, which belongs in the story.
     #[serde(skip)]
     gates: HashSet<TodoId>,
 }
@@ -64,6 +65,8 @@ enum Kind {
         times: u64,
     },
     TurningPoint,
+    /// An owner completed a gate or an action.
+    Approval,
 }
 
 impl Why {
@@ -92,7 +95,8 @@ impl Why {
 impl Story<'_> {
     fn add(&mut self, record: &Record) {
         for event in record.events() {
-            if let Event::TodoAdded(TodoAdded { todo, class: TodoClass::UserGate, .. }) = event {
+            if let Event::TodoAdded(TodoAdded { todo, class: TodoClass::UserGate | TodoClass::UserAction, .. }) = event
+            {
                 self.gates.insert(todo.clone());
             }
         }
@@ -117,7 +121,12 @@ impl Story<'_> {
     }
 
     fn forget_old_steps(&mut self, card: &Card) {
-        let still_matters = |step: &Step| card.hold_origins.iter().any(|origin| origin.seq == step.seq);
+        let mut approvals = self.steps.iter().rev().filter(|step| step.kind == Kind::Approval);
+        let too_old = approvals.nth(LATEST_APPROVALS).map_or(0, |step| step.seq);
+        let still_matters = |step: &Step| {
+            (step.kind == Kind::Approval && step.seq > too_old)
+                || card.hold_origins.iter().any(|origin| origin.seq == step.seq)
+        };
         let old = 1..self.steps.len().saturating_sub(LATEST_STEPS);
         if let Some(index) = old.into_iter().find(|index| !still_matters(&self.steps[*index])) {
             self.steps.remove(index);
@@ -152,8 +161,9 @@ fn kind(record: &Record, gates: &HashSet<TodoId>) -> Option<Kind> {
         Event::ProviderFailed(_) | Event::AuditFailed(_) | Event::HostAborted(_) | Event::LoopMeasured(_) => {
             Some(recurring(event.name()))
         }
-        Event::TodoAdded(it) if it.class == TodoClass::UserGate => Some(Kind::TurningPoint),
-        Event::TodoCompleted(it) if gates.contains(&it.todo) => Some(Kind::TurningPoint),
+        Event::TodoAdded(it) if gates.contains(&it.todo) => Some(Kind::TurningPoint),
+        Event::TodoCompleted(it) if gates.contains(&it.todo) => Some(Kind::Approval),
+        Event::ActRequested(it) if it.approval.is_some() => Some(Kind::TurningPoint),
         Event::TodoWaiting(_) | Event::TodoCancelled(_) | Event::AuditJudged(_) | Event::ProviderRecovered(_) => {
             Some(Kind::TurningPoint)
         }

@@ -74,5 +74,5 @@ fn why_names_who_approved_a_gate() {
         turnledger todo add --goal g --todo ship --class user_gate --text 'Ship it?'
         turnledger todo complete --by owner:grace --goal g --todo ship --evidence Approved
         turnledger why g");
-    assert!(told.contains("owner:grace: Completed Todo ship: Approved."), "{told}");
+    assert!(told.contains("owner:grace: Approved gate ship (Ship it?): Approved."), "{told}");
 }

@@ -21,6 +21,8 @@ pub(super) struct KnownGoal {
     pub(super) unsettled: Vec<TurnAdmitted>,
     pub(super) settled: Vec<TurnAdmitted>,
     pub(super) todos: Vec<TodoId>,
+    /// The Todos that name an act.
+    pub(super) approvals: Vec<TodoId>,
     pub(super) monitors: Vec<TodoId>,
     pub(super) leases: Vec<LeaseGranted>,
     pub(super) obligations: Vec<ObligationId>,
@@ -65,6 +67,7 @@ impl KnownGoal {
             unsettled: Vec::new(),
             settled: Vec::new(),
             todos: Vec::new(),
+            approvals: Vec::new(),
             monitors: Vec::new(),
             leases: Vec::new(),
             obligations: Vec::new(),
@@ -91,6 +94,9 @@ impl KnownGoal {
             }
             Event::TodoAdded(added) => {
                 recall(&mut self.todos, &added.todo);
+                if added.act.is_some() {
+                    recall(&mut self.approvals, &added.todo);
+                }
                 if added.cadence.is_some() {
                     recall(&mut self.monitors, &added.todo);
                 }

@@ -5,7 +5,7 @@ use turnledger::prelude::*;
 use super::draw::{Draw, Recipe, with};
 use super::money::MODELS;
 
-pub(super) const ALL: &[&[Recipe]] = &[RUNS, PROVIDERS];
+pub(super) const ALL: &[&[Recipe]] = &[RUNS, APPROVALS, PROVIDERS];
 
 const WORKSPACES: [&str; 2] = ["api", "web"];
 
@@ -33,6 +33,27 @@ const RUNS: &[Recipe] = &[
     }),
 ];
 
+/// Few acts, so that a request often meets the approval that names it.
+const APPROVALS: &[Recipe] = &[
+    (2, |draw| RunStart::new(draw.goal(), draw.new_id::<RunId>("r"), draw.pick(&WORKSPACES)).into()),
+    (1, |draw| with!(PolicySet::new().approval_for([ActKind::Deploy]), goal = draw.maybe(50, || draw.goal())).into()),
+    (3, |draw| {
+        let question = TodoAdd::new(draw.goal(), draw.new_id::<TodoId>("d"), draw.text::<Text>());
+        question.class(TodoClass::UserAction).act(deploy(draw)).into()
+    }),
+    (3, |draw| TodoComplete::new(draw.goal(), draw.old_id(&draw.known.approvals), draw.texts()).into()),
+    (5, |draw| {
+        let NamedAct { kind, summary, .. } = deploy(draw);
+        let approval = draw.maybe(85, || draw.old_id(&draw.known.approvals));
+        with!(ActRequest::new(draw.goal(), run(draw), draw.new_id::<ActId>("a"), kind, summary), approval).into()
+    }),
+    (1, |draw| {
+        let NamedAct { kind, summary, .. } = deploy(draw);
+        let act = draw.old_id(&draw.known.acts);
+        ActRecord::new(draw.goal(), run(draw), act, kind, summary, draw.pick(ActOutcome::ALL)).into()
+    }),
+];
+
 const PROVIDERS: &[Recipe] = &[
     (3, |draw| {
         let model = draw.pick(&MODELS);
@@ -49,6 +70,10 @@ const PROVIDERS: &[Recipe] = &[
         with!(ContextCompacted::new(draw.goal(), outcome), cause = draw.maybe(50, || draw.text())).into()
     }),
 ];
+
+fn deploy(draw: &Draw<'_>) -> NamedAct {
+    NamedAct::new(ActKind::Deploy, if draw.chance(85) { "To staging" } else { "To production" })
+}
 
 fn run(draw: &Draw<'_>) -> RunId {
     draw.old_id(&draw.known.runs)

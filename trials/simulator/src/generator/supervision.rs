@@ -13,7 +13,10 @@ const HOLDS: &[Recipe] = &[
         let next = draw.maybe(30, || draw.text());
         with!(HoldPlace::new(draw.goal(), kind, draw.text::<Text>()), next).into()
     }),
-    (3, |draw| HoldRelease::new(draw.goal(), *draw.any(&draw.known.holds).unwrap_or(&HoldKind::User)).into()),
+    (3, |draw| {
+        let kind = *draw.any(&draw.known.holds).unwrap_or(&HoldKind::User);
+        with!(HoldRelease::new(draw.goal(), kind), answer = draw.maybe(30, || draw.text())).into()
+    }),
     (2, |draw| HostAbort::new(draw.goal(), draw.turn()).into()),
 ];
 
@@ -45,7 +48,7 @@ const CONTRACTS: &[Recipe] = &[
 
 const AUDITS: &[Recipe] = &[
     (4, claim),
-    (2, |draw| GoalResume::new(draw.goal()).into()),
+    (2, |draw| with!(GoalResume::new(draw.goal()), answer = draw.maybe(30, || draw.text())).into()),
     (1, |draw| CompletionWithdraw::new(draw.goal(), audit(draw).0).into()),
     (5, |draw| AuditStart::new(draw.goal(), audit(draw).0).into()),
     (2, |draw| {

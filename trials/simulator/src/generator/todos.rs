@@ -4,7 +4,7 @@ use turnledger::prelude::*;
 
 use super::draw::{Draw, Recipe, with};
 
-pub(super) const ALL: &[&[Recipe]] = &[WORK, DEPENDENCIES, LEASES, MONITORS, OBLIGATIONS];
+pub(super) const ALL: &[&[Recipe]] = &[WORK, DEPENDENCIES, PLANS, LEASES, MONITORS, OBLIGATIONS];
 
 const VALIDATOR: &str = "cargo test";
 
@@ -40,6 +40,15 @@ const DEPENDENCIES: &[Recipe] = &[
     (2, |draw| {
         with!(Signal::new(draw.pick(&["pr_merged:7", "capacity_available:gpu"])), withdrawn = draw.flag(30)).into()
     }),
+];
+
+const PLANS: &[Recipe] = &[
+    (5, |draw| {
+        let class = draw.pick(&[TodoClass::Work, TodoClass::Work, TodoClass::UserGate, TodoClass::UserAction]);
+        add(draw).class(class).after(prerequisites(draw)).into()
+    }),
+    (3, |draw| change!(draw, TodoEdit).after(prerequisites(draw)).into()),
+    (3, |draw| change!(draw, TodoComplete, draw.texts()).into()),
 ];
 
 const LEASES: &[Recipe] = &[
@@ -98,6 +107,12 @@ fn edit(draw: &Draw<'_>) -> Command {
     let note = draw.maybe(30, || draw.text());
     let clear = draw.maybe(20, || vec![draw.pick(TodoField::ALL)]);
     with!(change!(draw, TodoEdit), text, priority, note, assignee, excluded, needs, validator, optional, clear).into()
+}
+
+fn prerequisites(draw: &Draw<'_>) -> Vec<TodoId> {
+    let mut after: Vec<TodoId> = (0..draw.count(2)).map(|_| draw.old_id(&draw.known.todos)).collect();
+    after.dedup();
+    after
 }
 
 fn resume_when(draw: &Draw<'_>) -> ResumeWhen {

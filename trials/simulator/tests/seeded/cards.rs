@@ -29,7 +29,8 @@ fn the_command_that_resume_names_is_accepted_and_otherwise_refused_with_its_code
         }
         let mut refusal = walk.attempt(OWNER, GoalResume::new(goal).broad(true))?.err();
         if let Some(Refusal::NothingToResume { .. }) = refusal
-            && let Some(run) = walk.view(CardView::new(goal))?.run.filter(|run| run.reason.is_some() || run.stale)
+            && let Some(run) =
+                walk.view(CardView::new(goal))?.run.filter(|run| run.reason.is_some() || run.can_continue)
         {
             refusal = walk.attempt(OWNER, RunContinue::new(goal, run.run, "unused"))?.err();
         }

@@ -3,6 +3,7 @@
 mod cards;
 mod clock;
 mod export;
+mod plans;
 mod scheduler;
 mod simulation;
 mod walk;
