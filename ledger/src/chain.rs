@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 
 use turnledger_projections::RULES_VERSION;
 use turnledger_projections::codec::Undecodable;
+use turnledger_projections::erasure::Plan;
 use turnledger_projections::prelude::*;
 use turnledger_projections::seal::{self, Seed};
 
@@ -79,10 +80,12 @@ impl Frame<'_> {
 
     /// Checks its hash, and only then decodes it.
     pub fn entry(&self) -> Result<Entry> {
-        if !self.is_intact() {
-            return Err(Error::damaged(self.seq, "its hash does not follow from its bytes"));
-        }
+        self.ensure_intact()?;
         self.decode()
+    }
+
+    pub(crate) fn ensure_intact(&self) -> Result<()> {
+        if self.is_intact() { Ok(()) } else { Err(Error::damaged(self.seq, "its hash does not follow from its bytes")) }
     }
 
     /// Decodes a frame that is known to be [intact](Frame::is_intact).
@@ -195,6 +198,21 @@ impl Segment {
         self.frames.extend_from_slice(frame.bytes);
         self.frames.extend_from_slice(&frame.hash.0);
         self.head = frame.head();
+    }
+
+    /// Its records from `from` on, as an erasure leaves them. They keep their hashes.
+    pub(crate) fn erased(&self, plan: &Plan, from: Seq) -> Self {
+        let mut erased = Self::after(self.before);
+        erased.reserve(self.frames.len());
+        for frame in self.frames() {
+            if frame.seq < from {
+                erased.before = frame.head();
+                erased.head = frame.head();
+            } else {
+                erased.push_frame(&Frame { bytes: &plan.apply(frame.seq, frame.bytes), ..frame });
+            }
+        }
+        erased
     }
 
     /// Adds the records that follow.

@@ -36,6 +36,7 @@ mod chain;
 #[cfg_attr(not(feature = "postgres"), path = "database/absent.rs")]
 mod database;
 mod engine;
+mod erasures;
 mod error;
 mod files;
 mod folder;
@@ -62,15 +63,15 @@ pub use subscription::Subscription;
 pub use turn::{Settled, TurnGuard};
 use turnledger_projections::codec;
 pub use turnledger_projections::{
-    RULES_VERSION, audits, budgets, cards, catalog, clock, command, contracts, entry, event, goals, holds, loops,
-    policy, projects, record, recovery, refusal, reply, request, runs, scheduler, todos, turns, values, view, waits,
-    wording,
+    RULES_VERSION, audits, budgets, cards, catalog, clock, command, contracts, entry, erasure, event, goals, holds,
+    loops, policy, projects, record, recovery, refusal, reply, request, runs, scheduler, todos, turns, values, view,
+    waits, wording,
 };
 
 /// What Turnledger's other crates are built on. It is no part of the API, and changes in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use turnledger_projections::{Copies, Difference, Fault, codec, seal};
+    pub use turnledger_projections::{Difference, Fault, codec, seal};
 
     pub use crate::chain::{Frame, Segment};
     pub use crate::error::AtPath;

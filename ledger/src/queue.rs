@@ -179,7 +179,8 @@ impl Shared {
 
 /// Such requests join no group, whose other callers would wait for them and share their errors.
 fn may_take_long(requests: &[Request]) -> bool {
-    requests.iter().any(|request| matches!(request, Request::View(query) if query.may_take_long()))
+    let is_long_view = |request: &Request| matches!(request, Request::View(query) if query.may_take_long());
+    requests.iter().any(|request| is_long_view(request) || request.may_erase())
 }
 
 fn committer_gone() -> Result<Vec<Reply>> {

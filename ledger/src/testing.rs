@@ -2,18 +2,22 @@
 
 pub mod fuzz;
 
+use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use tempfile::TempDir;
+use turnledger_projections::erasure::Plan;
 use turnledger_projections::prelude::*;
 
 use crate::cache::Cache;
 use crate::chain::{Head, Secret, Segment};
 use crate::engine::{self, Engine};
-use crate::store::{MemoryStore, Store};
+use crate::files::unless_absent;
+use crate::folder::CACHE;
+use crate::store::{Fragments, MemoryStore, Store};
 use crate::{Error, Ledger, Result};
 
 /// Says that the running test is skipped for want of something.
@@ -34,6 +38,26 @@ pub fn new_database_place() -> Option<String> {
         std::env::var("TURNLEDGER_TEST_POSTGRES").inspect_err(|_| skip("TURNLEDGER_TEST_POSTGRES is not set")).ok()?;
     let name = LedgerId(crate::random::random().expect("a test has random numbers"));
     Some(format!("{url}{}ledger=test_{name}", if url.contains('?') { '&' } else { '?' }))
+}
+
+/// Whether a file under a folder has this text, as it stands or within a compressed page of a journal.
+pub fn holds(folder: &Path, text: &str) -> Result<bool> {
+    let has_it = |bytes: &[u8]| memchr::memmem::find(bytes, text.as_bytes()).is_some();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        let is_held = if path.is_dir() {
+            holds(&path, text)?
+        } else {
+            // A cache that is in use removes files as we go.
+            path.is_file()
+                && (has_it(&unless_absent(fs::read(&path))?)
+                    || (!folder.ends_with(CACHE) && Fragments::in_files(&[path])?.pages().any(|it| has_it(it.bytes()))))
+        };
+        if is_held {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Which rows leave memory.
@@ -93,13 +117,14 @@ impl Disk {
     }
 
     /// Makes the next commit store its first `kept` records, or all if it has fewer, and then report a failure.
+    /// That of an erasure stores all or none.
     pub fn fail_next_commit(&self, kept: usize) {
         *self.store.failure.lock() = Some(kept);
     }
 
     /// Where the snapshots and evicted rows are, to delete or damage them.
     pub fn cache_folder(&self) -> PathBuf {
-        self.folder.path().join(crate::folder::CACHE)
+        self.folder.path().join(CACHE)
     }
 }
 
@@ -124,6 +149,14 @@ impl Store for FaultyStore {
         }
         if !torn.is_empty() {
             self.records.commit(&torn)?;
+        }
+        Err(Error::Storage("the disk was told to fail".into()))
+    }
+
+    fn erase(&self, plan: &Plan, records: &Segment) -> Result<()> {
+        let Some(kept) = self.failure.lock().take() else { return self.records.erase(plan, records) };
+        if kept >= records.frames().count() {
+            self.records.erase(plan, records)?;
         }
         Err(Error::Storage("the disk was told to fail".into()))
     }

@@ -14,6 +14,7 @@ use crate::clock::{ClockCorrect, ClockCorrection};
 use crate::contracts::{
     Amendment, ContractConfirm, ContractDecline, ContractPropose, ContractRevision, JudgmentNoted, JudgmentRecord,
 };
+use crate::erasure::{Erasure, TextErase};
 use crate::goals::{GoalBudgets, GoalBudgetsChanged, GoalOpen, GoalStanding, GoalStop};
 use crate::holds::{GoalResume, HoldPlace, HoldRelease, Resumed};
 use crate::json::Fields;
@@ -242,6 +243,7 @@ commands! {
     "act.request" ActRequest -> Done,
     "act.record" ActRecord -> ActNoted,
     "clock.correct" ClockCorrect -> ClockCorrection,
+    "text.erase" TextErase -> Erasure,
 }
 
 macro_rules! complete_when_decided {
@@ -257,6 +259,7 @@ complete_when_decided! {
     TurnReport,
     Extension,
     Correction,
+    Erasure,
     TodoRevision,
     LeaseTerm,
     Abort,

@@ -10,6 +10,7 @@ use crate::audits::{
 use crate::budgets::BudgetDefined;
 use crate::clock::ClockCorrected;
 use crate::contracts::{ContractConfirmed, ContractDeclined, ContractProposed, JudgmentRecorded};
+use crate::erasure::TextErased;
 use crate::goals::{GoalBudgetsChanged, GoalOpened, GoalStopped};
 use crate::holds::{HoldAnswered, HoldPlaced, HoldReleased, RecheckGranted};
 use crate::json::Fields;
@@ -151,6 +152,7 @@ events! {
     "act.recorded" ActRecorded,
     "clock.corrected" ClockCorrected,
     "hold.answered" HoldAnswered,
+    "text.erased" TextErased,
 }
 
 /// Reads from `serde_json` text only, where an object's fields can be set aside until its `type` is known.

@@ -11,6 +11,7 @@ pub mod budgets;
 pub mod cards;
 pub mod clock;
 pub mod contracts;
+pub mod erasure;
 pub mod goals;
 pub mod holds;
 pub mod loops;
@@ -37,14 +38,12 @@ pub mod values;
 pub mod view;
 pub mod wording;
 
-mod copies;
 mod engine;
 mod json;
 mod kit;
 mod state;
 mod story;
 
-pub use copies::Copies;
 pub use engine::{Difference, Ruled};
 pub use record::RULES_VERSION;
 pub use state::{BackingStore, Evicted, Fault, RawRow, Rows, STATE_VERSION, State};
@@ -57,6 +56,7 @@ pub const SOURCE_DIGEST: &str = env!("TURNLEDGER_SOURCE_DIGEST");
 pub mod prelude {
     pub use crate::command::{Command, Done, Op, Output};
     pub use crate::entry::Entry;
+    pub use crate::erasure::{ErasedCopy, Erasure, TextErase, TextErased};
     pub use crate::event::Event;
     pub use crate::record::{Clock, Hash, LedgerCreated, LedgerId, Outcome, Record, RequestId, Submission};
     pub use crate::refusal::{Code, Refusal};

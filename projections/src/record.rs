@@ -139,11 +139,21 @@ impl Record {
         Texts { sent, made: unseen(codec::texts_of(&self.outcome)) }
     }
 
+    /// Its different strings that no erasure takes: its ids, actors, keys and labels.
+    pub fn names(&self) -> Vec<String> {
+        codec::strings_of(&self.body()).into_iter().map(String::from).collect()
+    }
+
     /// The record without the texts that `goes` picks, and with the same hash. There is none if no text goes, as none
     /// can from a record of format 1.
-    pub fn erased(&self, goes: impl FnMut(&str) -> bool) -> Option<Self> {
-        let bytes = seal::erase(&self.to_bytes(), goes)?;
+    pub fn erased(&self, mut goes: impl FnMut(&str) -> bool) -> Option<Self> {
+        let bytes = seal::erase(&self.to_bytes(), |_, text| goes(text))?;
         Some(Self::from_bytes(&bytes).expect("erasing keeps a record readable"))
+    }
+
+    /// Whether it was stored with text that can be erased. Some or all of that may be gone.
+    pub fn may_have_erasable_text(&self) -> bool {
+        !self.seal.is_empty()
     }
 
     /// Whether a text that it was written with is gone. Its hash cannot show that.
@@ -157,7 +167,7 @@ impl Record {
 pub struct Texts {
     /// Those of its command.
     pub sent: Vec<Text>,
-    /// Those that only its outcome has: the ledger's own words, and its [copies](crate::Copies) of other text.
+    /// Those that only its outcome has: the ledger's own words, and its copies of other text.
     pub made: Vec<Text>,
 }
 
@@ -168,21 +178,28 @@ impl Texts {
     }
 }
 
-impl Command {
-    /// Whether `again` is this recorded command, in all but the text that has been erased from it.
-    pub(crate) fn is_repeated_by(&self, again: &Command) -> bool {
-        if self == again {
-            return true;
-        }
-        let places = codec::texts_of(self).into_iter().enumerate();
-        let gaps: Vec<_> =
-            places.filter(|(_, text)| text.is_none()).map(|(place, _)| Gap { place, text: None }).collect();
-        let without_those = |command: &Command| {
-            let mut bytes = Vec::new();
-            seal::encode_seeded(command, &gaps, Seed::default, &mut bytes);
-            bytes
-        };
-        !gaps.is_empty() && without_those(self) == without_those(again)
+/// Whether two values are the same, but for any text that is erased from either.
+pub fn alike<T: Encode + PartialEq>(one: &T, other: &T) -> bool {
+    if one == other {
+        return true;
+    }
+    let places = codec::texts_of(one).into_iter().zip(codec::texts_of(other)).enumerate();
+    let erased = places.filter(|(_, (one, other))| one.is_none() || other.is_none());
+    let gaps: Vec<_> = erased.map(|(place, _)| Gap { place, text: None }).collect();
+    let without_those = |value: &T| {
+        let mut bytes = Vec::new();
+        seal::encode_seeded(value, &gaps, Seed::default, &mut bytes);
+        bytes
+    };
+    !gaps.is_empty() && without_those(one) == without_those(other)
+}
+
+impl Outcome {
+    /// Whether the two hold different numbers of texts, some of them erased. A list that keeps each text once does that.
+    pub(crate) fn counts_erased_text_unlike(&self, other: &Self) -> bool {
+        let own = codec::texts_of(self);
+        let others = codec::texts_of(other);
+        own.len() != others.len() && own.contains(&None) && others.contains(&None)
     }
 }
 

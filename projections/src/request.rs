@@ -76,6 +76,12 @@ impl Request {
         Addressed { command, by, key, at, preview }.into_request(default_actor)
     }
 
+    /// Whether it [may erase text](Submission::may_erase), and so must read the whole journal.
+    #[inline]
+    pub fn may_erase(&self) -> bool {
+        matches!(self, Self::Command(order) if order.submission.may_erase())
+    }
+
     /// What a request over [`Request::MAX_BYTES`] is told.
     pub fn too_long() -> Invalid {
         Invalid::new("is longer than the limit of 1 MiB")

@@ -147,15 +147,26 @@ pub(crate) fn encode_seeded(body: &impl Encode, gaps: &[Gap], seed: impl FnOnce(
 #[inline]
 pub fn hash(previous: &[u8; 32], record: &[u8]) -> [u8; 32] {
     match Front::parse(record) {
-        Some(front) => hash_of(previous, &without(&front, |_| true)),
+        Some(front) => hash_of(previous, &without(&front, |_, _| true)),
         None => hash_of(previous, record),
     }
 }
 
 /// The different texts of a stored record that can be erased. It decodes nothing else, so it suits a search.
 pub fn texts(record: &[u8]) -> impl Iterator<Item = &str> {
+    numbered_texts(record).map(|(_, text)| text)
+}
+
+pub(crate) fn numbered_texts(record: &[u8]) -> impl Iterator<Item = (u32, &str)> {
     let stored = Front::parse(record).into_iter().flat_map(|front| front.texts);
-    stored.filter_map(|text| std::str::from_utf8(text.bytes()?).ok())
+    (0..).zip(stored).filter_map(|(number, text)| Some((number, std::str::from_utf8(text.bytes()?).ok()?)))
+}
+
+/// Whether a stored record is of format 1, where any text is among its other bytes and cannot be erased.
+pub fn is_of_format_1(mut record: &[u8]) -> bool {
+    // It begins with its `seq`, its time and its rules. Neither mark of format 2 begins a number.
+    record.first().is_some_and(|first| *first < MARK)
+        && codec::decode_next::<(u64, i64, u32)>(&mut record).is_ok_and(|(_, _, rules)| rules < 2)
 }
 
 /// Whether a text that a stored record was written with is gone. A copy of text that was erased already is not.
@@ -163,18 +174,19 @@ pub fn lacks_text(record: &[u8]) -> bool {
     Front::parse(record).is_some_and(|front| front.texts.iter().any(|text| text.bytes().is_none()))
 }
 
-/// A stored record without the texts that `goes` picks, unless it picks none. The hash is the same.
-pub fn erase(record: &[u8], mut goes: impl FnMut(&str) -> bool) -> Option<Vec<u8>> {
+/// A stored record without the texts that `goes` picks by their numbers and words, unless it picks none. The hash is
+/// the same.
+pub(crate) fn erase(record: &[u8], mut goes: impl FnMut(u32, &str) -> bool) -> Option<Vec<u8>> {
     let mut any_went = false;
-    let erased = without(&Front::parse(record)?, |text| {
-        let went = std::str::from_utf8(text).is_ok_and(&mut goes);
+    let erased = without(&Front::parse(record)?, |number, text| {
+        let went = std::str::from_utf8(text).is_ok_and(|text| goes(number as u32, text));
         any_went |= went;
         went
     });
     any_went.then_some(erased)
 }
 
-fn without(front: &Front<'_>, mut goes: impl FnMut(&[u8]) -> bool) -> Vec<u8> {
+fn without(front: &Front<'_>, mut goes: impl FnMut(usize, &[u8]) -> bool) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(8 + front.texts.len() * (1 + size_of::<Digest>()) + front.rest.len());
     write_start(front.texts.len(), UNSEEDED, &mut bytes);
     for (number, text) in front.texts.iter().enumerate() {
@@ -186,7 +198,7 @@ fn without(front: &Front<'_>, mut goes: impl FnMut(&[u8]) -> bool) -> Vec<u8> {
                 continue;
             }
         };
-        if goes(text) {
+        if goes(number, text) {
             write_digest(&salt.digest(text), &mut bytes);
         } else {
             bytes.push(PRESENT);

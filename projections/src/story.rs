@@ -6,6 +6,7 @@ use crate::audits::{AuditOutcome, ClaimSettled, Verdict};
 use crate::budgets::BudgetDefined;
 use crate::command::Command;
 use crate::contracts::JudgmentChoice;
+use crate::erasure::TextErased;
 use crate::event::Event;
 use crate::goals::StopReason;
 use crate::loops::LoopProgress;
@@ -16,7 +17,7 @@ use crate::runs::{ActRecorded, RunStarted};
 use crate::todos::{TodoAdded, TodoCancelled, TodoClass, TodoCompleted, TodoQuestion, TodoTerms};
 use crate::turns::{TurnAdmitted, TurnSettled};
 use crate::values::Text;
-use crate::wording::{Sentence, amount, listed, maybe, say, spoken};
+use crate::wording::{Sentence, amount, count, listed, maybe, say, spoken};
 
 impl Record {
     /// Who is behind it: the sender, or `ledger`.
@@ -47,6 +48,7 @@ impl Event {
 fn tell(event: &Event) -> Sentence {
     use Event as E;
     match event {
+        E::TextErased(it) => text_erased(it),
         E::LedgerCreated(it) => say!("Began, on the {} clock", spoken(it.clock)),
         E::PolicyChanged(it) => say!("Changed the policy: {}", settings(&it.change)),
         E::ClockCorrected(it) => say!("Set the ledger's time from {} to {}: {}", it.from, it.to, it.reason),
@@ -214,6 +216,14 @@ fn claim_settled(it: &ClaimSettled) -> Sentence {
         AuditOutcome::Rework => say!("Claim {} verified nothing, as new work had appeared", it.claim),
         AuditOutcome::Saved => say!("The approval of claim {} takes effect when the holds end", it.claim),
         AuditOutcome::Rejected => say!("Claim {} is closed, and work goes on", it.claim),
+    }
+}
+
+fn text_erased(it: &TextErased) -> Sentence {
+    match (&it.goal, &it.records[..]) {
+        (Some(goal), _) => say!("Erased the text of Goal {}: {}", goal, it.reason),
+        (None, [seq]) => say!("Erased the text of record {}: {}", seq.to_string(), it.reason),
+        (None, records) => say!("Erased the text of {}: {}", count(records.len(), "record"), it.reason),
     }
 }
 

@@ -6,7 +6,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::exit::Exit;
 use crate::options::{Options, without_passwords};
 use crate::output::{self, Page};
-use crate::verbs::{apply, derived, init, log, resume, salvage, schema, serve, status, token, transfer, why};
+use crate::verbs::{apply, derived, erase, init, log, resume, salvage, schema, serve, status, token, transfer, why};
 use crate::{failure, logging, offline};
 
 const AFTER_HELP: &str = "\
@@ -45,6 +45,7 @@ enum Verb {
     Export(transfer::Export),
     Restore(transfer::Restore),
     Salvage(salvage::Salvage),
+    Erase(erase::Erase),
     #[command(flatten)]
     Offline(offline::Offline),
     Schema(schema::Schema),
@@ -92,6 +93,7 @@ fn dispatch(options: &Options, matches: &ArgMatches) -> anyhow::Result<Exit> {
         Verb::Export(verb) => verb.run(options),
         Verb::Restore(verb) => verb.run(options),
         Verb::Salvage(verb) => verb.run(options),
+        Verb::Erase(verb) => verb.run(options),
         Verb::Offline(verb) => verb.run(options),
         Verb::Schema(verb) => verb.run(),
         Verb::Completions { shell } => {

@@ -170,6 +170,8 @@ export interface Commands {
   "run.stop": { fields: RunStop; result: RunEnding };
   /** Tells the ledger of something outside it, which satisfies every wait for that name, now or later. */
   "signal": { fields: Signal; result: Done };
+  /** Erases for good the free text of a Goal's records so far, or of some records, and the copies that the ledger made of it. Ids, labels, amounts, times and hashes stay. */
+  "text.erase": { fields: TextErase; result: Erasure };
   /** Moves a manual clock to the command's `at`, and has the ledger write any record that it owes by then. */
   "tick": { fields: Tick; result: Done };
   /** Adds a Todo to a Goal. Once only. */
@@ -543,6 +545,7 @@ export type AnyCommand =
   | ({ op: "run.start" } & RunStart)
   | ({ op: "run.stop" } & RunStop)
   | ({ op: "signal" } & Signal)
+  | ({ op: "text.erase" } & TextErase)
   | ({ op: "tick" } & Tick)
   | ({ op: "todo.add" } & TodoAdd)
   | ({ op: "todo.cancel" } & TodoCancel)
@@ -1355,8 +1358,9 @@ export interface ClockCorrection {
  * - `act_forbidden`: The merge policy forbids the act.
  * - `clock_jump`: The clock is 300 days or more past the latest record. Nothing was recorded.
  * - `approval_required`: The act needs an approval of its own from the owner.
+ * - `not_erasable`: The record is of format 1, which hashed its text.
  */
-export type Code = "invalid" | "forbidden" | "conflict" | "not_found" | "stale_host" | "goal_closed" | "queued" | "held" | "auditing" | "waiting" | "gated" | "unsettled_turn" | "run_stopped" | "step_cap_reached" | "wrong_binding" | "todo_not_open" | "not_assignee" | "stale_lease" | "leased" | "lease_required" | "capability_missing" | "todo_busy" | "todo_waiting" | "not_due" | "retry_pending" | "nothing_to_run" | "reserve_required" | "budget_exhausted" | "not_your_turn" | "turn_closed" | "usage_required" | "writeback_required" | "spend_required" | "poll_pending" | "not_settled" | "stale_revision" | "turn_required" | "validation_failed" | "dependency_invalid" | "successor_not_runnable" | "wait_unproven" | "replan_unproven" | "nothing_to_resume" | "recheck_pending" | "deadline_invalid" | "no_live_host" | "unknown_worker" | "needs_full_contract" | "no_change" | "stale_proposal" | "unfinished_todos" | "stale_claim" | "self_audit" | "already_verified" | "stale_model" | "model_forbidden" | "run_unfinished" | "workspace_busy" | "not_resumable" | "act_forbidden" | "clock_jump" | "approval_required";
+export type Code = "invalid" | "forbidden" | "conflict" | "not_found" | "stale_host" | "goal_closed" | "queued" | "held" | "auditing" | "waiting" | "gated" | "unsettled_turn" | "run_stopped" | "step_cap_reached" | "wrong_binding" | "todo_not_open" | "not_assignee" | "stale_lease" | "leased" | "lease_required" | "capability_missing" | "todo_busy" | "todo_waiting" | "not_due" | "retry_pending" | "nothing_to_run" | "reserve_required" | "budget_exhausted" | "not_your_turn" | "turn_closed" | "usage_required" | "writeback_required" | "spend_required" | "poll_pending" | "not_settled" | "stale_revision" | "turn_required" | "validation_failed" | "dependency_invalid" | "successor_not_runnable" | "wait_unproven" | "replan_unproven" | "nothing_to_resume" | "recheck_pending" | "deadline_invalid" | "no_live_host" | "unknown_worker" | "needs_full_contract" | "no_change" | "stale_proposal" | "unfinished_todos" | "stale_claim" | "self_audit" | "already_verified" | "stale_model" | "model_forbidden" | "run_unfinished" | "workspace_busy" | "not_resumable" | "act_forbidden" | "clock_jump" | "approval_required" | "not_erasable";
 
 /** A replacement for the one back-quoted command in a criterion. */
 export interface CommandFix {
@@ -1640,6 +1644,24 @@ export interface Entry<T = unknown> {
   refusal?: Refusal | undefined;
 }
 
+/** What one record lost because the ledger had copied it there. */
+export interface ErasedCopy {
+  /** That record. */
+  seq: number;
+  /** The numbers of its texts that went, from 0. */
+  texts: Array<number>;
+}
+
+/** What an erasure came to. */
+export interface Erasure {
+  /** How many records lost text of their own. */
+  erased: number;
+  /** How many others lost a copy of it. */
+  copies: number;
+  /** The Goal's records that keep their text, since format 1 hashed it. */
+  kept: Array<number>;
+}
+
 /** Something that happened. */
 export type Event =
   | ({ type: "act.recorded" } & ActRecordedEvent)
@@ -1693,6 +1715,7 @@ export type Event =
   | ({ type: "run.started" } & RunStartedEvent)
   | ({ type: "run.stopped" } & RunStoppedEvent)
   | ({ type: "signal.changed" } & SignalChangedEvent)
+  | ({ type: "text.erased" } & TextErasedEvent)
   | ({ type: "todo.added" } & TodoAddedEvent)
   | ({ type: "todo.cancelled" } & TodoCancelledEvent)
   | ({ type: "todo.completed" } & TodoCompletedEvent)
@@ -3454,6 +3477,28 @@ export interface Step {
  * - `bound`: Its loop ran out of iterations or time.
  */
 export type StopReason = "owner" | "finished" | "plateau" | "bound";
+
+/** Erases for good the free text of a Goal's records so far, or of some records, and the copies that the ledger made of it. Ids, labels, amounts, times and hashes stay. */
+export interface TextErase {
+  /** The Goal whose records lose their text. */
+  goal?: string | undefined;
+  /** The `seq` of each record that loses its text, in place of `goal`. There may be 100,000. */
+  records?: ReadonlyArray<number | bigint> | undefined;
+  /** Why. It is stored, so it should not repeat what is erased. */
+  reason: string;
+}
+
+/** The event `text.erased`. */
+export interface TextErasedEvent {
+  /** The Goal whose records lost all their text. */
+  goal?: string | undefined;
+  /** Or else the records that did. */
+  records: Array<number>;
+  /** The other records that lost a copy. */
+  copies: Array<ErasedCopy>;
+  /** Why. */
+  reason: string;
+}
 
 /** Moves a manual clock to the command's `at`, and has the ledger write any record that it owes by then. */
 export interface Tick {

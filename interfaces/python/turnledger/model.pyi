@@ -1196,6 +1196,24 @@ class Entry(Generic[_T]):
     """Why the command was refused, if it was."""
 
 @dataclass
+class ErasedCopy:
+    """What one record lost because the ledger had copied it there."""
+    seq: int
+    """That record."""
+    texts: list[int]
+    """The numbers of its texts that went, from 0."""
+
+@dataclass
+class Erasure:
+    """What an erasure came to."""
+    erased: int
+    """How many records lost text of their own."""
+    copies: int
+    """How many others lost a copy of it."""
+    kept: list[int]
+    """The Goal's records that keep their text, since format 1 hashed it."""
+
+@dataclass
 class Extension:
     """A Turn's new terms."""
     turn: str
@@ -2795,6 +2813,32 @@ class Step:
     """The fields that are gone."""
 
 @dataclass
+class TextErase(Command[Erasure]):
+    """Erases for good the free text of a Goal's records so far, or of some records, and the copies that the ledger made of it. Ids, labels, amounts, times and hashes stay."""
+    op: ClassVar[Literal["text.erase"]]
+    reason: str
+    """Why. It is stored, so it should not repeat what is erased."""
+    _: KW_ONLY
+    goal: str | None = None
+    """The Goal whose records lose their text."""
+    records: Sequence[int] | None = None
+    """The `seq` of each record that loses its text, in place of `goal`. There may be 100,000."""
+
+@dataclass
+class TextErasedEvent:
+    """The event `text.erased`."""
+    type: ClassVar[Literal["text.erased"]]
+    records: list[int]
+    """Or else the records that did."""
+    copies: list[ErasedCopy]
+    """The other records that lost a copy."""
+    reason: str
+    """Why."""
+    _: KW_ONLY
+    goal: str | None = None
+    """The Goal whose records lost all their text."""
+
+@dataclass
 class Tick(Command[Done]):
     """Moves a manual clock to the command's `at`, and has the ledger write any record that it owes by then."""
     op: ClassVar[Literal["tick"]]
@@ -3899,6 +3943,9 @@ class ClockJumpError(RefusedError):
 class ApprovalRequiredError(RefusedError):
     """The act needs an approval of its own from the owner."""
 
+class NotErasableError(RefusedError):
+    """The record is of format 1, which hashed its text."""
+
 AbortedWhile: TypeAlias = Literal["held", "waiting", "active"]
 """What was going on when a Turn was aborted.
 
@@ -3950,7 +3997,7 @@ AmendmentKind: TypeAlias = Literal["syntax", "substantive"]
 - `substantive`: Anything else.
 """
 
-AnyCommand: TypeAlias = ActRecord | ActRequest | AuditFail | AuditProgress | AuditStart | AuditVerdict | BudgetSet | ClockCorrect | CompletionClaim | CompletionWithdraw | ContextCompacted | ContextReport | ContractConfirm | ContractDecline | ContractPropose | DebitCorrect | DebitVoid | GoalBudgets | GoalOpen | GoalResume | GoalStop | HoldPlace | HoldRelease | HostAbort | HostAttach | HostHeartbeat | JudgmentRecord | LeaseAcquire | LeaseRelease | LeaseRenew | LoopMeasure | ModelSelect | MonitorBegin | MonitorCancel | MonitorPoll | PolicySet | ProviderFail | ProviderOk | ReplanRequire | ReplanResolve | ReplanReview | RequirementBlock | RequirementUnblock | RunContinue | RunStart | RunStop | Signal | Tick | TodoAdd | TodoCancel | TodoComplete | TodoDefer | TodoEdit | TodoReopen | TodoWait | TurnAbandon | TurnAdmit | TurnExtend | TurnSpend | TurnWriteback | WaitBackground | WaitSchedule | WorkerActivity | WorkerFinish | WorkerStart | WorkspaceSet
+AnyCommand: TypeAlias = ActRecord | ActRequest | AuditFail | AuditProgress | AuditStart | AuditVerdict | BudgetSet | ClockCorrect | CompletionClaim | CompletionWithdraw | ContextCompacted | ContextReport | ContractConfirm | ContractDecline | ContractPropose | DebitCorrect | DebitVoid | GoalBudgets | GoalOpen | GoalResume | GoalStop | HoldPlace | HoldRelease | HostAbort | HostAttach | HostHeartbeat | JudgmentRecord | LeaseAcquire | LeaseRelease | LeaseRenew | LoopMeasure | ModelSelect | MonitorBegin | MonitorCancel | MonitorPoll | PolicySet | ProviderFail | ProviderOk | ReplanRequire | ReplanResolve | ReplanReview | RequirementBlock | RequirementUnblock | RunContinue | RunStart | RunStop | Signal | TextErase | Tick | TodoAdd | TodoCancel | TodoComplete | TodoDefer | TodoEdit | TodoReopen | TodoWait | TurnAbandon | TurnAdmit | TurnExtend | TurnSpend | TurnWriteback | WaitBackground | WaitSchedule | WorkerActivity | WorkerFinish | WorkerStart | WorkspaceSet
 """Any command."""
 
 AuditFailure: TypeAlias = Literal["stall", "timeout", "launch", "no_verdict", "auth", "config", "unknown"]
@@ -4021,7 +4068,7 @@ Clock: TypeAlias = Literal["system", "manual"]
 - `manual`: The `at` of commands, starting from 1970. For tests and simulations.
 """
 
-Code: TypeAlias = Literal["invalid", "forbidden", "conflict", "not_found", "stale_host", "goal_closed", "queued", "held", "auditing", "waiting", "gated", "unsettled_turn", "run_stopped", "step_cap_reached", "wrong_binding", "todo_not_open", "not_assignee", "stale_lease", "leased", "lease_required", "capability_missing", "todo_busy", "todo_waiting", "not_due", "retry_pending", "nothing_to_run", "reserve_required", "budget_exhausted", "not_your_turn", "turn_closed", "usage_required", "writeback_required", "spend_required", "poll_pending", "not_settled", "stale_revision", "turn_required", "validation_failed", "dependency_invalid", "successor_not_runnable", "wait_unproven", "replan_unproven", "nothing_to_resume", "recheck_pending", "deadline_invalid", "no_live_host", "unknown_worker", "needs_full_contract", "no_change", "stale_proposal", "unfinished_todos", "stale_claim", "self_audit", "already_verified", "stale_model", "model_forbidden", "run_unfinished", "workspace_busy", "not_resumable", "act_forbidden", "clock_jump", "approval_required"]
+Code: TypeAlias = Literal["invalid", "forbidden", "conflict", "not_found", "stale_host", "goal_closed", "queued", "held", "auditing", "waiting", "gated", "unsettled_turn", "run_stopped", "step_cap_reached", "wrong_binding", "todo_not_open", "not_assignee", "stale_lease", "leased", "lease_required", "capability_missing", "todo_busy", "todo_waiting", "not_due", "retry_pending", "nothing_to_run", "reserve_required", "budget_exhausted", "not_your_turn", "turn_closed", "usage_required", "writeback_required", "spend_required", "poll_pending", "not_settled", "stale_revision", "turn_required", "validation_failed", "dependency_invalid", "successor_not_runnable", "wait_unproven", "replan_unproven", "nothing_to_resume", "recheck_pending", "deadline_invalid", "no_live_host", "unknown_worker", "needs_full_contract", "no_change", "stale_proposal", "unfinished_todos", "stale_claim", "self_audit", "already_verified", "stale_model", "model_forbidden", "run_unfinished", "workspace_busy", "not_resumable", "act_forbidden", "clock_jump", "approval_required", "not_erasable"]
 """Why a request was not carried out.
 
 - `invalid`: The request is wrong on its face, and was not recorded.
@@ -4086,6 +4133,7 @@ Code: TypeAlias = Literal["invalid", "forbidden", "conflict", "not_found", "stal
 - `act_forbidden`: The merge policy forbids the act.
 - `clock_jump`: The clock is 300 days or more past the latest record. Nothing was recorded.
 - `approval_required`: The act needs an approval of its own from the owner.
+- `not_erasable`: The record is of format 1, which hashed its text.
 """
 
 CompactionOutcome: TypeAlias = Literal["ok", "failed", "timeout", "fatal"]
@@ -4113,7 +4161,7 @@ Direction: TypeAlias = Literal["min", "max"]
 - `max`: Higher.
 """
 
-Event: TypeAlias = ActRecordedEvent | ActRequestedEvent | AuditFailedEvent | AuditHastenedEvent | AuditJudgedEvent | AuditProgressedEvent | AuditStartedEvent | BudgetDefinedEvent | ClaimMadeEvent | ClaimSettledEvent | ClaimVoidedEvent | ClockCorrectedEvent | CompactionChangedEvent | ContractConfirmedEvent | ContractDeclinedEvent | ContractProposedEvent | DebitCorrectedEvent | DebitVoidedEvent | GoalBudgetsChangedEvent | GoalCompletedEvent | GoalOpenedEvent | GoalStoppedEvent | HoldAnsweredEvent | HoldPlacedEvent | HoldRecheckGrantedEvent | HoldReleasedEvent | HostAbortedEvent | HostAttachedEvent | HostSeenEvent | JudgmentRecordedEvent | LeaseGrantedEvent | LeaseReleasedEvent | LedgerCreatedEvent | LoopMeasuredEvent | LoopRetunedEvent | ModelSelectedEvent | MonitorBegunEvent | MonitorCancelledEvent | MonitorPolledEvent | PolicyChangedEvent | ProviderFailedEvent | ProviderProbedEvent | ProviderRecoveredEvent | ReplanRequiredEvent | ReplanResolvedEvent | ReplanReviewedEvent | RequirementReportedEvent | RequirementUnblockedEvent | RunStartedEvent | RunStoppedEvent | SignalChangedEvent | TodoAddedEvent | TodoCancelledEvent | TodoCompletedEvent | TodoEditedEvent | TodoReopenedEvent | TodoWaitingEvent | TurnAdmittedEvent | TurnExtendedEvent | TurnSettledEvent | TurnWrittenBackEvent | WaitBackgroundedEvent | WaitHastenedEvent | WaitScheduledEvent | WorkerActiveEvent | WorkerFinishedEvent | WorkerStartedEvent | WorkspaceConfiguredEvent
+Event: TypeAlias = ActRecordedEvent | ActRequestedEvent | AuditFailedEvent | AuditHastenedEvent | AuditJudgedEvent | AuditProgressedEvent | AuditStartedEvent | BudgetDefinedEvent | ClaimMadeEvent | ClaimSettledEvent | ClaimVoidedEvent | ClockCorrectedEvent | CompactionChangedEvent | ContractConfirmedEvent | ContractDeclinedEvent | ContractProposedEvent | DebitCorrectedEvent | DebitVoidedEvent | GoalBudgetsChangedEvent | GoalCompletedEvent | GoalOpenedEvent | GoalStoppedEvent | HoldAnsweredEvent | HoldPlacedEvent | HoldRecheckGrantedEvent | HoldReleasedEvent | HostAbortedEvent | HostAttachedEvent | HostSeenEvent | JudgmentRecordedEvent | LeaseGrantedEvent | LeaseReleasedEvent | LedgerCreatedEvent | LoopMeasuredEvent | LoopRetunedEvent | ModelSelectedEvent | MonitorBegunEvent | MonitorCancelledEvent | MonitorPolledEvent | PolicyChangedEvent | ProviderFailedEvent | ProviderProbedEvent | ProviderRecoveredEvent | ReplanRequiredEvent | ReplanResolvedEvent | ReplanReviewedEvent | RequirementReportedEvent | RequirementUnblockedEvent | RunStartedEvent | RunStoppedEvent | SignalChangedEvent | TextErasedEvent | TodoAddedEvent | TodoCancelledEvent | TodoCompletedEvent | TodoEditedEvent | TodoReopenedEvent | TodoWaitingEvent | TurnAdmittedEvent | TurnExtendedEvent | TurnSettledEvent | TurnWrittenBackEvent | WaitBackgroundedEvent | WaitHastenedEvent | WaitScheduledEvent | WorkerActiveEvent | WorkerFinishedEvent | WorkerStartedEvent | WorkspaceConfiguredEvent
 """Something that happened."""
 
 Execution: TypeAlias = Literal["running", "waiting", "unconfirmed", "idle"]

@@ -14,6 +14,7 @@ use super::sorted::{self, Extent, FileMeta, FileSet, LocalFile, Memtable, ReadAt
 use crate::Result;
 use crate::chain::Head;
 use crate::error::AtPath;
+use crate::files;
 use crate::random::random;
 use crate::store::remote::MANIFEST;
 
@@ -89,6 +90,18 @@ impl Contents {
         {
             tracing::warn!(%error, folder = %self.folder.display(), "a cache could not be removed");
         }
+    }
+
+    /// As `clear`, but it fails unless the files are durably gone. The folder stays, as it may be a link.
+    pub(super) fn purge(&self) -> Result<()> {
+        self.replace(Manifest::new(Vec::new(), Vec::new()))?;
+        if !self.folder.exists() {
+            return Ok(());
+        }
+        for entry in fs::read_dir(&self.folder).at(&self.folder)? {
+            files::remove(&entry.at(&self.folder)?.path())?;
+        }
+        files::sync(&self.folder)
     }
 
     /// Writes the rows and the state as they were after `head`, and then the manifest that names them.
@@ -171,7 +184,10 @@ impl Contents {
     }
 
     /// Removes what was merged or replaced, or left by a failure.
-    fn remove_strays(&self, manifest: &Manifest) -> Result<()> {
+    pub(super) fn remove_strays(&self, manifest: &Manifest) -> Result<()> {
+        if !self.folder.exists() {
+            return Ok(());
+        }
         let names = manifest.names();
         for entry in fs::read_dir(&self.folder).at(&self.folder)? {
             let entry = entry.at(&self.folder)?;

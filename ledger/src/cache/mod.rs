@@ -146,6 +146,12 @@ impl Cache {
         })
     }
 
+    /// Removes every file for good, as text that they may hold is about to be erased.
+    pub(crate) fn purge(&self) -> Result<()> {
+        self.wait_for_threads();
+        self.contents.purge()
+    }
+
     /// Whether another host has published since this one last adopted or published.
     pub(crate) fn is_superseded(&self) -> bool {
         let Some(shared) = &self.contents.shared else { return false };
@@ -158,7 +164,10 @@ impl Cache {
         let Some(shared) = &self.contents.shared else { return Ok(false) };
         self.wait_for_threads();
         let (manifest, is_new) = shared.adopt()?;
-        self.contents.replace(manifest.unwrap_or_else(|| Manifest::new(Vec::new(), Vec::new())))?;
+        let manifest = manifest.unwrap_or_else(|| Manifest::new(Vec::new(), Vec::new()));
+        // This host's other files may hold text that has been erased since.
+        self.contents.remove_strays(&manifest)?;
+        self.contents.replace(manifest)?;
         Ok(is_new)
     }
 

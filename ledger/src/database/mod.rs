@@ -48,7 +48,7 @@ impl<E: Send + Sync> Source for Database<E> {
     }
 
     fn read(&self, from: Seq) -> Result<Option<Segment>> {
-        self.store.read(from)
+        self.store.read_afresh(from)
     }
 
     fn latest_snapshot(&self) -> Result<Option<Seq>> {

@@ -15,10 +15,11 @@
 //! exist. It is never mended: it is thrown away, and loaded again from what the store really has.
 //!
 //! A view of the past, or a long one, only has its moment fixed under the lock. It is answered afterwards from a
-//! snapshot, by [`past`], and delays no writer.
+//! snapshot, by [`past`], and delays no writer. An [`erasure`] has a commit to itself.
 
 mod announcer;
 mod draft;
+mod erasure;
 mod lookup;
 mod past;
 mod writer;
@@ -147,9 +148,9 @@ impl Engine {
         let Request::View(query) = request else { return Err(Error::Broken("a command went unanswered".into())) };
         let answer = || answer_as_of(&*self.store, self.cache.as_ref(), &query.view, seq, now);
         Error::catching(Error::Broken, || match answer() {
-            Err(Trouble::Cache(_)) => {
+            Err(Trouble::Cache(_) | Trouble::Erased) => {
                 // Another reader may have had it rebuilt meanwhile.
-                let is_damaged = || matches!(answer(), Err(Trouble::Cache(_)));
+                let is_damaged = || matches!(answer(), Err(Trouble::Cache(_) | Trouble::Erased));
                 self.write(|writer| if is_damaged() { writer.rebuild() } else { Ok(()) })?;
                 Ok(answer()?)
             }

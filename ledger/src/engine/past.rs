@@ -15,6 +15,8 @@ use crate::{Error, Result};
 /// Why the state could not be had. A damaged cache is worth telling apart, as it can be rebuilt.
 pub(super) enum Trouble {
     Cache(Fault),
+    /// The state holds text that has since been erased, and so does the cache that it came from.
+    Erased,
     Other(Error),
 }
 
@@ -34,6 +36,7 @@ impl From<Trouble> for Error {
     fn from(trouble: Trouble) -> Self {
         match trouble {
             Trouble::Cache(fault) => fault.into(),
+            Trouble::Erased => Fault::Cache("it is from before an erasure".into()).into(),
             Trouble::Other(error) => error,
         }
     }
@@ -90,13 +93,20 @@ impl Position {
     /// Folds the next stored segment, as far as `until` or a record that leaves the state stale.
     pub(super) fn fold_some(&mut self, store: &dyn Store, until: Seq) -> Result<(), Trouble> {
         let from = self.head.seq + 1;
+        if from == 1 {
+            self.state.began_after = store.head().seq;
+        }
         let segment = store.read(from)?.ok_or_else(|| Error::damaged(from, "it is missing"))?;
         for frame in segment.frames().filter(|frame| (from..=until).contains(&frame.seq)) {
             if frame.previous != self.head.hash {
                 return Err(Error::damaged(frame.seq, "it does not follow the record before").into());
             }
+            let record = frame.entry()?.record;
+            if record.erasure().is_some() && frame.seq > self.state.began_after {
+                return Err(Trouble::Erased);
+            }
             let backing = Lookup { rows: &self.rows, records: |seq| Ok(stored_entry(store, seq)?.record) };
-            self.state.fold(&backing, &frame.entry()?.record).map_err(|fault| match fault {
+            self.state.fold(&backing, &record).map_err(|fault| match fault {
                 Fault::Dangling(_) => Error::damaged(frame.seq, fault).into(),
                 fault => Trouble::from(fault),
             })?;

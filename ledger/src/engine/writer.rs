@@ -3,15 +3,18 @@
 
 use std::cell::RefCell;
 
+use turnledger_projections::erasure::Plan;
 use turnledger_projections::prelude::*;
 use turnledger_projections::{BackingStore, Evicted, Fault, Ruled, State};
 
 use super::announcer::Announcer;
 use super::draft::{Decided, Draft, Pending, drafted};
+use super::erasure::Erasing;
 use super::lookup::Lookup;
 use super::past::{Position, Trouble, stored_entry};
 use crate::Result;
 use crate::cache::Cache;
+use crate::chain::Segment;
 use crate::store::Store;
 
 /// A writer that has missed more records than this folds them before it keeps the others waiting.
@@ -58,12 +61,13 @@ impl Writer<'_> {
                 continue;
             };
             replies.truncate(durable);
-            // A shared cache is first replaced by a newer one, and only then rebuilt.
-            if !matches!(trouble, Trouble::Cache(_)) || rebuilds == 2 {
-                return Err(trouble.into());
+            match trouble {
+                Trouble::Erased => {}
+                // A shared cache is first replaced by a newer one, and only then rebuilt.
+                Trouble::Cache(_) if rebuilds < 2 => rebuilds += 1,
+                trouble => return Err(trouble.into()),
             }
             self.rebuild()?;
-            rebuilds += 1;
         }
         Ok(())
     }
@@ -79,6 +83,7 @@ impl Writer<'_> {
             cache.ensure_sound()?;
         }
         let store = self.store;
+        let mut erasing = Erasing::begin(store, &requests[0])?;
         let mut now = looked.map_or_else(|| store.begin(), Ok)?;
         let mut is_far_behind = store.head().seq > self.position.head.seq + FAR_BEHIND;
         while is_far_behind || !self.catch_up_quickly()? {
@@ -89,7 +94,12 @@ impl Writer<'_> {
         }
         let commands = if looked.is_none() { requests.len() } else { 0 };
         let secret = store.secret()?;
-        let records = drafted(self.position.head, secret, commands, replies, |draft| self.fill(draft, requests, now))?;
+        let records = drafted(self.position.head, secret, commands, replies, |draft| {
+            self.fill(draft, requests, now, erasing.as_mut())
+        })?;
+        if let Some(plan) = erasing.as_ref().and_then(Erasing::plan) {
+            return Ok(self.commit_erasure(plan, &records)?);
+        }
         if !records.is_empty() {
             store.commit(&records)?;
             self.position.head = records.head();
@@ -99,16 +109,38 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn fill<'r>(&mut self, draft: &mut Draft<'_, 'r>, requests: &'r [Request], now: Time) -> Result<(), Trouble> {
+    /// The last three steps of an [erasure](super::erasure).
+    fn commit_erasure(&mut self, plan: &Plan, records: &Segment) -> Result<()> {
+        *self.position = Position::default();
+        if let Some(cache) = self.cache {
+            self.store.ensure_in_place()?;
+            cache.purge()?;
+        }
+        self.store.erase(plan, records)?;
+        self.announcer.announce(records.head());
+        self.rebuild()
+    }
+
+    /// `erasing` is there if the first request may erase. Any later one that may is left for the next commit.
+    fn fill<'r>(
+        &mut self,
+        draft: &mut Draft<'_, 'r>,
+        requests: &'r [Request],
+        now: Time,
+        mut erasing: Option<&mut Erasing>,
+    ) -> Result<(), Trouble> {
         let store = self.store;
         let Position { head, state, rows, .. } = &mut *self.position;
         // A command may repeat one of this same commit, whose record only the draft has yet.
         let draft = RefCell::new(draft);
         let entry = |seq| if seq > head.seq { draft.borrow_mut().entry(seq) } else { stored_entry(store, seq) };
-        for request in requests {
+        for (index, request) in requests.iter().enumerate() {
+            if index > 0 && (erasing.is_some() || request.may_erase()) {
+                break;
+            }
             let backing = Lookup { rows, records: |seq| Ok(entry(seq)?.record) };
             let answered = |reply| Decided::NoWrite(Pending::Ready(reply));
-            let decided = match request {
+            let mut decided = match request {
                 Request::View(query) => Decided::NoWrite(view(self.cache, state, &backing, query, now)?),
                 Request::Command(order) => match state.execute(&backing, order, now)? {
                     Ruled::Write { due, record } => Decided::Write { due, record },
@@ -119,6 +151,9 @@ impl Writer<'_> {
                     }
                 },
             };
+            if let Some(erasing) = &mut erasing {
+                erasing.complete(store, head.seq, &mut decided)?;
+            }
             draft.borrow_mut().add(decided);
             rows.take_from(state, Evicted::Surplus);
             if draft.borrow().is_full() || state.is_stale() || self.eviction == Eviction::Everything {
@@ -152,7 +187,7 @@ impl Writer<'_> {
     pub(super) fn load(&mut self) -> Result<()> {
         self.adopt()?;
         match self.resume() {
-            Err(Trouble::Cache(_)) => self.rebuild(),
+            Err(Trouble::Cache(_) | Trouble::Erased) => self.rebuild(),
             resumed => Ok(resumed?),
         }
     }
@@ -161,7 +196,7 @@ impl Writer<'_> {
     pub(super) fn rebuild(&mut self) -> Result<()> {
         if self.adopt()? {
             match self.resume() {
-                Err(Trouble::Cache(_)) => {}
+                Err(Trouble::Cache(_) | Trouble::Erased) => {}
                 resumed => return Ok(resumed?),
             }
         }
@@ -170,7 +205,11 @@ impl Writer<'_> {
             cache.clear();
         }
         *self.position = Position::default();
-        Ok(self.catch_up()?)
+        match self.catch_up() {
+            // Another host has erased text meanwhile.
+            Err(Trouble::Erased) => self.rebuild(),
+            rebuilt => Ok(rebuilt?),
+        }
     }
 
     /// Takes what other hosts have put in a shared cache, and tells whether any of it is new.

@@ -5,14 +5,21 @@ use std::fmt;
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+use turnledger_projections::erasure::Missing;
 use turnledger_projections::prelude::*;
 
 use super::{ExportEnd, ExportWriter};
 use crate::backend::Source;
 use crate::chain::{Head, Segment, entry_of};
+use crate::erasures::Erasures;
 use crate::fork::Unforked;
 use crate::{Error, Result};
+
+/// An erasure by another process takes longer than this, so a reader that pauses for less has not waited for one.
+const QUICKEST_ERASURE: Duration = Duration::from_millis(5);
+const FEW: usize = 16;
 
 /// A ledger's records, to read. It is cheap to clone.
 #[derive(Clone)]
@@ -50,7 +57,16 @@ impl Journal {
 
     /// The records from `from` to the head, each checked against the chain. It ends after an error.
     pub fn entries(&self, from: Seq) -> Entries {
-        Entries { journal: self.clone(), next: from.max(1), previous: None, ready: VecDeque::new(), has_failed: false }
+        Entries {
+            journal: self.clone(),
+            next: from.max(1),
+            previous: None,
+            ready: VecDeque::new(),
+            is_doubtful: false,
+            erasures: Erasures::so_far(),
+            last_call: Instant::now(),
+            has_failed: false,
+        }
     }
 
     /// Some stored records, among them `from`, unless that is past the head. They are unchecked.
@@ -77,10 +93,16 @@ impl Journal {
         let mut export = ExportWriter::new(writer);
         let head = self.head()?.seq;
         export.begin(self.origin()?.format, self.entry(head)?.record.rules)?;
-        for entry in self.entries(1).take(head as usize) {
+        let mut missing = Missing::default();
+        for entry in self.entries(1) {
             let entry = entry?;
             export.write(&entry)?;
             progress(entry.record.seq);
+            missing.note(&entry.record);
+            // If text is erased meanwhile, the export goes on to the record that accounts for that.
+            if entry.record.seq >= head && missing.is_empty() {
+                break;
+            }
         }
         export.finish()
     }
@@ -96,41 +118,59 @@ impl fmt::Debug for Journal {
 #[derive(Debug)]
 pub struct Entries {
     journal: Journal,
-    /// The first record not yet read, and the hash of the one before it.
+    /// The first record not yet handed out, and the hash of the one before it.
     next: Seq,
     previous: Option<Hash>,
+    /// Read ahead, from `next` on.
     ready: VecDeque<Entry>,
+    /// Whether an erasure may have come since those were read. Any with text are then read again.
+    is_doubtful: bool,
+    /// This process's erasures, as of the last call.
+    erasures: Erasures,
+    last_call: Instant,
     has_failed: bool,
 }
 
 impl Entries {
     pub(crate) fn next_seq(&self) -> Seq {
-        self.next - self.ready.len() as u64
+        self.next
     }
 
     /// The next record, if there is one yet. After an error it can be asked again.
     pub(crate) fn try_next(&mut self) -> Result<Option<Entry>> {
+        let has_paused = self.last_call.elapsed() > QUICKEST_ERASURE;
+        let erasures = Erasures::so_far();
+        self.is_doubtful |= has_paused || erasures != self.erasures;
+        self.erasures = erasures;
+        if self.is_doubtful && self.ready.front().is_some_and(|entry| entry.record.may_have_erasable_text()) {
+            self.ready.clear();
+        }
         if self.ready.is_empty()
             && let Some(segment) = self.journal.segment(self.next)?
         {
-            match self.take_in(&segment) {
-                // The records before the damage are good, and the next call meets it again.
+            self.is_doubtful = false;
+            // A reader that pauses would only have the rest decoded in vain.
+            match self.take_in(&segment, if has_paused { FEW } else { usize::MAX }) {
+                // The records before the damage are good, and a later call meets it again.
                 Err(_) if !self.ready.is_empty() => {}
                 other => other?,
             }
         }
-        Ok(self.ready.pop_front())
+        self.last_call = Instant::now();
+        let Some(entry) = self.ready.pop_front() else { return Ok(None) };
+        self.next = entry.record.seq + 1;
+        self.previous = Some(entry.hash);
+        Ok(Some(entry))
     }
 
-    fn take_in(&mut self, segment: &Segment) -> Result<()> {
-        let from = self.next;
-        for frame in segment.frames().skip_while(|frame| frame.seq < from) {
-            if self.previous.is_some_and(|previous| previous != frame.previous) {
+    fn take_in(&mut self, segment: &Segment, most: usize) -> Result<()> {
+        let mut previous = self.previous;
+        for frame in segment.frames().skip_while(|frame| frame.seq < self.next).take(most) {
+            if previous.is_some_and(|previous| previous != frame.previous) {
                 return Err(Error::damaged(frame.seq, "it does not follow the record before"));
             }
             self.ready.push_back(frame.entry()?);
-            self.next = frame.seq + 1;
-            self.previous = Some(frame.hash);
+            previous = Some(frame.hash);
         }
         Ok(())
     }

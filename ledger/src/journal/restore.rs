@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::sync::Arc;
 
+use turnledger_projections::erasure::Missing;
 use turnledger_projections::prelude::*;
 
 use super::export::{ExportEnd, ExportLine, ExportReader};
@@ -42,6 +43,7 @@ pub(crate) fn load_export(export: impl BufRead, store: &dyn Store, mut progress:
     let mut expected_end = ExportEnd::default();
     let mut has_ended = false;
     let mut last_line = 0;
+    let mut missing = Missing::default();
     for line in ExportReader::new(export) {
         let (number, line) = line?;
         let due = segment.head().seq + 1;
@@ -50,12 +52,16 @@ pub(crate) fn load_export(export: impl BufRead, store: &dyn Store, mut progress:
             ExportLine::Unreadable(invalid) => Some(format!("record {due} cannot be read: {invalid}")),
             ExportLine::End(end) => {
                 has_ended = true;
-                (end != expected_end || due == 1)
-                    .then(|| format!("it does not describe the {} records before it", due - 1))
+                if end != expected_end || due == 1 {
+                    Some(format!("it does not describe the {} records before it", due - 1))
+                } else {
+                    missing.records().first().map(|seq| format!("record {seq} lacks text, and no erasure took it"))
+                }
             }
             ExportLine::Entry(entry) => {
                 ensure_known_rules(entry.record.rules)?;
                 expected_end.note(&entry);
+                missing.note(&entry.record);
                 progress(due);
                 chain_entry(&mut segment, &entry)
             }

@@ -1,18 +1,23 @@
 //! A process that reaches the ledger through its owner.
 
-use std::io::{self, BufReader, ErrorKind};
+use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::os::unix::net::UnixStream;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
+use std::time::Duration;
 
 use turnledger_projections::prelude::*;
 
 use super::socket;
 use super::wire::{self, Call, Hello, Response, Returned, Version};
 use crate::chain::Head;
+use crate::erasures::Erasures;
 use crate::error::Result;
 use crate::folder::{Folder, PATIENCE};
 use crate::fork::locked;
+
+/// How long an owner that has been silent for long gets to say why.
+const SECOND_PATIENCE: Duration = Duration::from_secs(2);
 
 type Connection = BufReader<UnixStream>;
 
@@ -87,11 +92,28 @@ impl Guest {
         let idle = locked(&self.idle).pop();
         let connection = if idle.is_some() { idle } else { self.dial()? };
         let Some(mut connection) = connection else { return Ok(None) };
-        let returned = wire::send(connection.get_ref(), call).and_then(|()| wire::receive(&mut connection));
+        let answered = wire::send(connection.get_ref(), call).and_then(|()| self.wait_for_answer(&mut connection));
+        let returned = answered.and_then(|()| wire::receive(&mut connection));
         let Some(Returned { result, head }) = self.unless_gone(returned)? else { return Ok(None) };
         self.learn(head);
         locked(&self.idle).push(connection);
         result.map(Some)
+    }
+
+    /// Waits past the usual patience for an owner that is erasing, since that takes as long as the journal is.
+    fn wait_for_answer(&self, connection: &mut Connection) -> io::Result<()> {
+        let mut known = Erasures::default();
+        loop {
+            let Err(error) = connection.fill_buf() else { return Ok(()) };
+            match error.kind() {
+                ErrorKind::Interrupted => {}
+                ErrorKind::TimedOut | ErrorKind::WouldBlock => match erasures_of_owner(&self.folder) {
+                    Ok(erasures) if erasures.any_since(known) => known = erasures,
+                    _ => return Err(error),
+                },
+                _ => return Err(error),
+            }
+        }
     }
 
     fn next_request_id(&self) -> RequestId {
@@ -107,12 +129,14 @@ impl Guest {
     }
 
     fn dial(&self) -> Result<Option<Connection>> {
-        let Some((theirs, mut connection)) = self.unless_gone(greet(&self.folder))? else { return Ok(None) };
+        let Some((theirs, mut connection)) = self.unless_gone(greet(&self.folder, PATIENCE))? else { return Ok(None) };
         let ours = Version::ours().build;
         if theirs != ours {
             return Err(self.folder.owner_error(format!("is Turnledger {theirs}, and this is {ours}: use one build")));
         }
-        let Some(Hello { owner, head }) = self.unless_gone(wire::receive(&mut connection))? else { return Ok(None) };
+        let Some(Hello { owner, head, .. }) = self.unless_gone(wire::receive(&mut connection))? else {
+            return Ok(None);
+        };
         // Another owner may have another history, which only the taking of a new role checks.
         if *self.owner.get_or_init(|| owner) != owner {
             self.has_lost_owner.store(true, Relaxed);
@@ -141,11 +165,16 @@ impl Guest {
     }
 }
 
+fn erasures_of_owner(folder: &Folder) -> io::Result<Erasures> {
+    let (_, mut connection) = greet(folder, SECOND_PATIENCE)?;
+    Ok(wire::receive::<Hello>(&mut connection)?.erasures)
+}
+
 /// Connects, and hears which build the owner is.
-fn greet(folder: &Folder) -> io::Result<(String, Connection)> {
+fn greet(folder: &Folder, patience: Duration) -> io::Result<(String, Connection)> {
     let stream = socket::connect(folder)?;
-    stream.set_read_timeout(Some(PATIENCE))?;
-    stream.set_write_timeout(Some(PATIENCE))?;
+    stream.set_read_timeout(Some(patience))?;
+    stream.set_write_timeout(Some(patience))?;
     let mut connection = BufReader::new(stream);
     let version: Version = wire::receive(&mut connection)?;
     Ok((version.build, connection))

@@ -12,6 +12,7 @@ use rustix::event::{PollFd, PollFlags};
 use super::socket;
 use super::wire::{self, Call, Hello, Returned, Version};
 use crate::engine::Engine;
+use crate::erasures::Erasures;
 use crate::error::{AtPath, Error, Result};
 use crate::files::OwnPath;
 use crate::folder::{Claim, Folder, PATIENCE};
@@ -123,7 +124,7 @@ fn serve(stream: &UnixStream, owner: u64, engine: &Engine, queue: &Queue) -> io:
     }
     stream.set_write_timeout(Some(PATIENCE))?;
     wire::send(stream, &Version::ours())?;
-    wire::send(stream, &Hello { owner, head: engine.announced_head() })?;
+    wire::send(stream, &Hello { owner, head: engine.announced_head(), erasures: Erasures::so_far() })?;
     let mut calls = BufReader::new(stream);
     loop {
         let result = match wire::receive::<Call>(&mut calls) {

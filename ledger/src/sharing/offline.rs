@@ -1,5 +1,6 @@
 //! Reading a folder without ever becoming its owner, and so without changing a byte of it.
 
+use std::fs::File;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -13,6 +14,7 @@ use crate::backend::Source;
 use crate::cache::Cache;
 use crate::chain::{Head, Segment};
 use crate::engine::snapshot_digest;
+use crate::files::OwnPath;
 use crate::folder::{CACHE, Folder, Lock};
 use crate::scratch::scratch;
 use crate::store::{DiskStore, Store};
@@ -36,7 +38,17 @@ struct Copy {
     store: DiskStore,
     /// The folder's own cache, which is only read.
     cache: Cache,
+    /// The journal's folder that it was made from, which is held open to keep its identity.
+    original: Option<(OwnPath, File)>,
     _scratch: TempDir,
+}
+
+impl Copy {
+    /// Whether an erasure has replaced the journal since, so that the copy has text which it must not show.
+    fn is_outdated(&self, folder: &Folder) -> bool {
+        self.original.as_ref().is_some_and(|(path, _)| path.ensure_in_place().is_err())
+            && DiskStore::journal_folder(folder.path()).exists()
+    }
 }
 
 impl WayIn {
@@ -49,11 +61,18 @@ impl WayIn {
             let scratch = scratch()?;
             let cache = Cache::open(&folder.join(CACHE));
             DiskStore::copy(folder.path(), scratch.path())?;
+            let journal = DiskStore::journal_folder(folder.path());
+            // If there is none, opening the copy says so.
+            let original = match File::open(&journal) {
+                Ok(file) => Some((OwnPath::of(journal, &file)?, file)),
+                Err(_) => None,
+            };
             drop(lock);
             drop(awake);
             Ok(Some(Self::Copy(Box::new(Copy {
                 store: DiskStore::open_copy(scratch.path())?,
                 cache,
+                original,
                 _scratch: scratch,
             }))))
         })
@@ -71,6 +90,9 @@ impl Visitor {
         loop {
             let way_in = self.way_in.lock().clone();
             match &*way_in {
+                WayIn::Copy(copy) if copy.is_outdated(&self.folder) => {
+                    *self.way_in.lock() = Arc::new(WayIn::find(&self.folder)?);
+                }
                 WayIn::Copy(copy) => return read(copy),
                 WayIn::Owner(guest) => match guest.call(call)? {
                     Some(response) => return hear(response),

@@ -14,6 +14,7 @@ use turnledger_projections::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::chain::{Head, Segment};
+use crate::erasures::Erasures;
 use crate::queue::Queue;
 use crate::{Error, Result};
 
@@ -46,6 +47,7 @@ pub(super) struct Hello {
     /// Random, and new with each owner.
     pub(super) owner: u64,
     pub(super) head: Head,
+    pub(super) erasures: Erasures,
 }
 
 #[derive(Clone, Encode, Decode)]

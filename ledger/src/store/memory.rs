@@ -1,6 +1,7 @@
 //! A store that lasts as long as its process.
 
 use parking_lot::RwLock;
+use turnledger_projections::erasure::Plan;
 use turnledger_projections::prelude::{Record, Seq};
 
 use super::Store;
@@ -49,6 +50,17 @@ impl Store for MemoryStore {
 
     fn commit(&self, records: &Segment) -> Result<()> {
         records.pack_into(&mut self.0.write(), SEGMENT_BYTES);
+        Ok(())
+    }
+
+    fn erase(&self, plan: &Plan, records: &Segment) -> Result<()> {
+        let mut segments = self.0.write();
+        records.pack_into(&mut segments, SEGMENT_BYTES);
+        for segment in segments.iter_mut() {
+            if plan.next_changed(segment.before().seq + 1).is_some_and(|seq| segment.contains(seq)) {
+                *segment = segment.erased(plan, 0);
+            }
+        }
         Ok(())
     }
 

@@ -14,12 +14,13 @@ use std::time::SystemTime;
 
 #[cfg(feature = "testing")]
 pub(crate) use disk::wal;
-pub(crate) use disk::{DiskStore, Fragments};
+pub(crate) use disk::{DiskStore, Fragments, swap};
 pub(crate) use memory::MemoryStore;
+use turnledger_projections::erasure::Plan;
 use turnledger_projections::prelude::{Seq, Time};
 
-use crate::Result;
 use crate::chain::{Head, Secret, Segment};
+use crate::{Error, Result};
 
 /// A long batch is committed whenever it has gathered this much.
 pub(crate) const COMMIT_BYTES: usize = 1 << 20;
@@ -51,9 +52,15 @@ pub(crate) trait Store: Send + Sync {
     }
 
     /// Appends records that go on from the head, and returns once they would survive a power cut.
-    /// After [`CutOff`](crate::Error::CutOff) none of them is stored. After any other error some first part of them may
+    /// After [`CutOff`](Error::CutOff) none of them is stored. After any other error some first part of them may
     /// be.
     fn commit(&self, records: &Segment) -> Result<()>;
+
+    /// As `commit`, and with it takes the planned texts out of these records and all before them. Whatever fails, either
+    /// both are done or neither is. Once it returns, the store has no copy of those texts.
+    fn erase(&self, _plan: &Plan, _records: &Segment) -> Result<()> {
+        Err(Error::ReadOnly)
+    }
 
     /// Lets other writers in, if `commit` has not.
     fn release(&self) {}

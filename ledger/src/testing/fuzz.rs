@@ -10,7 +10,7 @@ use turnledger_projections::prelude::*;
 
 use crate::cache::EvictedRows;
 use crate::engine::{Lookup, digest};
-use crate::internal::{Lines, Rebuild, Segment};
+use crate::internal::{Difference, Lines, Rebuild, Segment};
 use crate::journal::{ExportLine, ExportReader, chain, load_export};
 use crate::sharing::wire::{self, Call, Returned};
 use crate::store::pages::{self, PAGE_FRAME_BYTES, Piece};
@@ -111,7 +111,11 @@ fn assert_sound(ledger: &Ledger, replies: &[Reply]) {
     let mut rebuild = Rebuild::beside(&journal);
     for entry in journal.entries(1) {
         let record = entry.expect("the chain verifies").record;
-        assert!(matches!(rebuild.replay(&record), Ok(Ok(None))), "this does not replay: {record:?}");
+        let replayed = rebuild.replay(&record);
+        assert!(
+            matches!(replayed, Ok(Ok(None | Some(Difference::NeedsErasedText)))),
+            "this does not replay: {record:?}"
+        );
     }
     journal.export(&mut export, drop).expect("the journal can be exported");
     assert_eq!(load_export(&export[..], &MemoryStore::default(), drop), ledger.head());

@@ -5,6 +5,7 @@ mod clock;
 mod common;
 mod concurrency;
 mod crashes;
+mod erasure;
 mod exports;
 mod folders;
 mod input;

@@ -17,6 +17,7 @@ const GOALLESS: &[&str] = &[
     "signal",
     "tick",
     "clock.correct",
+    "text.erase",
     "budget",
     "budgets",
     "agenda",
@@ -153,10 +154,25 @@ fn check_frozen(reply: &Value, receipts: &mut BTreeMap<u64, Value>) -> Result<()
     let mut receipt = reply.clone();
     (receipt["replayed"], receipt["live"]) = (Value::Null, Value::Null);
     if reply["replayed"] == true {
-        ensure!(receipts.get(&seq) == Some(&receipt), "this is not the frozen receipt");
+        let first = receipts.get(&seq);
+        ensure!(first.is_some_and(|first| is_erased_from(&receipt, first)), "this is not the frozen receipt");
     } else if receipts.range(seq..).next().is_some() {
         bail!("a recorded command needs a new seq");
     }
     receipts.insert(seq, receipt);
     Ok(())
+}
+
+/// Whether a value is as it first was, but for text that has been erased.
+fn is_erased_from(value: &Value, first: &Value) -> bool {
+    match (value, first) {
+        (Value::String(text), Value::String(_)) if text == ERASED => true,
+        (Value::Array(items), Value::Array(first)) if items.len() == first.len() => {
+            items.iter().zip(first).all(|(item, first)| is_erased_from(item, first))
+        }
+        (Value::Object(fields), Value::Object(first)) if fields.keys().eq(first.keys()) => {
+            fields.values().zip(first.values()).all(|(field, first)| is_erased_from(field, first))
+        }
+        _ => value == first,
+    }
 }

@@ -118,6 +118,7 @@ fn coherent_forms(op: &str) -> Vec<Value> {
             json!({ "class": "monitor", "blocks": null, "after": null, "act": null }),
             json!({ "class": "user_gate", "cadence": null, "expires_at": null }),
         ],
+        "text.erase" => vec![json!({ "goal": null })],
         "todo.edit" => vec![json!({ "clear": null })],
         "judgment.record" => vec![json!({ "choice": "deferred" })],
         "completion.claim" => vec![json!({ "outcomes": [{ "required": "loaded", "kind": "loaded" }] })],

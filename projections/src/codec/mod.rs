@@ -110,7 +110,7 @@ pub(crate) fn encode_apart(
     write_texts: impl FnOnce(&[Distinct], &mut Vec<u8>),
 ) {
     let start = bytes.len();
-    let put_in_front = |texts: &mut Collected, bytes: &mut Vec<u8>| {
+    let put_in_front = |Writing { texts, .. }: &mut Writing, bytes: &mut Vec<u8>| {
         if !texts.distinct.all().is_empty() {
             let end = bytes.len();
             write_texts(texts.distinct.all(), bytes);
@@ -123,7 +123,12 @@ pub(crate) fn encode_apart(
 /// The free text at each place of a value. An erased one is `None`.
 pub(crate) fn texts_of(value: &impl Encode) -> Vec<Option<SmolStr>> {
     let list = |texts: &mut Collected| texts.by_place = Some(Vec::new());
-    write(value, &mut Vec::new(), list, |texts, _| texts.by_place.take().unwrap_or_default())
+    write(value, &mut Vec::new(), list, |writing, _| writing.texts.by_place.take().unwrap_or_default())
+}
+
+/// The different strings of a value that are no free text: its ids, actors and labels.
+pub(crate) fn strings_of(value: &impl Encode) -> Vec<SmolStr> {
+    write(value, &mut Vec::new(), |texts| texts.keep_apart(&[]), |writing, _| writing.strings.all().to_vec())
 }
 
 /// Appends the encoding of `value`, between two looks at its texts.
@@ -132,7 +137,7 @@ fn write<T>(
     value: &impl Encode,
     bytes: &mut Vec<u8>,
     before: impl FnOnce(&mut Collected),
-    after: impl FnOnce(&mut Collected, &mut Vec<u8>) -> T,
+    after: impl FnOnce(&mut Writing, &mut Vec<u8>) -> T,
 ) -> T {
     let start = bytes.len();
     WRITING.with_borrow_mut(|writing| {
@@ -147,7 +152,7 @@ fn write<T>(
             writing.tagged.write(&mut appending_to(bytes)).expect(IN_MEMORY);
             bytes[start..].rotate_left(end - start);
         }
-        let seen = after(&mut writing.texts, bytes);
+        let seen = after(writing, bytes);
         writing.reset(false);
         seen
     })

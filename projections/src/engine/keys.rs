@@ -2,7 +2,7 @@
 
 use super::Stop;
 use crate::kit::*;
-use crate::record::Submission;
+use crate::record::{Submission, alike};
 
 /// The record that first used a key.
 #[row]
@@ -38,10 +38,10 @@ impl Decision<'_> {
         Err(Refusal::AlreadyDone { seq }.into())
     }
 
-    /// Ends in a replay if that record holds this very command from this very actor.
+    /// Ends in a replay if that record holds this very command from this very actor, in all but its erased text.
     pub(crate) fn replay_if_same(&self, seq: Seq) -> Ruling {
         match (self.record(seq)?.submission, self.submission) {
-            (Some(then), Some(now)) if then.by == now.by && then.command.is_repeated_by(&now.command) => {
+            (Some(then), Some(now)) if then.by == now.by && alike(&then.command, &now.command) => {
                 Err(Stop::Replay(seq))
             }
             _ => Ok(()),

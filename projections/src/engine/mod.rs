@@ -13,13 +13,13 @@ pub(crate) use timers::{Timer, TimerKind};
 use crate::command::{Command, Output};
 use crate::event::Event;
 use crate::kit::*;
-use crate::record::{Clock, Outcome, RULES_VERSION, Record, Submission};
+use crate::record::{Clock, Outcome, RULES_VERSION, Record, Submission, alike};
 use crate::reply::Reply;
 use crate::request::Order;
 use crate::seal::Seal;
 use crate::state::{BackingStore, State};
-use crate::turns;
 use crate::view::{Answer, View};
+use crate::{erasure, turns};
 
 /// What became of a command.
 #[derive(Debug)]
@@ -61,6 +61,8 @@ pub enum Difference {
     Repeats(Seq),
     /// The rules decide this.
     Outcome(Box<Outcome>),
+    /// It cannot be decided again, as that takes text which has been erased. This is no fault of the record.
+    NeedsErasedText,
 }
 
 impl State {
@@ -138,20 +140,30 @@ impl State {
     /// Decides a stored record again, folds it as it was stored, and tells how the two differ.
     pub fn replay(&mut self, backing: &dyn BackingStore, record: &Record) -> Result<Option<Difference>, Fault> {
         // The record is folded before a fault in deciding it is raised, so that the caller can go on to the next.
-        let expected = self.expect(backing, record);
+        let (expected, read_erased_text) = watching_erased_text(|| self.expect(backing, record));
         self.fold(backing, record)?;
         let mut outcome = match expected? {
             Ok(outcome) => outcome,
+            Err(Difference::Invalid(_) | Difference::Repeats(_)) if read_erased_text => {
+                return Ok(Some(Difference::NeedsErasedText));
+            }
             Err(difference) => return Ok(Some(difference)),
         };
+        erasure::take_findings(&mut outcome, record);
         // A different outcome may name a Goal that the stored one never opened.
         let is_same = match (&mut outcome, &record.outcome) {
             (Outcome::Accepted { events, result }, Outcome::Accepted { events: stored, result: told }) => {
-                events == stored && self.conclude(backing, result).map(|()| result == told)?
+                alike(&*events, stored) && self.conclude(backing, result).map(|()| alike(&*result, told))?
             }
-            (outcome, stored) => outcome == stored,
+            (outcome, stored) => alike(&*outcome, stored),
         };
-        Ok(if is_same { None } else { Some(Difference::Outcome(Box::new(outcome))) })
+        Ok(if is_same {
+            None
+        } else if read_erased_text || outcome.counts_erased_text_unlike(&record.outcome) {
+            Some(Difference::NeedsErasedText)
+        } else {
+            Some(Difference::Outcome(Box::new(outcome)))
+        })
     }
 
     /// The ledger's time, given the machine's.

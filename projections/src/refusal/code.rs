@@ -130,4 +130,6 @@ pub enum Code {
     ClockJump,
     /// The act needs an approval of its own from the owner.
     ApprovalRequired,
+    /// The record is of format 1, which hashed its text.
+    NotErasable,
 }

@@ -373,4 +373,9 @@ refusals! {
             Unapproved::OtherAct => "Give the kind and summary that it names, or ask for an approval of this act.",
             Unapproved::Used => "An approval serves one request: ask for another.",
         } }
+
+    // Erasure
+    NotErasable { seq: Seq } NotErasable
+        "Record {seq} is of format 1, whose hash covers its text."
+        "Leave it out. Its text can go only with the whole ledger."
 }

@@ -59,6 +59,9 @@ impl State {
         self.header.seq = record.seq;
         self.header.time = self.header.time.max(record.at);
         self.header.rules = self.header.rules.max(record.rules);
+        if record.rules < 2 {
+            self.header.last_of_format_1 = record.seq;
+        }
         let sender = record.submission.as_ref().map(|submission| &Borrow::<Submission>::borrow(submission).by);
         let mut fold = Fold { state: self, backing, seq: record.seq, at: record.at, sender };
         // A monitor expires with no record of its own, so that must show before this record's events do.

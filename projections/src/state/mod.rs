@@ -63,7 +63,7 @@ use crate::turns::Turn;
 use crate::waits::{Heartbeat, Worker};
 
 /// Changes whenever the encoding of a row does, so that older snapshots and evicted rows are rebuilt.
-pub const STATE_VERSION: u32 = 7;
+pub const STATE_VERSION: u32 = 8;
 
 /// What there is one of.
 #[row]
@@ -79,6 +79,8 @@ pub(crate) struct Header {
     pub(crate) policy: PolicySet,
     /// How many Turns were ever admitted.
     pub(crate) turns: u64,
+    /// The latest record whose text cannot be erased, or 0.
+    pub(crate) last_of_format_1: Seq,
 }
 
 /// The table that holds a kind of row.
@@ -95,6 +97,9 @@ macro_rules! state {
         /// The state after some record.
         pub struct State {
             pub(crate) header: Header,
+            /// The last record that the journal had when this state's fold began. Every erasure up to there had been
+            /// carried out, and the state may hold what any later one takes. It is no part of what the records say.
+            pub began_after: Seq,
             marked: Option<Header>,
             $($table: Table<$row>,)*
             $($(#[$doc])* pub(crate) $index: Index<$key, $value>,)*
@@ -102,7 +107,7 @@ macro_rules! state {
 
         impl Default for State {
             fn default() -> Self {
-                Self { header: Header::default(), marked: None, $($table: Table::new($tag),)* $($index: Index::new(),)* }
+                Self { header: Header::default(), began_after: 0, marked: None, $($table: Table::new($tag),)* $($index: Index::new(),)* }
             }
         }
 
@@ -197,7 +202,7 @@ impl State {
 
     /// All that is in memory, as bytes.
     pub fn snapshot(&self) -> Vec<u8> {
-        let mut bytes = codec::encode(&self.header);
+        let mut bytes = codec::encode(&(&self.header, self.began_after));
         for container in self.containers() {
             container.save(&mut bytes);
         }
@@ -206,7 +211,8 @@ impl State {
 
     /// The state that gave a [snapshot](State::snapshot).
     pub fn from_snapshot(mut bytes: &[u8]) -> Result<Self, Fault> {
-        let mut state = Self { header: codec::decode_next(&mut bytes)?, ..Self::default() };
+        let (header, began_after) = codec::decode_next(&mut bytes)?;
+        let mut state = Self { header, began_after, ..Self::default() };
         for container in state.containers_mut() {
             container.restore(&mut bytes)?;
         }

@@ -1,5 +1,6 @@
 //! What each kind of free text holds: its characters, or the fact that they were erased.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
@@ -14,13 +15,34 @@ use crate::codec::{self, Strings};
 /// What erased text reads as.
 pub const ERASED: &str = "[erased]";
 
+thread_local! {
+    static WAS_READ: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Does some work, and tells whether it read or compared any erased text. Merely passing one on does not count.
+///
+/// This is how a replay knows which decisions rested on words that are gone, with no list of the rules that read any.
+pub(crate) fn watching_erased_text<T>(work: impl FnOnce() -> T) -> (T, bool) {
+    WAS_READ.set(false);
+    (work(), WAS_READ.get())
+}
+
 /// Only decoding makes an erased one, so no string that a caller sends can pass for it.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Eq)]
 pub(crate) struct Erasable(Option<SmolStr>);
 
 impl Erasable {
     pub(crate) fn present(&self) -> Option<&SmolStr> {
         self.0.as_ref()
+    }
+
+    /// As [`Erasable::present`], for a caller that will go by the answer.
+    #[inline]
+    pub(crate) fn read(&self) -> Option<&SmolStr> {
+        if self.0.is_none() {
+            WAS_READ.set(true);
+        }
+        self.present()
     }
 
     pub(crate) fn encode(&self, encoder: &mut impl Encoder) -> Result<(), EncodeError> {
@@ -44,7 +66,14 @@ impl Deref for Erasable {
 
     #[inline]
     fn deref(&self) -> &str {
-        self.0.as_deref().unwrap_or(ERASED)
+        self.read().map_or(ERASED, SmolStr::as_str)
+    }
+}
+
+impl PartialEq for Erasable {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.read() == other.read()
     }
 }
 

@@ -7,8 +7,6 @@ use turnledger_macros::row;
 
 use super::{GoalId, MAX_AMOUNT, secrets};
 
-const MAX_ITEMS: usize = 1000;
-
 /// What is wrong on the face of a command or view. Nothing was recorded.
 #[row]
 #[derive(PartialEq, Eq)]
@@ -58,6 +56,9 @@ impl std::error::Error for Invalid {}
 
 /// A part of a command.
 pub(crate) trait Field {
+    /// How many of it a list may hold.
+    const MAX_ITEMS: usize = 1000;
+
     /// Checks the limits of the type, and returns how many bytes of text it holds.
     fn check(&self) -> Result<usize, Invalid> {
         Ok(0)
@@ -77,7 +78,11 @@ pub(crate) trait NamesGoal {
 impl Field for bool {}
 impl Field for i32 {}
 impl Field for u32 {}
-impl Field for u64 {}
+
+/// The one list of these is of the records to erase. Each erasure rewrites the journal, so one should be enough.
+impl Field for u64 {
+    const MAX_ITEMS: usize = 100_000;
+}
 
 impl Field for f64 {
     fn check(&self) -> Result<usize, Invalid> {
@@ -97,8 +102,8 @@ impl<T: Field> Field for Option<T> {
 
 impl<T: Field> Field for Vec<T> {
     fn check(&self) -> Result<usize, Invalid> {
-        if self.len() > MAX_ITEMS {
-            return Err(Invalid::new(format_args!("has {} items, and the limit is {MAX_ITEMS}", self.len())));
+        if self.len() > T::MAX_ITEMS {
+            return Err(Invalid::new(format_args!("has {} items, and the limit is {}", self.len(), T::MAX_ITEMS)));
         }
         self.iter().map(|item| item.check().map(|bytes| bytes + 1)).sum()
     }

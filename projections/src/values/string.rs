@@ -8,7 +8,7 @@ macro_rules! string_type {
         impl $name {
             /// Whether it was erased. It then reads `[erased]`, and yet differs from those same letters as sent by a caller.
             pub fn is_erased(&self) -> bool {
-                self.0.present().is_none()
+                self.0.read().is_none()
             }
         }
 

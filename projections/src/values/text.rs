@@ -54,8 +54,8 @@ impl Labels {
 
 impl Field for Text {
     fn check(&self) -> Result<usize, Invalid> {
-        not_blank(self)?;
-        bounded(self)
+        self.0.present().map_or(Ok(()), |text| not_blank(text))?;
+        bounded(&self.0)
     }
 
     fn scrub(&mut self) -> bool {
@@ -65,7 +65,7 @@ impl Field for Text {
 
 impl Field for Printed {
     fn check(&self) -> Result<usize, Invalid> {
-        bounded(self)
+        bounded(&self.0)
     }
 
     fn scrub(&mut self) -> bool {
@@ -75,7 +75,7 @@ impl Field for Printed {
 
 impl Field for Diagnostic {
     fn check(&self) -> Result<usize, Invalid> {
-        bounded(self)
+        bounded(&self.0)
     }
 
     fn scrub(&mut self) -> bool {
@@ -101,7 +101,8 @@ pub(crate) fn not_blank(text: &str) -> Result<(), Invalid> {
     if text.trim_start().is_empty() { Err(Invalid::new("must not be blank")) } else { Ok(()) }
 }
 
-fn bounded(text: &str) -> Result<usize, Invalid> {
+fn bounded(text: &Erasable) -> Result<usize, Invalid> {
+    let Some(text) = text.present() else { return Ok(0) };
     if text.len() > MAX_TEXT_BYTES {
         return Err(Invalid::new(format_args!("has {} bytes, and the limit is {MAX_TEXT_BYTES}", text.len())));
     }

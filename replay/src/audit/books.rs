@@ -9,7 +9,7 @@ use serde::Serialize;
 use turnledger::internal::Spill;
 use turnledger::internal::codec;
 use turnledger::prelude::*;
-use turnledger::wording::{amount, amounts, figure};
+use turnledger::wording::{amount, amounts, count, figure};
 
 use super::moments::record_moments;
 use super::sheet::Sheet;
@@ -19,6 +19,8 @@ use crate::error::Result;
 use crate::finding::{Finding, Findings};
 use crate::rerun::{Observer, Views};
 use crate::timeline::Timelines;
+
+const RECORDS_NAMED: usize = 10;
 
 /// What the replayed records of a journal add up to.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -81,6 +83,7 @@ impl Observer for Books<'_> {
                     findings.push(Finding::note("void", message).at_seq(record.seq));
                 }
                 Event::ClockCorrected(corrected) => self.correct_clock(record.seq, corrected, views, findings)?,
+                Event::TextErased(erased) => findings.push(erasure_note(record, erased)),
                 _ => {}
             }
         }
@@ -225,10 +228,31 @@ fn settlement(event: &Event) -> Option<&TurnSettled> {
     if let Event::TurnSettled(settled) = event { Some(settled) } else { None }
 }
 
+fn erasure_note(record: &Record, erased: &TextErased) -> Finding {
+    let records = match &erased.goal {
+        Some(goal) => format!("the records of Goal {goal}"),
+        None => {
+            let mut named: Vec<String> = erased.records.iter().take(RECORDS_NAMED).map(Seq::to_string).collect();
+            if erased.records.len() > RECORDS_NAMED {
+                named.push(format!("and {} more", erased.records.len() - RECORDS_NAMED));
+            }
+            format!("{} {}", if named.len() == 1 { "record" } else { "records" }, named.join(", "))
+        }
+    };
+    let copies = match erased.copies.len() {
+        0 => String::new(),
+        copies => format!(", with its copies in {}", count(copies, "other record")),
+    };
+    let message = format!("{} erased the text of {records}{copies}: {}", record.author(), erased.reason);
+    Finding::note("erasure", message).at_seq(record.seq)
+}
+
 /// A bill that was paid twice is mended by voiding one of its Turns, or by correcting that Turn's usage to nothing.
 fn check_ref(seq: Seq, turn: &TurnDetail, paid: &mut Spill, findings: &mut Findings) -> Result<()> {
     let stands = !turn.voided && turn.debits.iter().any(|(unit, _)| unit.is_metered() || !turn.corrected);
-    let Some(reference) = turn.r#ref.as_ref().filter(|_| stands) else { return Ok(()) };
+    let Some(reference) = turn.r#ref.as_ref().filter(|reference| stands && !reference.is_erased()) else {
+        return Ok(());
+    };
     let key = turnledger::journal::chain(&Hash::default(), reference.as_bytes()).0;
     let Some(first) = paid.get(&key)? else { return Ok(paid.put(key, codec::encode(&(seq, name(turn))))?) };
     let (first_seq, first): (Seq, String) = codec::decode(&first)?;

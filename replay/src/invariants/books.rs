@@ -96,6 +96,9 @@ impl Books {
                 runs.record_act(event, lacks_approval, goals, check)?;
             }
 
+            // The walk along the chain matches each missing text with its erasure.
+            Event::TextErased(_) => {}
+
             // No invariant rests on these. Deciding their commands again is their only check.
             Event::SignalChanged(_)
             | Event::MonitorBegun(_)

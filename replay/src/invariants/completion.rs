@@ -4,6 +4,7 @@
 
 use bincode::{Decode, Encode};
 use turnledger::prelude::*;
+use turnledger::record::alike;
 
 use super::check::{Check, Result};
 use super::goals::{Claim, Goal, Goals};
@@ -73,7 +74,7 @@ impl Goal {
         let ContractConfirmed { goal, proposal, contract, .. } = event;
         let confirmation = Command::from(ContractConfirm::new(goal, proposal));
         let is_confirmed = check.is_sent_by(Role::Owner) && check.record.command() == Some(&confirmation);
-        let is_as_proposed = proposed.is_some_and(|(amends, text)| amends == self.revision && text == *contract);
+        let is_as_proposed = proposed.is_some_and(|(amends, text)| amends == self.revision && alike(&text, contract));
         if !is_confirmed || !is_as_proposed {
             let message = format!("The contract of Goal {goal} changed to one that no owner confirmed.");
             check.fault("contract_without_consent", message);

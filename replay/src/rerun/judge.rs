@@ -14,6 +14,7 @@ use turnledger::internal::Rebuild;
 use turnledger::internal::{Difference, Fault};
 use turnledger::journal::Journal;
 use turnledger::prelude::{Event, GoalId, Outcome, Record, Seq};
+use turnledger::wording::count;
 
 use super::views::{Views, survive};
 use crate::error::Result;
@@ -26,17 +27,39 @@ pub(super) struct Judge<'a> {
     rebuild: Rebuild,
     /// The record of the latest snapshot, and whose that is.
     snapshot: Option<(Seq, &'a Journal)>,
+    /// The ledger's last record when the replay began.
+    began_after: Seq,
     /// A wrong time or a missing deadline shows in every record until it has passed, and is reported once.
     lasting: Option<Discriminant<Difference>>,
     /// Goals with an event that cannot be applied. Their later events are bound to fail too.
     broken_goals: HashSet<Option<GoalId>>,
     last_was_sent: bool,
     gave_up: bool,
+    erased: Erased,
+}
+
+/// What erased text has kept from being judged.
+#[derive(Default)]
+struct Erased {
+    /// The first record that it bears on.
+    first: Option<Seq>,
+    /// How many records lack some, and how many could not be decided again.
+    lacking: u64,
+    undecided: u64,
 }
 
 impl<'a> Judge<'a> {
-    pub(super) fn new(rebuild: Rebuild, snapshot: Option<(Seq, &'a Journal)>) -> Self {
-        Self { rebuild, snapshot, lasting: None, broken_goals: HashSet::new(), last_was_sent: false, gave_up: false }
+    pub(super) fn new(rebuild: Rebuild, snapshot: Option<(Seq, &'a Journal)>, began_after: Seq) -> Self {
+        Self {
+            rebuild,
+            snapshot,
+            began_after,
+            lasting: None,
+            broken_goals: HashSet::new(),
+            last_was_sent: false,
+            gave_up: false,
+            erased: Erased::default(),
+        }
     }
 
     pub(super) fn views(&mut self) -> Views<'_> {
@@ -54,9 +77,18 @@ impl<'a> Judge<'a> {
             return Ok(false);
         }
         self.last_was_sent = record.submission.is_some();
+        if record.lacks_text() {
+            self.erased.first.get_or_insert(record.seq);
+            self.erased.lacking += 1;
+        }
         let finding = match survive(|| self.rebuild.replay(record)).transpose()? {
             Some(Ok(None)) => {
                 self.lasting = None;
+                None
+            }
+            Some(Ok(Some(Difference::NeedsErasedText))) => {
+                self.erased.first.get_or_insert(record.seq);
+                self.erased.undecided += 1;
                 None
             }
             Some(Ok(Some(difference))) => self.differs(record, &difference),
@@ -79,6 +111,22 @@ impl<'a> Judge<'a> {
         Ok(!self.gave_up)
     }
 
+    /// The one note on all the text that was erased, if any was.
+    pub(super) fn note_on_erased_text(&self) -> Option<Finding> {
+        let Erased { first, lacking, undecided } = self.erased;
+        let rest = match undecided {
+            0 => "every command was decided again in all but that text".into(),
+            _ => format!(
+                "{} could not be decided again without it, and the invariants still cover every amount",
+                count(undecided, "command")
+            ),
+        };
+        Some(
+            Finding::note("text_erased", format!("text is gone from {}; {rest}", count(lacking, "record")))
+                .at_seq(first?),
+        )
+    }
+
     /// Each digest reads every row of its state, so the two are taken side by side.
     fn agrees_with_snapshot(&self, seq: Seq, journal: &Journal) -> Result<bool> {
         thread::scope(|scope| {
@@ -87,9 +135,19 @@ impl<'a> Judge<'a> {
             match stored.join().unwrap_or_else(|cause| resume_unwind(cause)) {
                 // The walk says where the damage is.
                 Ok(None) | Err(Damaged { .. }) => Ok(true),
-                stored => Ok(stored? == Some(own)),
+                stored => Ok(stored? == Some(own) || self.is_overtaken_by_erasure(journal)?),
             }
         })
+    }
+
+    /// Whether text was erased during the replay, so that the state here and the snapshot may each have some of it.
+    fn is_overtaken_by_erasure(&self, journal: &Journal) -> Result<bool> {
+        for entry in journal.entries(self.began_after + 1) {
+            if entry?.record.erasure().is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn differs(&mut self, record: &Record, difference: &Difference) -> Option<Finding> {
@@ -133,6 +191,7 @@ fn describe(record: &Record, difference: &Difference) -> String {
         Difference::RulesWentBack(version) => {
             format!("it names older rules than version {version}, which came before it")
         }
+        Difference::NeedsErasedText => "its text is erased".into(),
         Difference::NotDue => "it has no command, and the ledger owed no record then".into(),
         Difference::Repeats(seq) => format!("it repeats record {seq}, and should have written nothing"),
         Difference::Outcome(expected) => contrast(&record.outcome, expected),

@@ -53,8 +53,11 @@ impl Observer for () {}
 
 pub(crate) fn replay_with(source: &Opened, observer: &mut impl Observer) -> Result<Report> {
     let mut judge = match &source.medium {
-        Medium::Store(journal) => Judge::new(Rebuild::beside(journal), journal.latest_snapshot()?.zip(Some(journal))),
-        Medium::Export(_) => Judge::new(Rebuild::detached(), None),
+        Medium::Store(journal) => {
+            let head = journal.head()?.seq;
+            Judge::new(Rebuild::beside(journal), journal.latest_snapshot()?.zip(Some(journal)), head)
+        }
+        Medium::Export(_) => Judge::new(Rebuild::detached(), None, 0),
     };
     let mut findings = Findings::default();
     let (mut report, mut invariants) = thread::scope(|scope| {
@@ -78,6 +81,9 @@ pub(crate) fn replay_with(source: &Opened, observer: &mut impl Observer) -> Resu
         invariants.check_balances(&list.budgets, &mut findings);
     }
     invariants.finish(&mut findings);
+    if let Some(note) = judge.note_on_erased_text() {
+        findings.push(note);
+    }
     observer.finish(&mut judge.views(), &mut findings)?;
     if report.intact < report.records {
         let message = "the chain is broken here, so this record and those after it were not replayed";

@@ -4,6 +4,7 @@
 //! of records from the first: past a break the state is unknown, and judging records against it would only give
 //! echoes of that break.
 
+mod erased;
 mod export;
 mod link;
 mod order;
@@ -12,6 +13,7 @@ mod store;
 
 use turnledger::prelude::Seq;
 
+use self::erased::ErasedText;
 pub(crate) use self::link::Link;
 use crate::error::Result;
 use crate::finding::{Finding, Findings};
@@ -21,7 +23,8 @@ use crate::tlog::{Checkpoint, CheckpointError, TreeBuilder};
 
 const PROGRESS_EVERY: Seq = 4096;
 
-/// Checks that each record's hash follows from its bytes and the record before, and that none is missing.
+/// Checks that each record's hash follows from its bytes and the record before, that none is missing, and
+/// that no text is gone but what an erasure took.
 ///
 /// # Errors
 ///
@@ -33,6 +36,7 @@ pub fn verify(source: impl Into<Source>) -> Result<Report> {
 pub(crate) fn walk(source: &Opened, mut visit: impl FnMut(Link<'_>, &mut Findings) -> Result<()>) -> Result<Report> {
     let mut tree = TreeBuilder::new();
     let mut intact = 0;
+    let mut erased = ErasedText::default();
     let signed = source.checkpoint.as_ref().map_or(0, Checkpoint::size);
     let mut offer = |link: Link<'_>, findings: &mut Findings| {
         if link.seq.is_multiple_of(PROGRESS_EVERY)
@@ -48,6 +52,7 @@ pub(crate) fn walk(source: &Opened, mut visit: impl FnMut(Link<'_>, &mut Finding
         if link.seq <= signed {
             tree.push(&link.hash.0);
         }
+        erased.note(&link);
         visit(link, findings)
     };
     let mut report = match &source.medium {
@@ -55,6 +60,7 @@ pub(crate) fn walk(source: &Opened, mut visit: impl FnMut(Link<'_>, &mut Finding
         Medium::Export(path) => export::walk(path, &mut offer)?,
     };
     report.intact = intact;
+    erased.finish(&source.medium, &mut report)?;
     if let Some(checkpoint) = &source.checkpoint {
         anchor(&mut report, checkpoint, &tree);
     }

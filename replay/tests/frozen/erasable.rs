@@ -3,10 +3,10 @@
 use std::fs;
 
 use anyhow::Result;
-use turnledger::internal::{Copies, seal};
+use turnledger::internal::seal;
 use turnledger::journal::{self, ExportWriter, chain};
 use turnledger::prelude::*;
-use turnledger_replay::verify;
+use turnledger_replay::{replay, verify};
 
 use crate::{entries, export_of, open};
 
@@ -54,16 +54,11 @@ fn verifies(export: &str) -> Result<bool> {
     Ok(verify(file.path())?.ok)
 }
 
-/// Erases the text of one record, and the copies of it.
-fn erase(entries: &mut [Entry], seq: Seq) {
-    let mut copies = Copies::default();
-    for Entry { record, .. } in entries {
-        let going = if record.seq == seq { record.texts().all() } else { copies.within(record) };
-        copies.note(record, &going);
-        if let Some(erased) = record.erased(|text| going.iter().any(|it| it == text)) {
-            *record = erased;
-        }
-    }
+/// Erases the text of some records, and gives the journal as it then is.
+fn erase(ledger: &Ledger, records: &[Seq]) -> Result<Vec<Entry>> {
+    let erase = TextErase::new("asked").records(records.iter().copied());
+    ledger.send(erase.by("owner:o"))?.accepted()?;
+    entries(ledger)
 }
 
 #[test]
@@ -115,22 +110,23 @@ const TWO_GOALS: &str = r#"{"op":"goal.open","goal":"a","objective":"Ship"}
 
 #[test]
 fn an_erased_export_has_no_copy_and_still_verifies_restores_and_goes_on() -> Result<()> {
-    let mut entries = run(&Ledger::in_memory(), TWO_GOALS)?;
-    erase(&mut entries, 4);
+    let ledger = Ledger::in_memory();
+    run(&ledger, TWO_GOALS)?;
+    let entries = erase(&ledger, &[4])?;
     assert_eq!(entries[7].record.texts().made, ["Tidy"], "another Goal's resume note loses only its copies");
-    erase(&mut entries, 7);
+    let entries = erase(&ledger, &[7])?;
     let export = exported(&entries)?;
     assert!(!export.contains(CARD) && export.contains("Ship") && verifies(&export)?, "{export}");
 
     let folder = tempfile::tempdir()?;
-    assert_eq!(journal::restore(export.as_bytes(), &folder, drop)?.hash, entries[9].hash);
+    assert_eq!(journal::restore(export.as_bytes(), &folder, drop)?.hash, entries[11].hash);
     let ledger = Ledger::open(&folder)?;
     assert!(ledger.view(CardView::new("b"))?.objective.is_erased());
     assert!(ledger.send(GoalOpen::new("b", "Other").criteria(["words"]).by("owner:o"))?.replayed);
     assert!(!ledger.send(GoalOpen::new("b", "Other").criteria(["more", "words"]).by("owner:o"))?.replayed);
 
     // A new record may copy text that is erased already. It has lost nothing, and still says which text that is.
-    let last = run(&ledger, r#"{"op":"contract.propose","goal":"b","proposal":"q","objective":"New"}"#)?.remove(11);
+    let last = run(&ledger, r#"{"op":"contract.propose","goal":"b","proposal":"q","objective":"New"}"#)?.remove(13);
     assert!(!last.record.lacks_text() && last.record.texts().made.is_empty());
     assert_eq!(Entry::from_json(&serde_json::to_string(&last)?)?, last);
     drop(ledger);
@@ -140,10 +136,11 @@ fn an_erased_export_has_no_copy_and_still_verifies_restores_and_goes_on() -> Res
 
 #[test]
 fn nothing_but_erased_text_can_be_edited_and_no_caller_can_pass_for_it() -> Result<()> {
-    let mut entries = run(&Ledger::in_memory(), TWO_GOALS)?;
+    let ledger = Ledger::in_memory();
+    let entries = run(&ledger, TWO_GOALS)?;
     assert!(!entries[6].record.lacks_text() && entries[6].record.texts().sent.contains(&ERASED.into()));
-    erase(&mut entries, 4);
-    let export = exported(&entries)?;
+    let export = exported(&erase(&ledger, &[4])?)?;
+    assert!(verifies(&export)?);
     for (from, to) in [
         (r#""summary":"[erased]""#, r#""summary":"Other words""#),
         (r#""objective":"Ship""#, r#""objective":"[erased]""#),
@@ -160,23 +157,70 @@ fn nothing_but_erased_text_can_be_edited_and_no_caller_can_pass_for_it() -> Resu
 }
 
 #[test]
-fn every_copy_that_the_frozen_ledger_made_is_found() -> Result<()> {
-    let mut copies = Copies::default();
-    let mut sent: Vec<Text> = Vec::new();
-    let mut found = 0;
-    for record in frozen_records()? {
-        let texts = record.texts();
-        let within = copies.within(&record);
-        for made in texts.made.iter().filter(|made| !within.contains(made)) {
-            let source = sent.iter().find(|text| made.contains(text.as_str()) && !texts.sent.contains(text));
-            assert_eq!(source, None, "record {} has {made:?}", record.seq);
+fn blanking_a_text_that_no_erasure_took_is_a_fault() -> Result<()> {
+    let ledger = Ledger::in_memory();
+    run(&ledger, TWO_GOALS)?;
+    ledger.send(TextErase::new("asked").goal("a").by("owner:o"))?.accepted()?;
+    let entries = run(&ledger, r#"{"op":"goal.stop","goal":"a","reason":"Afterwards"}"#)?;
+    assert!(verifies(&exported(&entries)?)?);
+
+    let mut blanked = 0;
+    for (index, entry) in entries.iter().enumerate() {
+        for text in entry.record.texts().all() {
+            let mut edited = entries.clone();
+            edited[index].record = entry.record.erased(|it| text == it).expect("the record has that text");
+            let file = tempfile::NamedTempFile::new()?;
+            fs::write(&file, exported(&edited)?)?;
+            let findings = verify(file.path())?.findings;
+            let found: Vec<_> = findings.listed().iter().map(|finding| (finding.code, finding.seq)).collect();
+            assert_eq!(found, [("text_missing", Some(entry.record.seq))]);
+            assert!(Ledger::open(file.path()).unwrap_err().to_string().contains("lacks text"));
+            blanked += 1;
         }
-        found += within.len();
-        // Shorter ones turn up in the ledger's own sentences by chance.
-        sent.extend(texts.sent.iter().filter(|text| text.len() > 8).cloned());
-        copies.note(&record, &texts.all());
     }
-    assert!(found > 10, "only {found} copies were found");
+    assert!(blanked > 5, "only {blanked} texts were tried");
+    Ok(())
+}
+
+#[test]
+fn with_all_that_was_sent_erased_no_copy_is_left_and_replay_has_one_note() -> Result<()> {
+    let ledger = sent_again()?;
+    let before = entries(&ledger)?;
+    // Shorter ones turn up in the ledger's own sentences by chance.
+    let sent: Vec<Text> = before.iter().flat_map(|it| it.record.texts().sent).filter(|text| text.len() > 8).collect();
+    let senders = before.iter().filter(|entry| !entry.record.texts().sent.is_empty());
+    let erase = TextErase::new("asked").records(senders.map(|entry| entry.record.seq));
+    assert!(ledger.send(erase.by("owner:o"))?.accepted()?.copies > 5);
+
+    for Entry { record, .. } in entries(&ledger)? {
+        for left in record.texts().all() {
+            assert_eq!(sent.iter().find(|text| left.contains(text.as_str())), None, "record {}", record.seq);
+        }
+    }
+    let report = replay(&ledger)?;
+    let [note] = report.findings.listed() else { panic!("{:#?}", report.findings) };
+    assert!(report.ok && note.code == "text_erased" && note.message.contains("could not be decided again"), "{note}");
+    Ok(())
+}
+
+#[test]
+fn format_1_is_kept_or_refused_and_what_follows_it_is_erased() -> Result<()> {
+    let (ledger, _copy) = open("closed")?;
+    let ledger = ledger.acting_as("owner:o");
+    let old = frozen_records()?;
+    let opening =
+        old.iter().find(|record| matches!(record.events(), [Event::GoalOpened(_), ..])).expect("it has Goals");
+    let goal = opening.command().and_then(Command::goal).expect("it names its Goal");
+    let refusal = ledger.send(TextErase::new("asked").records([opening.seq]))?.result.unwrap_err();
+    assert_eq!(refusal, Refusal::NotErasable { seq: opening.seq });
+
+    let new = ledger.send(GoalStop::new(goal).reason(CARD))?.seq;
+    let erasure = ledger.send(TextErase::new("asked").goal(goal))?.accepted()?;
+    let has_text = |it: &&Record| it.command().and_then(Command::goal) == Some(goal) && !it.texts().sent.is_empty();
+    assert!(old.iter().filter(has_text).all(|record| erasure.kept.contains(&record.seq)), "{erasure:?}");
+    assert!(erasure.erased == 1 && ledger.entry(new)?.record.lacks_text());
+    assert_eq!(ledger.entry(opening.seq)?.record, *opening);
+    assert!(replay(&ledger)?.ok);
     Ok(())
 }
 

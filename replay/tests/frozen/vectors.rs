@@ -45,8 +45,8 @@ fn each_vectors_bytes_line_and_hash_give_each_other() -> Result<()> {
 
 #[test]
 fn erasing_the_one_vector_gives_the_other() -> Result<()> {
-    let erased = turnledger::internal::seal::erase(&Vector::named("With text")?.bytes()?, |text| text == "4111");
-    assert_eq!(erased, Some(Vector::named("One text erased")?.bytes()?));
+    let erased = Record::from_bytes(&Vector::named("With text")?.bytes()?)?.erased(|text| text == "4111");
+    assert_eq!(erased.map(|record| record.to_bytes()), Some(Vector::named("One text erased")?.bytes()?));
     Ok(())
 }
 

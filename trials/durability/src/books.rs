@@ -1,13 +1,14 @@
 //! What a ledger has promised, kept where no harm to the ledger can reach it.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use turnledger::journal::Journal;
 use turnledger::prelude::*;
+use turnledger::testing::holds;
 
-use crate::work::{Load, Report, TOKENS_PER_TURN, Tokens};
+use crate::work::{Load, Report, TOKENS_PER_TURN, Tokens, secret_of};
 use crate::worker::Worker;
 
 pub(crate) struct Books {
@@ -25,6 +26,8 @@ pub(crate) struct Census {
     /// How many corrections set the time back.
     pub(crate) corrections: u64,
     pub(crate) records_by: HashMap<String, u64>,
+    /// What each record that lacks its text once said.
+    erased: BTreeMap<Seq, String>,
 }
 
 impl Books {
@@ -57,10 +60,15 @@ impl Books {
         Ok(census)
     }
 
-    /// Checks too that the ledger takes commands, that its totals are exact, and that it replays.
+    /// Checks too that the ledger takes commands, that its totals are exact, that erased text is in no file, and
+    /// that it replays.
     pub(crate) fn close(&mut self) -> Result<Census> {
         let (said, census) = (self.use_once()?, self.check()?);
         ensure!(said == census.tokens, "the ledger says {said:?}, and its records {:?}", census.tokens);
+        // A crash can have cut only the latest short.
+        for (seq, secret) in census.erased.iter().rev().take(2) {
+            ensure!(!holds(&self.folder, secret)?, "a file still has the text of record {seq}");
+        }
         let report = turnledger_replay::replay(&self.folder)?;
         ensure!(report.ok, "replay finds {:?}", report.findings.listed());
         Ok(census)
@@ -81,9 +89,14 @@ impl Census {
         let mut census = Self::default();
         let mut time = Time::EPOCH;
         let mut admitted_ahead = HashSet::new();
+        let mut named = BTreeSet::<Seq>::new();
         for entry in Journal::open(folder)?.entries(1) {
             let Entry { hash, record } = entry?;
             census.hashes.push(hash);
+            if let Some(Command::TodoAdd(added)) = record.command().filter(|_| record.lacks_text()) {
+                census.erased.insert(record.seq, secret_of(&added.todo).context("another text was erased")?);
+            }
+            named.extend(record.erasure().iter().flat_map(|erasure| &erasure.records));
             let Some(Submission { by, command, .. }) = record.submission else { continue };
             *census.records_by.entry(by.to_string()).or_default() += 1;
             match command {
@@ -103,12 +116,15 @@ impl Census {
             }
             time = record.at;
         }
+        ensure!(census.erased.keys().eq(&named), "an erasure is half done");
         Ok(census)
     }
 }
 
 /// sled never syncs what it puts there.
 pub(crate) fn ensure_no_blobs(folder: &Path) -> Result<()> {
-    ensure!(folder.join("journal/blobs").read_dir()?.next().is_none(), "sled has written a blob");
+    // In the middle of an erasure's swap the journal has another name.
+    let journal = if folder.join("journal").exists() { "journal" } else { "erasure.new" };
+    ensure!(folder.join(journal).join("blobs").read_dir()?.next().is_none(), "sled has written a blob");
     Ok(())
 }

@@ -26,12 +26,17 @@ pub(crate) enum Moment {
     Batch,
     /// One that is taken on closing, or between batches.
     Snapshot(Load),
+    Erasure,
+    /// The renames at the end of an erasure.
+    Swap,
 }
 
 pub(crate) fn kills(site: &Path, count: u64, dice: &Dice) -> Result<Tally> {
     let moment = |number| match (number % 100, number % 5) {
         (19 | 69, _) => Moment::Batch,
         (44, _) => Moment::Snapshot(Load::Batches),
+        (ending, _) if ending % 10 == 5 => Moment::Erasure,
+        (ending, _) if ending % 10 == 8 => Moment::Swap,
         (_, 0) => Moment::Commit(Load::Lone),
         (_, 1 | 3) => Moment::Opening,
         (_, 2) => Moment::Commit(Load::Mixed),
@@ -57,6 +62,12 @@ pub(crate) fn run(
             books.note(&worker.heard)?;
             books.check().with_context(|| format!("after a crash at {moment:?}"))?;
             tally.add("crashes", 1);
+            if folder.join("erasure.old").exists() {
+                tally.add("crashes that left a swap to finish", 1);
+                if dice.chance(50) {
+                    books.close().context("after a crash in a swap")?;
+                }
+            }
             tally.add(where_it_fell(moment, worker.heard.last()), 1);
             if books.records > RECORDS_PER_LEDGER {
                 break;
@@ -73,6 +84,7 @@ pub(crate) fn run(
 fn where_it_fell(moment: Moment, last: Option<&Report>) -> &'static str {
     match (moment, last) {
         (_, Some(Report::Opening)) => "crashes while opening",
+        (_, Some(Report::Erasing)) => "crashes in an erasure",
         (Moment::Snapshot(Load::Sessions), Some(Report::Closing)) => "crashes in a close, as its snapshot appeared",
         (Moment::Snapshot(Load::Batches), Some(Report::Sending(_))) => "crashes in a batch, as its snapshot appeared",
         (_, Some(Report::Sending(BATCH_RECORDS))) => "crashes in a batch of 20,000",
@@ -93,6 +105,7 @@ impl Aim<'_> {
         let load = match moment {
             Moment::Opening => Load::Lone,
             Moment::Batch => Load::Batches,
+            Moment::Erasure | Moment::Swap => Load::Erasures,
             Moment::Commit(load) | Moment::Snapshot(load) => load,
         };
         let mut worker = Worker::start(folder, load)?;
@@ -105,6 +118,13 @@ impl Aim<'_> {
         match moment {
             Moment::Snapshot(_) => wait_for_a_new_file(&folder.join("cache"))?,
             Moment::Batch => self.sleep_within(timed(|| worker.wait_for_commits(1))?),
+            Moment::Erasure => {
+                worker.wait_for(|report| *report == Report::Erasing)?;
+                let erasure = timed(|| worker.wait_for_commits(1))?;
+                worker.wait_for(|report| *report == Report::Erasing)?;
+                self.sleep_within(erasure);
+            }
+            Moment::Swap => wait_for_a_swap(folder)?,
             _ => {
                 worker.wait_for_commits(self.dice.below(80))?;
                 self.sleep_within(Duration::from_millis(2));
@@ -131,6 +151,15 @@ fn wait_for_a_new_file(folder: &Path) -> Result<()> {
     while names().is_subset(&before) {
         ensure!(start.elapsed() < HANG, "no snapshot was taken");
         sleep(Duration::from_micros(200));
+    }
+    Ok(())
+}
+
+fn wait_for_a_swap(folder: &Path) -> Result<()> {
+    let start = Instant::now();
+    while !folder.join("erasure.old").exists() {
+        ensure!(start.elapsed() < HANG, "no journal was swapped");
+        sleep(Duration::from_micros(50));
     }
     Ok(())
 }

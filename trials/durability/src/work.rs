@@ -13,6 +13,7 @@ pub(crate) const TOKENS_PER_TURN: u64 = 7;
 /// How far the clock runs ahead when it goes wrong. It is too little for a Turn to expire.
 const LEAD: Span = Span::minutes(10);
 pub(crate) const BATCH_RECORDS: u64 = 20_000;
+const SECRET_BYTES: usize = 24;
 
 #[derive(Args)]
 pub(crate) struct Work {
@@ -34,6 +35,8 @@ pub(crate) enum Load {
     Batches,
     /// Opens, commits enough for a snapshot and closes, again and again.
     Sessions,
+    /// Commits a secret among some hundreds of records and erases it, again and again.
+    Erasures,
 }
 
 /// One line of a worker's output.
@@ -42,6 +45,7 @@ pub(crate) enum Report {
     Opening,
     Opened,
     Sending(u64),
+    Erasing,
     /// The last receipt of a commit, whose hash stands for every record up to it, and how many there were.
     Acknowledged {
         seq: Seq,
@@ -114,18 +118,20 @@ impl Work {
             Load::Mixed if dice.chance(10) => 2 + dice.below(300),
             Load::Lone | Load::Mixed => 1,
             Load::Batches => BATCH_RECORDS,
-            Load::Sessions => 400,
+            Load::Sessions | Load::Erasures => 400,
         };
         let mut batch: Vec<_> = commands.take(size as usize).map(Addressed::<Command>::from).collect();
         if self.load == Load::Mixed && dice.chance(3) {
             batch.push(long_todo(dice.roll(), 1 + dice.below(65_536) as usize).into());
         }
+        let secret = (self.load == Load::Erasures).then(|| dice.roll());
+        batch.extend(secret.map(|number| long_todo(number, SECRET_BYTES).into()));
         let records = batch.len() as u64;
         // Now and then the clock goes wrong or is corrected, so that harm comes while the fold runs again too.
         let often = match self.load {
             Load::Once | Load::Lone => 0,
             Load::Mixed => 5,
-            Load::Batches | Load::Sessions => 40,
+            Load::Batches | Load::Sessions | Load::Erasures => 40,
         };
         let wrong = Command::from(Tick::new()).at(Time::EPOCH + LEAD);
         let right = Command::from(ClockCorrect::new("The clock was fast").to(Time::EPOCH)).into();
@@ -139,7 +145,15 @@ impl Work {
         for receipt in &receipts {
             ensure!(receipt.result.is_ok() && !receipt.replayed, "a new command got {receipt:?}");
         }
-        receipts.last().map_or(Ok(()), |last| Report::Acknowledged { seq: last.seq, hash: last.hash, records }.tell())
+        let Some(last) = receipts.last() else { return Ok(()) };
+        Report::Acknowledged { seq: last.seq, hash: last.hash, records }.tell()?;
+        if secret.is_some() {
+            Report::Erasing.tell()?;
+            let receipt = ledger.send(TextErase::new("asked").records([last.seq]).by("owner:o"))?;
+            Report::Acknowledged { seq: receipt.seq, hash: receipt.hash, records: 1 }.tell()?;
+            ensure!(receipt.accepted()?.erased == 1, "an erasure took nothing");
+        }
+        Ok(())
     }
 }
 
@@ -168,8 +182,16 @@ pub(crate) fn paid_turns(id: u64) -> impl Iterator<Item = Command> {
 }
 
 pub(crate) fn long_todo(number: u64, bytes: usize) -> Command {
-    // Text that does not compress, so that it takes as many values as it can.
+    TodoAdd::new("g", format!("long-{number}"), noise(number, bytes)).into()
+}
+
+/// What a Todo of [`Load::Erasures`] said before it was erased.
+pub(crate) fn secret_of(todo: &TodoId) -> Option<String> {
+    Some(noise(todo.strip_prefix("long-")?.parse().ok()?, SECRET_BYTES))
+}
+
+/// Text that does not compress, so that it takes as many values as it can.
+fn noise(number: u64, bytes: usize) -> String {
     let dice = Dice::new(number);
-    let text: String = (0..bytes).map(|_| char::from(b'a' + dice.below(26) as u8)).collect();
-    TodoAdd::new("g", format!("long-{number}"), text).into()
+    (0..bytes).map(|_| char::from(b'a' + dice.below(26) as u8)).collect()
 }

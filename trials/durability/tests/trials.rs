@@ -37,7 +37,7 @@ fn kills_lose_nothing() {
 #[test]
 fn power_cuts_lose_nothing() {
     if can_make_disks() {
-        passes("power-cuts 6", " 6 crashes\n");
+        passes("power-cuts 7", " 7 crashes\n");
     }
 }
 
@@ -53,7 +53,7 @@ fn power_cuts_lose_records_without_the_sync() {
 #[test]
 fn a_full_disk_gives_an_error_and_loses_nothing() {
     if can_make_disks() {
-        passes("full-disks 2", " 2 full disks");
+        passes("full-disks 3", " 3 full disks");
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail, ensure};
 use turnledger::internal::Rebuild;
 use turnledger::prelude::*;
+use turnledger::record::alike;
 
 /// Every receipt that a caller has been given, and a replay of the journal as far as it was last checked.
 pub(crate) struct Witness {
@@ -28,7 +29,10 @@ impl Witness {
         if receipt.replayed {
             let first = self.receipts.get(&receipt.seq);
             let again = frozen(receipt);
-            ensure!(first == Some(&again), "a receipt was {first:?}, and is replayed as {again:?}");
+            ensure!(
+                first.is_some_and(|first| alike(first, &again)),
+                "a receipt was {first:?}, and is replayed as {again:?}"
+            );
         } else {
             let earlier = self.receipts.insert(receipt.seq, receipt);
             ensure!(earlier.is_none(), "a second receipt has the seq of {earlier:?}");
@@ -38,6 +42,11 @@ impl Witness {
 
     /// Checks a ledger that has just been opened.
     pub(crate) fn examine(&mut self, ledger: &Ledger, views: impl Iterator<Item = View>) -> Result<()> {
+        if check_erasures(ledger)? > self.rebuilt {
+            // The replay so far has text that is gone now.
+            self.rebuild = Rebuild::detached();
+            self.rebuilt = 0;
+        }
         self.check_receipts(ledger)?;
         for view in views {
             let live = ledger.view(view.clone().as_of(self.rebuilt));
@@ -45,7 +54,8 @@ impl Witness {
             ensure!(live == replayed.clone().map_err(Error::from), "{view:?} is {live:?}, and on replay {replayed:?}");
         }
         let report = turnledger_replay::replay(ledger)?;
-        let findings: Vec<_> = report.findings.listed().iter().map(ToString::to_string).collect();
+        let findings: Vec<_> =
+            report.findings.listed().iter().filter(|it| it.code != "text_erased").map(ToString::to_string).collect();
         ensure!(findings.is_empty(), "replay finds:\n{}", findings.join("\n"));
         Ok(())
     }
@@ -60,8 +70,12 @@ impl Witness {
                 self.rebuilt = record.seq;
             }
             if let Some(given) = receipts.next_if(|receipt| receipt.seq == record.seq) {
+                let lacks_text = record.lacks_text();
                 let stored = Receipt::of(record, hash);
-                ensure!(*given == stored, "the receipt {given:?} now reads {stored:?}");
+                ensure!(
+                    *given == stored || (lacks_text && alike(given, &stored)),
+                    "the receipt {given:?} now reads {stored:?}"
+                );
             }
         }
         if let Some(lost) = receipts.next() {
@@ -69,6 +83,25 @@ impl Witness {
         }
         Ok(())
     }
+}
+
+/// Checks that no record which an erasure named has any text left. Gives the latest erasure, or 0.
+fn check_erasures(ledger: &Ledger) -> Result<Seq> {
+    let mut with_text: Vec<(Seq, Option<GoalId>)> = Vec::new();
+    let mut latest = 0;
+    for entry in ledger.journal().entries(1) {
+        let record = entry?.record;
+        if let Some(TextErased { goal, records, .. }) = record.erasure() {
+            let missed =
+                with_text.iter().find(|(seq, named)| records.contains(seq) || (goal.is_some() && named == goal));
+            ensure!(missed.is_none(), "erasure {} has left the text of {missed:?}", record.seq);
+            latest = record.seq;
+        }
+        if !record.texts().all().is_empty() {
+            with_text.push((record.seq, record.command().and_then(Command::goal).cloned()));
+        }
+    }
+    Ok(latest)
 }
 
 /// The views that show the most of a ledger with these Goals.

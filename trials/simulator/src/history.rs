@@ -7,6 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use turnledger::prelude::*;
+use turnledger::record::alike;
 use turnledger::testing::{Disk, Eviction};
 
 use crate::checks::{Witness, frozen, overview};
@@ -228,10 +229,11 @@ impl<'a> History<'a> {
     }
 }
 
-/// On a second sending a view or preview sees the batch's later commands, so only receipts must be as they were.
+/// On a second sending a view or preview sees the batch's later commands, so only receipts must be as they were,
+/// less any text that one of those erased.
 fn agrees_when_resent(reply: &Reply, first: &Reply) -> bool {
     match (reply, first) {
-        (Reply::Receipt(reply), Reply::Receipt(first)) => frozen(reply.clone()) == frozen(first.clone()),
+        (Reply::Receipt(reply), Reply::Receipt(first)) => alike(&frozen(reply.clone()), &frozen(first.clone())),
         (_, Reply::Preview { .. } | Reply::View(_)) => true,
         _ => reply == first,
     }

@@ -3,6 +3,7 @@
 pub(crate) mod agenda;
 pub(crate) mod apply;
 pub(crate) mod derived;
+pub(crate) mod erase;
 pub(crate) mod init;
 pub(crate) mod log;
 mod reference;

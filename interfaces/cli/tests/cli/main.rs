@@ -4,6 +4,7 @@ mod apply;
 mod cards;
 mod definitions;
 mod discovery;
+mod erase;
 mod exec;
 mod job_control;
 mod logging;

@@ -25,7 +25,7 @@ macro_rules! pages {
 }
 
 pages! {
-    auditing budgets checkpoints command_line concepts contracts_and_audits durability holds_and_waits other_journals
+    auditing budgets checkpoints command_line concepts contracts_and_audits durability erasing holds_and_waits other_journals
     projects_and_loops recovery regressions runs todos turns
 }
 

@@ -12,13 +12,11 @@ use turnledger_projections::prelude::Seq;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::saved_head::SavedHead;
-use super::{sled_log, wal};
+use super::{sled_log, swap, wal};
 use crate::chain::{Head, Segment};
 use crate::error::{AtPath, Result};
 use crate::store::pages::{self, PAGE_FRAME_BYTES, Piece, VALUE_BYTES};
 
-/// The folder of sled's files and the log.
-pub(super) const JOURNAL: &str = "journal";
 /// The file, beside sled's own, that holds what an opening [set aside](super::rescue).
 pub(super) const RESCUED: &str = "rescued";
 const SEARCHED_AT_ONCE: usize = 256 << 10;
@@ -50,7 +48,7 @@ struct Value {
 impl Fragments {
     /// All that a folder holds.
     pub(crate) fn search(folder: &Path) -> Result<Self> {
-        let journal = folder.join(JOURNAL);
+        let journal = swap::journal_of(folder);
         let mut fragments = Self::in_files(&[journal.join(sled_log::FILE), journal.join(RESCUED)])?;
         match wal::read(&journal) {
             Ok(logs) => fragments.logged = logs.iter().flat_map(|log| log.split(PAGE_FRAME_BYTES)).collect(),
@@ -62,7 +60,7 @@ impl Fragments {
     }
 
     /// The values in those of the files that exist.
-    pub(super) fn in_files(paths: &[PathBuf]) -> Result<Self> {
+    pub(crate) fn in_files(paths: &[PathBuf]) -> Result<Self> {
         let mut fragments = Self::default();
         for path in paths.iter().filter(|path| path.is_file()) {
             let index = fragments.files.len();

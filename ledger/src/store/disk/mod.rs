@@ -10,6 +10,7 @@
 //! | [`records`] | reading from sled and the log as one, and checking them on opening |
 //! | [`sled`], [`wal`], [`saved_head`] | the three things that are written |
 //! | [`sled_log`], [`rescue`] | keeping sled's opening from destroying anything |
+//! | [`swap`] | replacing the whole journal, to erase text |
 //! | [`fragments`] | what salvage can find |
 
 mod fragments;
@@ -19,6 +20,7 @@ mod saved_head;
 mod sled;
 mod sled_log;
 mod store;
+pub(crate) mod swap;
 pub(crate) mod wal;
 
 pub(crate) use fragments::Fragments;

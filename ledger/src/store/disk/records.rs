@@ -4,9 +4,10 @@ use std::path::Path;
 
 use turnledger_projections::prelude::Seq;
 
-use super::fragments::{Fragments, JOURNAL};
+use super::fragments::Fragments;
 use super::saved_head::SavedHead;
 use super::sled::SledStore;
+use super::swap::JOURNAL;
 use super::wal;
 use crate::chain::{Frame, Head, Segment, entry_of};
 use crate::error::{Error, Result};

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use turnledger_projections::prelude::Seq;
 
-use super::fragments::JOURNAL;
 use super::records::Records;
 use super::saved_head::{self, SavedHead};
+use super::swap::{self, JOURNAL};
 use super::wal::{self, Wal};
 use super::{rescue, sled, sled_log};
 use crate::background::Background;
@@ -46,6 +46,11 @@ impl DiskStore {
         folder.join(JOURNAL).join(sled_log::FILE)
     }
 
+    /// The folder that holds the journal. An erasure puts another in its place.
+    pub(crate) fn journal_folder(folder: &Path) -> PathBuf {
+        swap::journal_of(folder)
+    }
+
     /// The last record that any process has acknowledged in this folder, unless the power has failed since.
     pub(crate) fn saved_head(folder: &Path) -> Option<Head> {
         SavedHead::peek(folder)
@@ -61,6 +66,7 @@ impl DiskStore {
 
     /// Opens a store to write to it, and refuses one that has lost records. The caller holds the folder's lock.
     pub(crate) fn open(folder: &Path) -> Result<Self> {
+        swap::finish(folder)?;
         let journal = folder.join(JOURNAL);
         // A process that was killed may have left records unsynced, and sled's recovery builds on them.
         let file = sled::sled_file(&journal)?;
@@ -81,14 +87,13 @@ impl DiskStore {
     /// Copies a store that nobody has open. sled rewrites files on opening, so readers open a copy.
     pub(crate) fn copy(from: &Path, to: &Path) -> Result<()> {
         fs::create_dir(to.join(JOURNAL)).at(to)?;
-        let mut names = vec![PathBuf::from(saved_head::FILE)];
+        let mut copies = vec![(from.join(saved_head::FILE), to.join(saved_head::FILE))];
         // If the journal is missing, opening the copy says so.
-        for file in fs::read_dir(from.join(JOURNAL)).into_iter().flatten() {
-            names.push(Path::new(JOURNAL).join(file.at(from)?.file_name()));
+        for file in fs::read_dir(swap::journal_of(from)).into_iter().flatten() {
+            let file = file.at(from)?;
+            copies.push((file.path(), to.join(JOURNAL).join(file.file_name())));
         }
-        for name in names {
-            let source = from.join(&name);
-            let target = to.join(&name);
+        for (source, target) in copies {
             if source.is_file() {
                 // Unlike `fs::copy`, this does not carry over a read-only mode.
                 io::copy(&mut File::open(&source).at(&source)?, &mut File::create(&target).at(&target)?).at(&target)?;

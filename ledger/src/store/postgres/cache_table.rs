@@ -18,6 +18,9 @@ use crate::store::remote::{MANIFEST, PIECE_BYTES, RemoteStore, Upload};
 /// How many pieces go in one statement.
 const PIECES_AT_ONCE: usize = 32;
 
+/// An erasure leaves a manifest that no release can read under this version. It stands for any that has none of its own.
+pub(super) const EVERY_VERSION: &str = "*";
+
 pub(crate) struct CacheTable {
     pub(super) pool: Arc<Pool>,
     pub(super) ledger: i32,
@@ -34,7 +37,11 @@ impl CacheTable {
         let [first, last] = [pieces.start(), pieces.end()].map(|piece| i64::from(*piece));
         let statement = "SELECT bytes FROM turnledger.caches
             WHERE ledger = $1 AND version = $2 AND name = $3 AND piece BETWEEN $4 AND $5 ORDER BY piece";
-        let rows = self.query(on, statement, &[(&name, Type::TEXT), (&first, Type::INT8), (&last, Type::INT8)])?;
+        let mut rows = self.query(on, statement, &[(&name, Type::TEXT), (&first, Type::INT8), (&last, Type::INT8)])?;
+        if rows.is_empty() && name == MANIFEST {
+            let statement = "SELECT bytes FROM turnledger.caches WHERE ledger = $1 AND version = $2";
+            rows = on.query(statement, &[(&self.ledger, Type::INT4), (&EVERY_VERSION, Type::TEXT)])?;
+        }
         Ok(rows.iter().map(|row| row.try_get(0)).collect::<Result<Vec<&[u8]>, _>>()?.concat())
     }
 

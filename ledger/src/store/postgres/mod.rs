@@ -18,6 +18,7 @@ mod cache_table;
 mod connection;
 mod create;
 mod environment;
+mod erase;
 mod failure;
 mod listener;
 mod pages;

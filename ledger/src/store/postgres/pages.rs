@@ -50,6 +50,8 @@ pub(super) struct Latest {
     pub(super) now: Time,
     /// The ledger's stored format, which no record's is above.
     pub(super) format: u32,
+    /// The transaction that last wrote the ledger's row, as each erasure does.
+    pub(super) stamp: u64,
     /// Some of the pages that are new.
     pub(super) pages: Vec<Segment>,
 }
@@ -61,7 +63,8 @@ impl Latest {
         format!(
             "SELECT {CLOCK}, last, encode(substr(frames, length(frames) - 31), 'hex'), first, encode(previous, 'hex'),
                 CASE WHEN last > {known} AND length(frames) <= {PAGE_BYTES} THEN encode(frames, 'hex') END,
-                (SELECT format FROM turnledger.ledgers WHERE id = {ledger})
+                (SELECT format FROM turnledger.ledgers WHERE id = {ledger}),
+                (SELECT xmin FROM turnledger.ledgers WHERE id = {ledger})
             FROM turnledger.pages WHERE ledger = {ledger} AND last >= {known} ORDER BY last DESC LIMIT 4"
         )
     }
@@ -79,6 +82,7 @@ impl Latest {
             head,
             now: Time::from_millis(field(last, 0)?),
             format: field(last, 6)?,
+            stamp: field(last, 7)?,
             pages: rows.iter().filter_map(page).collect(),
         })
     }
@@ -117,14 +121,47 @@ pub(super) struct PageCache {
     pages: BTreeMap<Seq, Segment>,
     order: VecDeque<Seq>,
     bytes: usize,
+    /// The [stamp](Latest::stamp) of the furthest look at the journal, and the last record that it saw.
+    stamp: u64,
+    looked_to: Seq,
+    /// How often it has been emptied. Pages that were had before the last time are not kept.
+    generation: u64,
 }
 
 impl PageCache {
+    pub(super) fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.pages.clear();
+        self.order.clear();
+        self.bytes = 0;
+        self.generation += 1;
+    }
+
+    /// Takes the pages of a look at the journal. It drops its own if an erasure may have changed them.
+    pub(super) fn learn(&mut self, latest: &mut Latest) {
+        // An answer that another has overtaken may be from before an erasure.
+        if latest.head.seq < self.looked_to {
+            return;
+        }
+        self.looked_to = latest.head.seq;
+        if latest.stamp != self.stamp {
+            self.stamp = latest.stamp;
+            self.clear();
+        }
+        self.add(self.generation, std::mem::take(&mut latest.pages));
+    }
+
     pub(super) fn holding(&self, seq: Seq) -> Option<&Segment> {
         self.pages.range(seq..).next().map(|(_, page)| page).filter(|page| page.contains(seq))
     }
 
-    pub(super) fn add(&mut self, pages: Vec<Segment>) {
+    pub(super) fn add(&mut self, generation: u64, pages: Vec<Segment>) {
+        if generation != self.generation {
+            return;
+        }
         for page in pages {
             self.bytes += page.bytes().len();
             let last = page.head().seq;

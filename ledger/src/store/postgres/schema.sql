@@ -6,14 +6,14 @@ DO $$ BEGIN
     IF to_regnamespace('turnledger') IS NULL THEN CREATE SCHEMA turnledger; END IF;
 END $$;
 
--- A writer locks its ledger's row while it decides. Only a rise in the format updates it, so there is nothing to vacuum.
+-- A writer locks its ledger's row while it decides. Only an erasure or a rise in the format updates it.
 CREATE TABLE IF NOT EXISTS turnledger.ledgers (
     id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     name text NOT NULL UNIQUE,
     format integer NOT NULL
 );
 
--- The journal: records `first` to `last`, after the record whose hash is `previous`. Rows are only ever added.
+-- The journal: records `first` to `last`, after the record whose hash is `previous`. Only an erasure changes a row.
 CREATE TABLE IF NOT EXISTS turnledger.pages (
     first bigint NOT NULL,
     last bigint NOT NULL,

@@ -16,11 +16,13 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use tokio_postgres::SimpleQueryRow;
+use turnledger_projections::erasure::Plan;
 use turnledger_projections::prelude::{LedgerCreated, Seq, Time};
 
 use super::cache_table::CacheTable;
 use super::connection::Connection;
 use super::create::find;
+use super::erase;
 use super::failure::Failure;
 use super::listener::{Listener, channel};
 use super::pages::{self, DURABLE, Latest, PageCache};
@@ -30,6 +32,8 @@ use crate::chain::{Head, Segment};
 use crate::random::random;
 use crate::store::Store;
 use crate::{Error, Result};
+
+const READ_BYTES: usize = 256 << 10;
 
 pub(crate) struct PostgresStore {
     pool: Arc<Pool>,
@@ -74,6 +78,24 @@ impl PostgresStore {
         CacheTable { pool: self.pool.clone(), ledger: self.ledger, version }
     }
 
+    /// As [`Store::read`], for a caller that has not just looked at the journal, and must get no text that has been
+    /// erased. It gives more than a page, so that a long read does not look for each.
+    pub(crate) fn read_afresh(&self, from: Seq) -> Result<Option<Segment>> {
+        self.look()?;
+        let until = self.head().seq;
+        if from > until {
+            return Ok(None);
+        }
+        let mut records = self.page(from, until)?;
+        let cached = self.cached.lock();
+        // Trouble further on is left for the call that asks for those records.
+        while records.bytes().len() < READ_BYTES
+            && let Some(next) = cached.holding(records.head().seq + 1).filter(|next| next.head().seq <= until)
+            && records.append(next).is_ok()
+        {}
+        Ok(Some(records))
+    }
+
     /// Returns the head once it is past `seq`, or sooner.
     pub(crate) fn wait_past(&self, seq: Seq, timeout: Duration) -> Result<Head> {
         let seen = self.listener.listen(&self.pool, self.ledger)?;
@@ -104,8 +126,8 @@ impl PostgresStore {
             return Err(Error::NewerFormat(latest.format));
         }
         let head = latest.head;
+        self.cached.lock().learn(&mut latest);
         if head != known {
-            self.cached.lock().add(std::mem::take(&mut latest.pages));
             if known.seq > 0 && (head.seq == known.seq || self.page(known.seq + 1, head.seq)?.before() != known) {
                 return Err(lost(known));
             }
@@ -129,11 +151,36 @@ impl PostgresStore {
             return Ok(page.clone());
         }
         let is_in_order = cached.holding(seq.saturating_sub(1)).is_some();
+        let generation = cached.generation();
         drop(cached);
         let pages = self.pool.read(|connection| pages::fetch(connection, self.ledger, seq, until, is_in_order))?;
         let page = pages.iter().find(|page| page.contains(seq)).cloned();
-        self.cached.lock().add(pages);
+        self.cached.lock().add(generation, pages);
         page.ok_or_else(|| Error::damaged(seq, "its page is missing or malformed"))
+    }
+
+    /// Rewrites the pages up to `head` that the plan changes.
+    fn rewrite(&self, connection: &Connection, plan: &Plan, head: Seq) -> Result<()> {
+        let mut next = plan.next_changed(1).filter(|seq| *seq <= head);
+        let mut pages = Vec::new();
+        let mut bytes = 0;
+        while let Some(seq) = next {
+            let page = self.page(seq, head)?.erased(plan, 0);
+            next = plan.next_changed(page.head().seq + 1).filter(|seq| *seq <= head);
+            bytes += page.bytes().len();
+            pages.push(page);
+            if next.is_none() || bytes >= erase::REWRITTEN_AT_ONCE || pages.len() >= erase::PAGES_AT_ONCE {
+                erase::rewrite(connection, self.ledger, &pages).map_err(|failure| self.rolled_back(&failure))?;
+                pages.clear();
+                bytes = 0;
+            }
+        }
+        Ok(())
+    }
+
+    /// The error for a transaction that is known not to have committed.
+    fn rolled_back(&self, failure: &Failure) -> Error {
+        if failure.may_pass() { Error::CutOff(failure.message.clone()) } else { self.pool.error(failure) }
     }
 
     /// Finds out what became of a commit that failed, which is `Ok` if it was stored after all.
@@ -147,8 +194,7 @@ impl PostgresStore {
         );
         match self.pool.persist(|| self.pool.on(&mut writer.connection, |it| it.script(&statements)))?.len() {
             2 => Ok(()),
-            _ if failure.may_pass() => Err(Error::CutOff(failure.message.clone())),
-            _ => Err(self.pool.error(failure)),
+            _ => Err(self.rolled_back(failure)),
         }
     }
 }
@@ -189,9 +235,10 @@ impl Store for PostgresStore {
     fn commit(&self, records: &Segment) -> Result<()> {
         let mut writer = self.writer.lock();
         let Some(held) = writer.held.take_if(|held| held.head == records.before()) else {
-            *self.cached.lock() = PageCache::default();
+            self.cached.lock().clear();
             return Err(Error::CutOff("the journal has moved on".into()));
         };
+        let generation = self.cached.lock().generation();
         let was_slow = held.since.elapsed() >= writer.allowance;
         let pages = pages::split(records);
         let mut statements = pages::insert(self.ledger, writer.mark, &pages);
@@ -210,9 +257,26 @@ impl Store for PostgresStore {
             tracing::warn!(problem = failure.message, "a commit failed, or got no answer");
             self.find_outcome(&mut writer, records.head().seq, &failure)?;
         }
-        self.cached.lock().add(pages);
+        self.cached.lock().add(generation, pages);
         self.advance(records.head());
         Ok(())
+    }
+
+    fn erase(&self, plan: &Plan, records: &Segment) -> Result<()> {
+        let mut writer = self.writer.lock();
+        // Both are taken out meanwhile. So any failure closes the connection, and `release` commits no half of it.
+        let held = writer.held.take().filter(|held| held.head == records.before());
+        let Some((held, connection)) = held.zip(writer.connection.take()) else {
+            return Err(Error::CutOff("the journal has moved on".into()));
+        };
+        erase::begin(&connection, self.ledger, records.head()).map_err(|failure| self.rolled_back(&failure))?;
+        self.rewrite(&connection, plan, held.head.seq)?;
+        writer.held = Some(held);
+        writer.connection = Some(connection);
+        drop(writer);
+        self.commit(&records.erased(plan, 0))?;
+        // This look brings the new stamp, at which the pages that are held here go.
+        self.look().map(drop)
     }
 
     fn release(&self) {

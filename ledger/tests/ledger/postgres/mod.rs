@@ -14,6 +14,7 @@ macro_rules! need {
 }
 
 mod access;
+mod erasure;
 mod faults;
 mod hosts;
 mod libpq;

@@ -18,11 +18,13 @@ use crate::work::{Load, Report};
 use crate::worker::Worker;
 
 pub(crate) fn power_cuts(site: &Path, count: u64, without_sync: bool, dice: &Dice) -> Result<Tally> {
-    const MOMENTS: [Moment; 7] = [
+    const MOMENTS: [Moment; 9] = [
         Moment::Commit(Load::Lone),
         Moment::Opening,
         Moment::Snapshot(Load::Sessions),
+        Moment::Swap,
         Moment::Commit(Load::Mixed),
+        Moment::Erasure,
         Moment::Batch,
         Moment::Opening,
         Moment::Snapshot(Load::Batches),
@@ -44,15 +46,24 @@ pub(crate) fn power_cuts(site: &Path, count: u64, without_sync: bool, dice: &Dic
 pub(crate) fn full_disks(site: &Path, count: u64, dice: &Dice) -> Result<Tally> {
     let (disk, mut tally) = (Disk::new(site, 48 << 20)?, Tally::default());
     let (folder, ballast) = (disk.root().join("ledger"), disk.root().join("ballast"));
-    for load in [Load::Mixed, Load::Sessions, Load::Batches, Load::Lone].into_iter().cycle().take(count as usize) {
+    for load in [Load::Mixed, Load::Erasures, Load::Sessions, Load::Batches, Load::Lone]
+        .into_iter()
+        .cycle()
+        .take(count as usize)
+    {
         let mut books = Books::begin(&folder)?;
         // The second worker opens what the first has left, with no room at all.
-        for room in [dice.below(if load == Load::Lone { 1 << 20 } else { 12 << 20 }), 0] {
+        for room in [dice.below(if matches!(load, Load::Lone | Load::Erasures) { 1 << 20 } else { 12 << 20 }), 0] {
             fill(&ballast, room)?;
             let mut worker = Worker::start(&folder, load)?;
             worker.join()?;
             let [.., doing, Report::StorageFailed(_)] = &worker.heard[..] else { anyhow::bail!("nothing failed") };
-            tally.add(if *doing == Report::Opening { "failures in opening" } else { "failures in a commit" }, 1);
+            let place = match doing {
+                Report::Opening => "failures in opening",
+                Report::Erasing => "failures in an erasure",
+                _ => "failures in a commit",
+            };
+            tally.add(place, 1);
             books.note(&worker.heard)?;
             books.check()?;
         }

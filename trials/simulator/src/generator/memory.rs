@@ -10,6 +10,8 @@ pub(super) struct Memory {
     pub(super) goals: Vec<KnownGoal>,
     pub(super) budgets: Vec<BudgetId>,
     pub(super) deadlines: Vec<Time>,
+    /// The `seq` of the latest receipt.
+    pub(super) records: Seq,
 }
 
 pub(super) struct KnownGoal {

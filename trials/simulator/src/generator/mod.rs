@@ -78,6 +78,7 @@ impl Generator {
         if receipt.replayed {
             return;
         }
+        self.memory.records = receipt.seq;
         for event in &receipt.events {
             self.memory.note(event);
         }

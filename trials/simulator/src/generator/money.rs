@@ -20,6 +20,7 @@ const TURNS: &[Recipe] = &[
 ];
 
 const MISHAPS: &[Recipe] = &[
+    (1, erase),
     (4, |draw| {
         let ttl = draw.maybe(60, || draw.span());
         let reserve = draw.maybe(60, || draw.metered(10));
@@ -173,4 +174,14 @@ fn set_policy(draw: &Draw<'_>) -> Command {
         clear = draw.maybe(30, || vec![Setting::MergePolicy, draw.pick(Setting::ALL)])
     )
     .into()
+}
+
+/// Mostly some of the latest records, and now and then one that is not written yet.
+fn erase(draw: &Draw<'_>) -> Command {
+    let erase = TextErase::new(draw.text::<Text>());
+    if draw.chance(15) {
+        return erase.goal(draw.goal()).into();
+    }
+    let recent = |_| (draw.memory.records + 1).saturating_sub(draw.below(draw.pick(&[20, 200]))).max(1);
+    erase.records((0..=draw.below(8)).map(recent)).into()
 }
