@@ -75,13 +75,13 @@ fn both_files_are_recovered_and_what_is_left_of_their_last_use_is_not() -> Resul
         anyhow::Ok(Journal::open(&crashed).and_then(|journal| journal.head()))
     };
     for number in 0..25 {
-        ledger.send(long(number))?;
+        ledger.execute(long(number))?;
     }
     assert_eq!(recovered()??, ledger.head()?);
 
     // By now the first file is in use again, so that sled lacks records which no file holds.
     for number in 25..40 {
-        ledger.send(long(number))?;
+        ledger.execute(long(number))?;
     }
     assert!(matches!(recovered()?, Err(Error::Damaged { .. })));
     let head = ledger.head()?;

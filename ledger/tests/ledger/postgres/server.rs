@@ -99,7 +99,7 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        for folder in &self.folder {
+        if let Some(folder) = &self.folder {
             drop(script("stop", folder.path()));
         }
     }
