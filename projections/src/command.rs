@@ -8,7 +8,7 @@ use crate::audits::{
     AuditAttempt, AuditFail, AuditProgress, AuditResult, AuditRetry, AuditStart, AuditVerdict, ClaimScope,
     CompletionClaim, CompletionWithdraw,
 };
-use crate::budgets::{BudgetBalance, BudgetSet};
+use crate::budgets::{BudgetBalance, BudgetGrant, BudgetSet};
 use crate::catalog::{Definition, Described, downcast};
 use crate::clock::{ClockCorrect, ClockCorrection};
 use crate::contracts::{
@@ -244,6 +244,7 @@ commands! {
     "act.record" ActRecord -> ActNoted,
     "clock.correct" ClockCorrect -> ClockCorrection,
     "text.erase" TextErase -> Erasure,
+    "budget.grant" BudgetGrant -> BudgetBalance,
 }
 
 macro_rules! complete_when_decided {

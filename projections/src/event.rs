@@ -7,7 +7,7 @@ use crate::audits::{
     AuditFailed, AuditHastened, AuditJudged, AuditProgressed, AuditStarted, ClaimMade, ClaimSettled, ClaimVoided,
     GoalCompleted,
 };
-use crate::budgets::BudgetDefined;
+use crate::budgets::{AccountDefined, BudgetDefined, BudgetGranted};
 use crate::clock::ClockCorrected;
 use crate::contracts::{ContractConfirmed, ContractDeclined, ContractProposed, JudgmentRecorded};
 use crate::erasure::TextErased;
@@ -153,6 +153,8 @@ events! {
     "clock.corrected" ClockCorrected,
     "hold.answered" HoldAnswered,
     "text.erased" TextErased,
+    "budget.account_defined" AccountDefined,
+    "budget.granted" BudgetGranted,
 }
 
 /// Reads from `serde_json` text only, where an object's fields can be set aside until its `type` is known.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::audits::{AuditOutcome, ClaimSettled, Verdict};
-use crate::budgets::BudgetDefined;
+use crate::budgets::{AccountValue, BudgetDefined};
 use crate::command::Command;
 use crate::contracts::JudgmentChoice;
 use crate::erasure::TextErased;
@@ -16,7 +16,7 @@ use crate::recovery::{CompactionState, Probe};
 use crate::runs::{ActRecorded, RunStarted};
 use crate::todos::{TodoAdded, TodoCancelled, TodoClass, TodoCompleted, TodoQuestion, TodoTerms};
 use crate::turns::{TurnAdmitted, TurnSettled};
-use crate::values::Text;
+use crate::values::{BudgetId, LocalTime, Text};
 use crate::wording::{Sentence, amount, count, listed, maybe, say, spoken};
 
 impl Record {
@@ -53,6 +53,8 @@ fn tell(event: &Event) -> Sentence {
         E::PolicyChanged(it) => say!("Changed the policy: {}", settings(&it.change)),
         E::ClockCorrected(it) => say!("Set the ledger's time from {} to {}: {}", it.from, it.to, it.reason),
         E::BudgetDefined(it) => budget_defined(it),
+        E::AccountDefined(it) => say!("Set {} to {}{}", account(&it.budget, &it.of), amount(it.limit, &it.unit), starting(it.starts)),
+        E::BudgetGranted(it) => say!("Granted {} to {}: {}", amount(it.amount, &it.unit), account(&it.budget, it.of.as_deref().unwrap_or_default()), it.reason),
 
         E::GoalOpened(it) => say!("Opened the Goal: {}", it.contract.objective),
         E::GoalBudgetsChanged(it) if it.budgets.is_empty() => say!("Left the Goal with no budget of its own"),
@@ -165,7 +167,28 @@ fn plain(value: &Value) -> String {
 
 fn budget_defined(it: &BudgetDefined) -> Sentence {
     let period = maybe(" a ", &it.resets.map(spoken));
-    say!("Set budget {} to {}{}{}", it.budget, amount(it.limit, &it.unit), period, maybe(" in any ", &it.window))
+    let mut sentence =
+        say!("Set budget {} to {}{}{}", it.budget, amount(it.limit, &it.unit), period, maybe(" in any ", &it.window));
+    if !it.each.is_empty() {
+        sentence = say!("{} for each {}", sentence, listed(it.each.iter().map(ToString::to_string), " and "));
+    }
+    if !it.only.is_empty() {
+        let labels = it.only.iter().map(|(name, value)| say!("{} is {}", name, value));
+        sentence = say!("{}, where {}", sentence, listed(labels, " and "));
+    }
+    say!("{}{}{}", sentence, starting(it.starts), maybe(", by the clocks of ", &it.zone))
+}
+
+fn starting(starts: Option<LocalTime>) -> Sentence {
+    maybe(", with a period that starts at ", &starts.map(|starts| starts.to_string()))
+}
+
+fn account(budget: &BudgetId, of: &[AccountValue]) -> Sentence {
+    if of.is_empty() {
+        say!("budget {}", budget)
+    } else {
+        say!("the account of {} in budget {}", listed(of, ", "), budget)
+    }
 }
 
 pub(crate) fn goal_stopped(reason: StopReason, note: &Option<Text>) -> Sentence {
@@ -180,6 +203,14 @@ pub(crate) fn goal_stopped(reason: StopReason, note: &Option<Text>) -> Sentence 
 
 /// A reservation must not read like a charge: only the settlement is one.
 fn turn_admitted(it: &TurnAdmitted) -> Sentence {
+    if it.call {
+        return say!(
+            "Admitted call {}{}, reserving {} until it is settled",
+            it.turn,
+            maybe(" in Turn ", &it.within),
+            it.reserve
+        );
+    }
     say!("Admitted Turn {}{}, reserving {} until it is settled", it.turn, maybe(" on Todo ", &it.todo), it.reserve)
 }
 

@@ -3,7 +3,9 @@
 use serde::Serialize;
 
 use crate::audits::{Archive, ArchiveView, ClaimDetail, ClaimView};
-use crate::budgets::{BudgetBalance, BudgetList, BudgetView, BudgetsView};
+use crate::budgets::{
+    AccountList, AccountsView, BudgetBalance, BudgetList, BudgetView, BudgetsView, PeriodList, PeriodsView,
+};
 use crate::cards::{Briefing, BriefingView, Card, CardView};
 use crate::catalog::{Definition, Described, downcast};
 use crate::contracts::{Amendment, JudgmentList, JudgmentsView, ProposalView};
@@ -94,7 +96,7 @@ macro_rules! views {
             }
 
             pub(crate) fn check(&self) -> Result<(), Invalid> {
-                match self { $(Self::$variant(view) => view.check().map(drop),)* }
+                match self { $(Self::$variant(view) => view.check().and_then(|_| view.coherent()),)* }
             }
 
             pub(crate) fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<Answer> {
@@ -124,6 +126,8 @@ views! {
     "history" History: HistoryView -> GoalHistory,
     "budget" Budget: BudgetView -> BudgetBalance,
     "budgets" Budgets: BudgetsView -> BudgetList,
+    "accounts" Accounts: AccountsView -> AccountList,
+    "periods" Periods: PeriodsView -> PeriodList,
     "turn" Turn: TurnView -> TurnDetail,
     "settlements" Settlements: SettlementsView -> Settlements,
     "todo" Todo: TodoView -> TodoDetail,

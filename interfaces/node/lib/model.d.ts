@@ -34,17 +34,23 @@ export interface TurnOptions {
   obligation?: string | undefined;
   /** Work on whatever the view `next` would choose. */
   pick?: boolean | undefined;
+  /** Admit a call inside this Turn: one request to a provider, which reserves on top of the Turn. */
+  within?: string | undefined;
+  /** Admit a call that is inside no Turn, as for an auditor or a gateway. For a host. */
+  call?: boolean | undefined;
   /** The agent for whom a host or owner asks. */
   agent?: string | undefined;
   /** The most that the Turn may use, by unit. `turns` is 1 unless given. */
   reserve?: Record<string, number | bigint> | undefined;
+  /** Metered units that it does not reserve and should not use, as with a local model or when its calls pay. For a host. */
+  free?: ReadonlyArray<string> | undefined;
   /** How long until the Turn expires, up to 24h. */
   ttl?: Milliseconds | string | undefined;
   /** The epoch of the lease on the Todo. */
   epoch?: number | bigint | undefined;
   /** What the agent can do. */
   capabilities?: ReadonlyArray<string> | undefined;
-  /** Names and values by which to group settlements. */
+  /** Names and values that choose its accounts, and by which to group settlements. */
   labels?: Record<string, string> | undefined;
   /** Who sends it, such as `agent:coder`, in place of the handle's actor. */
   by?: string | undefined;
@@ -64,6 +70,8 @@ export interface ReportOptions {
   evidence?: ReadonlyArray<string> | undefined;
   /** What the provider billed. */
   usage?: Usage | undefined;
+  /** The units of `usage` whose amounts are guesses. */
+  estimated?: ReadonlyArray<string> | undefined;
   /** Labels to merge over the Turn's. */
   labels?: Record<string, string> | undefined;
   /** The provider's id for the bill. */
@@ -88,7 +96,9 @@ export interface Commands {
   "audit.start": { fields: AuditStart; result: AuditAttempt };
   /** Gives an attempt's verdict on a claim. Once only for each attempt. */
   "audit.verdict": { fields: AuditVerdict; result: AuditResult };
-  /** Creates a budget, or changes its limit. Setting it again keeps the terms that are left out, and may change only `limit` and `all_goals`. */
+  /** Adds room to a budget or to one of its accounts, for as long as a debit made now would count. Grants add up, so top-ups that are sent together all count. Give each a `key`, so that a retry does not. */
+  "budget.grant": { fields: BudgetGrant; result: BudgetBalance };
+  /** Creates a budget, or changes its limit or that of one of its accounts. Setting it again keeps the terms that are left out, and may change only `limit`, `all_goals` and `warn_at`. */
   "budget.set": { fields: BudgetSet; result: BudgetBalance };
   /** Sets the ledger's time to the clock's, forwards or back. Check the clock first. Going back, all is as if each record with a later date had been written at the new time: its debits count in the present period, and its deadlines move back with it. Receipts stay as they are. */
   "clock.correct": { fields: ClockCorrect; result: ClockCorrection };
@@ -190,11 +200,11 @@ export interface Commands {
   "todo.wait": { fields: TodoWait; result: TodoRevision };
   /** Closes a Turn that did no work, with no `turns` debit. Once only. */
   "turn.abandon": { fields: TurnAbandon; result: TurnReport };
-  /** Asks leave for one Turn, and reserves on every budget that binds it or on none. Once only. */
+  /** Asks leave for one Turn or call, and reserves on every budget that binds it or on none. Once only. */
   "turn.admit": { fields: TurnAdmit; result: Admission };
   /** Gives a sign of life: moves a Turn's deadline, and may add to its reservation. */
   "turn.extend": { fields: TurnExtend; result: Extension };
-  /** Pays for a Turn that is written back. On a settled Turn it returns the receipt that settled it. */
+  /** Pays for a call, or for a Turn that is written back. On a settled Turn it returns the receipt that settled it. */
   "turn.spend": { fields: TurnSpend; result: TurnReport };
   /** Reports a Turn's outcome. With `usage`, or if it was blocked, this settles it too. Once only. */
   "turn.writeback": { fields: TurnWriteback; result: TurnReport };
@@ -214,6 +224,8 @@ export interface Commands {
 
 /** Each view's fields and answer, by its name. */
 export interface Views {
+  /** The accounts of a budget that have had a Turn, a grant or their own limit, fullest first. */
+  "accounts": { fields: AccountsView; result: AccountList };
   /** What can run, what awaits an audit or a measurement, and what needs the owner, across all Goals. */
   "agenda": { fields: AgendaView; result: Agenda };
   /** The archive of a completed Goal. */
@@ -222,7 +234,7 @@ export interface Views {
   "blockers": { fields: BlockersView; result: BlockerList };
   /** The text that a host puts before its agent: the whole contract, and as much as fits of what else it should know. */
   "briefing": { fields: BriefingView; result: Briefing };
-  /** How one budget stands. */
+  /** How one budget stands, or one of its accounts. */
   "budget": { fields: BudgetView; result: BudgetBalance };
   /** How every budget of the ledger stands. */
   "budgets": { fields: BudgetsView; result: BudgetList };
@@ -238,6 +250,8 @@ export interface Views {
   "judgments": { fields: JudgmentsView; result: JudgmentList };
   /** What an agent should do next on a Goal. It is advice: only admission permits work. */
   "next": { fields: NextView; result: Advice };
+  /** Each period of a budget or account that has a debit or a grant, oldest first. */
+  "periods": { fields: PeriodsView; result: PeriodList };
   /** The settings in force. */
   "policy": { fields: PolicyView; result: Policy };
   /** One proposal, with the old and the new contract. */
@@ -252,7 +266,7 @@ export interface Views {
   "todo": { fields: TodoView; result: TodoDetail };
   /** A Goal's Todos, oldest first. */
   "todos": { fields: TodosView; result: TodoList };
-  /** One Turn. */
+  /** One Turn or call. */
   "turn": { fields: TurnView; result: TurnDetail };
 }
 
@@ -276,6 +290,26 @@ export interface Abort {
  * - `active`: Nothing explains it.
  */
 export type AbortedWhile = "held" | "waiting" | "active";
+
+/** A page of a budget's accounts. */
+export interface AccountList {
+  /** The accounts, by the share of their limit and grants that is spent, and then by `of`. */
+  accounts: Array<BudgetBalance>;
+  /** How many are in use. */
+  count: number;
+  /** The `after` that gives the next page, if there is one. */
+  next_after?: number | undefined;
+}
+
+/** The accounts of a budget that have had a Turn, a grant or their own limit, fullest first. */
+export interface AccountsView {
+  /** The budget's id. */
+  budget: string;
+  /** The `next_after` of the page before. */
+  after?: number | bigint | undefined;
+  /** How many to list, up to 10,000. 100 unless given. */
+  limit?: number | bigint | undefined;
+}
 
 /**
  * What kind of thing an act does.
@@ -446,6 +480,12 @@ export interface Agenda {
   measurements: Array<AgendaItem>;
   /** What only the owner can move. */
   needs_owner: Array<OwnerItem>;
+  /** Up to 100 budgets and accounts that have spent their `warn_at` share, fullest first. */
+  warnings: Array<BudgetWarning>;
+  /** Up to 100 Goals that are not closed, and that no budget caps. */
+  uncapped: Array<string>;
+  /** Up to 100 budgets that bind nothing: they are not of all Goals, and no Goal that is not closed lists them. */
+  unused_budgets: Array<string>;
   /** The time at which this is true. */
   now: Date;
   /** When to look again, if no command comes first. */
@@ -504,6 +544,7 @@ export type AnyCommand =
   | ({ op: "audit.progress" } & AuditProgress)
   | ({ op: "audit.start" } & AuditStart)
   | ({ op: "audit.verdict" } & AuditVerdict)
+  | ({ op: "budget.grant" } & BudgetGrant)
   | ({ op: "budget.set" } & BudgetSet)
   | ({ op: "clock.correct" } & ClockCorrect)
   | ({ op: "completion.claim" } & CompletionClaim)
@@ -920,28 +961,62 @@ export interface BriefingView {
   max_chars?: number | bigint | undefined;
 }
 
-/** How a budget stands. No figure is ever negative. */
+/** The event `budget.account_defined`. */
+export interface BudgetAccountDefinedEvent {
+  /** The budget's id. */
+  budget: string;
+  /** The account. */
+  of: Array<string>;
+  /** The Goal in the `GOAL/TURN` of `of`, if its id has a `/`. */
+  turn_goal?: string | undefined;
+  /** What it counts. */
+  unit: string;
+  /** Its limit from now on, whatever the budget's becomes. */
+  limit: number;
+  /** A local time at which its periods begin, unless they are the budget's. */
+  starts?: string | undefined;
+}
+
+/** How a budget or one of its accounts stands. No figure is ever negative. For a budget with `each` and no `of`, `available` is that of an unused account, and the other figures are sums. */
 export interface BudgetBalance {
   /** The budget's id. */
   budget: string;
+  /** The account. */
+  of?: Array<string> | undefined;
   /** What it counts. */
   unit: string;
-  /** The most that may be spent and reserved. */
+  /** The most that may be spent and reserved, beside what is granted. */
   limit: number;
+  /** The grants that count now. Only a receipt of format 1 lacks this. */
+  granted?: Total | undefined;
   /** The debits that count now. */
   spent: Total;
   /** What unsettled Turns hold. */
   reserved: Total;
   /** What a new Turn could reserve. */
   available: number;
-  /** What was spent above the limit. */
+  /** What was spent above the limit and the grants. */
   overrun: Total;
   /** How long each debit counts. */
   window?: Milliseconds | undefined;
   /** The period at whose end debits stop counting. */
   resets?: Period | undefined;
+  /** When the present period began. */
+  period_start?: Date | undefined;
   /** When the present period ends. */
   resets_at?: Date | undefined;
+  /** The time zone of its periods. */
+  zone?: string | undefined;
+  /** The offset of its periods. */
+  utc_offset?: string | undefined;
+  /** A local time at which a period begins. */
+  starts?: string | undefined;
+  /** What it keeps an account for. */
+  each?: Array<string> | undefined;
+  /** The labels that a Turn must have to be bound by it. */
+  only?: Record<string, string> | undefined;
+  /** The percentage at which it warns, if one was set in place of 80. */
+  warn_at?: number | undefined;
   /** Whether it binds every admission. */
   all_goals: boolean;
 }
@@ -952,7 +1027,7 @@ export interface BudgetDefinedEvent {
   budget: string;
   /** What it counts. */
   unit: string;
-  /** The most that may be spent and reserved. */
+  /** The most that may be spent and reserved, by each account if it has `each`. */
   limit: number;
   /** How long each debit counts. */
   window?: Milliseconds | undefined;
@@ -960,8 +1035,48 @@ export interface BudgetDefinedEvent {
   resets?: Period | undefined;
   /** Where that period begins. */
   utc_offset?: string | undefined;
+  /** The time zone in which that period begins. */
+  zone?: string | undefined;
+  /** That zone's rules when the budget was created, as a TZif file in hexadecimal. */
+  zone_rules?: string | undefined;
+  /** A local time at which a period begins. */
+  starts?: string | undefined;
+  /** What it keeps an account for. */
+  each?: Array<string> | undefined;
+  /** The labels that a Turn must have to be bound by it. */
+  only?: Record<string, string> | undefined;
+  /** The percentage at which it warns, if one was set. */
+  warn_at?: number | undefined;
   /** Whether it binds every admission. */
   all_goals: boolean;
+}
+
+/** Adds room to a budget or to one of its accounts, for as long as a debit made now would count. Grants add up, so top-ups that are sent together all count. Give each a `key`, so that a retry does not. */
+export interface BudgetGrant {
+  /** The budget's id. */
+  budget: string;
+  /** The account, if the budget has `each`. */
+  of?: ReadonlyArray<string> | undefined;
+  /** How much, in the budget's unit. */
+  amount: number | bigint;
+  /** Why, such as the id of a payment. */
+  reason: string;
+}
+
+/** The event `budget.granted`. */
+export interface BudgetGrantedEvent {
+  /** The budget's id. */
+  budget: string;
+  /** The account, if the budget has `each`. */
+  of?: Array<string> | undefined;
+  /** The Goal in the `GOAL/TURN` of `of`, if its id has a `/`. */
+  turn_goal?: string | undefined;
+  /** What it counts. */
+  unit: string;
+  /** How much. */
+  amount: number;
+  /** Why. */
+  reason: string;
 }
 
 /** The ledger's budgets. */
@@ -970,28 +1085,58 @@ export interface BudgetList {
   budgets: Array<BudgetBalance>;
 }
 
-/** Creates a budget, or changes its limit. Setting it again keeps the terms that are left out, and may change only `limit` and `all_goals`. */
+/** Creates a budget, or changes its limit or that of one of its accounts. Setting it again keeps the terms that are left out, and may change only `limit`, `all_goals` and `warn_at`. */
 export interface BudgetSet {
   /** The budget's id. */
   budget: string;
   /** What it counts: `turns`, or something metered such as `tokens`. */
   unit: string;
-  /** The most that may be spent and reserved. */
+  /** The most that may be spent and reserved, by each account if it has `each`. */
   limit: number | bigint;
-  /** Count each debit for only this long. */
+  /** Count each debit for only this long after its Turn settles. */
   window?: Milliseconds | string | undefined;
-  /** Count each debit only until the next day or month. */
+  /** Count each debit only until the next day, week or month. */
   resets?: Period | undefined;
-  /** Where that day or month begins, as `+09:00`. UTC unless given. */
+  /** Where that period begins, as `+09:00`. UTC unless this or `zone` is given. */
   utc_offset?: string | undefined;
+  /** The time zone in which that period begins, as `Europe/Berlin`. */
+  zone?: string | undefined;
+  /** A local date or time at which a period begins, as `2027-01-15T06:00`. Midnight, Monday and the 1st unless given. */
+  starts?: string | undefined;
+  /** Keep an account with the whole limit for each `goal`, `agent`, `turn` or `label:NAME`, or for each mix of up to 4. */
+  each?: ReadonlyArray<string> | undefined;
+  /** Bind only the Turns that are admitted with all these labels. */
+  only?: Record<string, string> | undefined;
+  /** Set only this account's `limit` and `starts`. It has a value for each part of `each`. */
+  of?: ReadonlyArray<string> | undefined;
+  /** Warn once this percentage is spent: 80 unless given, and 0 for never. */
+  warn_at?: number | bigint | undefined;
   /** Bind every later admission in the ledger. */
   all_goals?: boolean | undefined;
 }
 
-/** How one budget stands. */
+/** How one budget stands, or one of its accounts. */
 export interface BudgetView {
   /** The budget's id. */
   budget: string;
+  /** The account, used or not. It has a value for each part of `each`. */
+  of?: ReadonlyArray<string> | undefined;
+}
+
+/** A budget or account that has spent at least its `warn_at` share. */
+export interface BudgetWarning {
+  /** The budget's id. */
+  budget: string;
+  /** The account, if the budget has `each`. */
+  of?: Array<string> | undefined;
+  /** What it counts. */
+  unit: string;
+  /** The debits that count now. */
+  spent: Total;
+  /** Its limit, without grants. */
+  limit: number;
+  /** The grants that count now. */
+  granted: Total;
 }
 
 /** How every budget of the ledger stands. */
@@ -1042,6 +1187,8 @@ export interface Card {
   totals: Record<string, Total>;
   /** The budgets that bind it, in order. */
   budgets: Array<BudgetBalance>;
+  /** Whether it is not closed, and no budget caps it. */
+  uncapped: boolean;
   /** Its oldest 20 unsettled Turns. */
   turns: Array<UnsettledTurn>;
   /** Its first 20 open and deferred Todos. */
@@ -1359,8 +1506,9 @@ export interface ClockCorrection {
  * - `clock_jump`: The clock is 300 days or more past the latest record. Nothing was recorded.
  * - `approval_required`: The act needs an approval of its own from the owner.
  * - `not_erasable`: The record is of format 1, which hashed its text.
+ * - `label_required`: A budget keeps an account for each value of a label that the Turn lacks.
  */
-export type Code = "invalid" | "forbidden" | "conflict" | "not_found" | "stale_host" | "goal_closed" | "queued" | "held" | "auditing" | "waiting" | "gated" | "unsettled_turn" | "run_stopped" | "step_cap_reached" | "wrong_binding" | "todo_not_open" | "not_assignee" | "stale_lease" | "leased" | "lease_required" | "capability_missing" | "todo_busy" | "todo_waiting" | "not_due" | "retry_pending" | "nothing_to_run" | "reserve_required" | "budget_exhausted" | "not_your_turn" | "turn_closed" | "usage_required" | "writeback_required" | "spend_required" | "poll_pending" | "not_settled" | "stale_revision" | "turn_required" | "validation_failed" | "dependency_invalid" | "successor_not_runnable" | "wait_unproven" | "replan_unproven" | "nothing_to_resume" | "recheck_pending" | "deadline_invalid" | "no_live_host" | "unknown_worker" | "needs_full_contract" | "no_change" | "stale_proposal" | "unfinished_todos" | "stale_claim" | "self_audit" | "already_verified" | "stale_model" | "model_forbidden" | "run_unfinished" | "workspace_busy" | "not_resumable" | "act_forbidden" | "clock_jump" | "approval_required" | "not_erasable";
+export type Code = "invalid" | "forbidden" | "conflict" | "not_found" | "stale_host" | "goal_closed" | "queued" | "held" | "auditing" | "waiting" | "gated" | "unsettled_turn" | "run_stopped" | "step_cap_reached" | "wrong_binding" | "todo_not_open" | "not_assignee" | "stale_lease" | "leased" | "lease_required" | "capability_missing" | "todo_busy" | "todo_waiting" | "not_due" | "retry_pending" | "nothing_to_run" | "reserve_required" | "budget_exhausted" | "not_your_turn" | "turn_closed" | "usage_required" | "writeback_required" | "spend_required" | "poll_pending" | "not_settled" | "stale_revision" | "turn_required" | "validation_failed" | "dependency_invalid" | "successor_not_runnable" | "wait_unproven" | "replan_unproven" | "nothing_to_resume" | "recheck_pending" | "deadline_invalid" | "no_live_host" | "unknown_worker" | "needs_full_contract" | "no_change" | "stale_proposal" | "unfinished_todos" | "stale_claim" | "self_audit" | "already_verified" | "stale_model" | "model_forbidden" | "run_unfinished" | "workspace_busy" | "not_resumable" | "act_forbidden" | "clock_jump" | "approval_required" | "not_erasable" | "label_required";
 
 /** A replacement for the one back-quoted command in a criterion. */
 export interface CommandFix {
@@ -1671,7 +1819,9 @@ export type Event =
   | ({ type: "audit.judged" } & AuditJudgedEvent)
   | ({ type: "audit.progressed" } & AuditProgressedEvent)
   | ({ type: "audit.started" } & AuditStartedEvent)
+  | ({ type: "budget.account_defined" } & BudgetAccountDefinedEvent)
   | ({ type: "budget.defined" } & BudgetDefinedEvent)
+  | ({ type: "budget.granted" } & BudgetGrantedEvent)
   | ({ type: "claim.made" } & ClaimMadeEvent)
   | ({ type: "claim.settled" } & ClaimSettledEvent)
   | ({ type: "claim.voided" } & ClaimVoidedEvent)
@@ -2517,6 +2667,8 @@ export interface MonitorPoll {
   material: boolean;
   /** What the provider billed. */
   usage?: Usage | undefined;
+  /** The units of `usage` whose amounts are guesses. */
+  estimated?: ReadonlyArray<string> | undefined;
 }
 
 /** The event `monitor.polled`. */
@@ -2567,6 +2719,10 @@ export interface NextView {
   capabilities?: ReadonlyArray<string> | undefined;
   /** What it would reserve. Without this, a metered budget has room while any is available. */
   reserve?: Record<string, number | bigint> | undefined;
+  /** The metered units that it would neither reserve nor use. */
+  free?: ReadonlyArray<string> | undefined;
+  /** The labels that it would have. A budget whose account they do not tell has room. */
+  labels?: Record<string, string> | undefined;
 }
 
 /**
@@ -2610,8 +2766,8 @@ export interface OwnerItem {
  * - `gate`: A gate awaits approval.
  * - `broken_wait`: A Todo waits for what can no longer happen.
  * - `proposal`: An amendment awaits consent.
- * - `budget`: A budget is used up or too low for the last Turn that asked, and time will not refill it.
- * - `run`: A Run can go no further, or has stopped without being done or called off.
+ * - `budget`: A budget is used up or too low for what it last refused, and the next hour will not refill it.
+ * - `run`: A Run has no steps left, is stale, or has stopped without being done or called off.
  * - `notice`: A user action is open.
  * - `clock`: The ledger's time is over 5 minutes ahead of the clock, or 300 days behind it.
  */
@@ -2638,10 +2794,49 @@ export type PartKind = "words" | "name" | "quote" | "time";
 /**
  * A stretch of the calendar.
  *
- * - `day`: From midnight to midnight.
- * - `month`: From the first of a month to the first of the next.
+ * - `day`: From midnight to midnight, unless it `starts` at another time.
+ * - `month`: From the first of a month to the first of the next, unless it `starts` on another day.
+ * - `week`: From Monday to Monday, unless it `starts` on another day.
  */
-export type Period = "day" | "month";
+export type Period = "day" | "month" | "week";
+
+/** How one period came out, as far as is known by now. */
+export interface PeriodBalance {
+  /** When it began. */
+  start: Date;
+  /** When it ends. */
+  end: Date;
+  /** The last limit that was in force in it. */
+  limit: number;
+  /** What was granted in it. */
+  granted: Total;
+  /** The debits of the Turns that were admitted in it, as corrected and net of voids. */
+  spent: Total;
+  /** The part of that which is an estimate. */
+  estimated: Total;
+  /** What was spent above the limit and the grants. */
+  overrun: Total;
+}
+
+/** A budget's periods. */
+export interface PeriodList {
+  /** What the budget counts. */
+  unit: string;
+  /** The periods, oldest first. */
+  periods: Array<PeriodBalance>;
+}
+
+/** Each period of a budget or account that has a debit or a grant, oldest first. */
+export interface PeriodsView {
+  /** The budget's id. */
+  budget: string;
+  /** The account, if the budget has `each`. */
+  of?: ReadonlyArray<string> | undefined;
+  /** Only periods that end after this time. */
+  since?: Date | string | undefined;
+  /** Only periods that start before this time. */
+  until?: Date | string | undefined;
+}
 
 /** Every setting, with the value in force. */
 export interface Policy {
@@ -2831,6 +3026,8 @@ export interface ProviderFailedEvent {
   cause: string;
   /** When that model will serve again. */
   reset_at?: Date | undefined;
+  /** What the provider gave for that, if it was too far ahead to wait for. */
+  announced_reset?: Date | undefined;
   /** When to probe it. A deterministic failure has no probe. */
   retry_at?: Date | undefined;
 }
@@ -2916,6 +3113,8 @@ export interface RecoverySummary {
   started_at: Date;
   /** When the next probe is due, unless one is out. */
   retry_at?: Date | undefined;
+  /** When the provider said that it will serve again, if that is still to come. Probes go on until then. */
+  reset_at?: Date | undefined;
   /** The latest error. */
   cause: string;
 }
@@ -3919,9 +4118,19 @@ export interface TurnAbandon {
   turn: string;
   /** What the provider billed all the same. */
   usage?: Usage | undefined;
+  /** The units of `usage` whose amounts are guesses. */
+  estimated?: ReadonlyArray<string> | undefined;
 }
 
-/** Asks leave for one Turn, and reserves on every budget that binds it or on none. Once only. */
+/** An account that a Turn is charged to. */
+export interface TurnAccount {
+  /** The budget's id. */
+  budget: string;
+  /** The account. */
+  of: Array<string>;
+}
+
+/** Asks leave for one Turn or call, and reserves on every budget that binds it or on none. Once only. */
 export interface TurnAdmit {
   /** The Goal's id. */
   goal: string;
@@ -3933,17 +4142,23 @@ export interface TurnAdmit {
   obligation?: string | undefined;
   /** Work on whatever the view `next` would choose. */
   pick?: boolean | undefined;
+  /** Admit a call inside this Turn: one request to a provider, which reserves on top of the Turn. */
+  within?: string | undefined;
+  /** Admit a call that is inside no Turn, as for an auditor or a gateway. For a host. */
+  call?: boolean | undefined;
   /** The agent for whom a host or owner asks. */
   agent?: string | undefined;
   /** The most that the Turn may use, by unit. `turns` is 1 unless given. */
   reserve?: Record<string, number | bigint> | undefined;
+  /** Metered units that it does not reserve and should not use, as with a local model or when its calls pay. For a host. */
+  free?: ReadonlyArray<string> | undefined;
   /** How long until the Turn expires, up to 24h. */
   ttl?: Milliseconds | string | undefined;
   /** The epoch of the lease on the Todo. */
   epoch?: number | bigint | undefined;
   /** What the agent can do. */
   capabilities?: ReadonlyArray<string> | undefined;
-  /** Names and values by which to group settlements. */
+  /** Names and values that choose its accounts, and by which to group settlements. */
   labels?: Record<string, string> | undefined;
 }
 
@@ -3959,6 +4174,8 @@ export interface TurnAdmittedEvent {
   deadline: Date;
   /** What it reserves. */
   reserve: Record<string, number>;
+  /** The metered units that it should not use. */
+  free?: Array<string> | undefined;
   /** The ledger's budgets that it is charged to. */
   budgets: Array<string>;
   /** The Run of which it is a step, and to whose budgets it is charged too. */
@@ -3967,8 +4184,12 @@ export interface TurnAdmittedEvent {
   todo?: string | undefined;
   /** The obligation's id. */
   obligation?: string | undefined;
-  /** Its labels. */
+  /** Its labels. A call's include those of its Turn. */
   labels?: Record<string, string> | undefined;
+  /** Whether it is a call, which is no step and is not bound to its `todo`. */
+  call?: boolean | undefined;
+  /** The Turn that a call is within. */
+  within?: string | undefined;
 }
 
 /** All about a Turn. */
@@ -3995,16 +4216,30 @@ export interface TurnDetail {
   run?: string | undefined;
   /** The ledger's budgets that it is charged to. */
   budgets: Array<string>;
+  /** Its account in each of those that has `each`. */
+  accounts: Array<TurnAccount>;
   /** What it reserved. */
   reserve: Record<string, number>;
+  /** The metered units that it should not use. */
+  free: Array<string>;
+  /** Whether it is a call. */
+  call: boolean;
+  /** The Turn that a call is within. */
+  within?: string | undefined;
+  /** How many calls were admitted within it. A call has no such count. */
+  calls?: number | undefined;
+  /** What those were debited, as corrected and net of voids. */
+  call_debits?: Record<string, Total> | undefined;
   /** What its writeback reported. */
   outcome?: TurnOutcome | undefined;
   /** How it was settled. */
   settlement?: Settlement | undefined;
   /** What it was debited, as corrected. A voided Turn still shows them. */
   debits: Record<string, number>;
-  /** Whether the debits are an estimate. */
+  /** Whether some of the debits are an estimate. */
   estimated: boolean;
+  /** The units whose debits are. */
+  estimated_units: Array<string>;
   /** Whether its settlement replaced an expiry. */
   late: boolean;
   /** Whether its debits were corrected. */
@@ -4064,7 +4299,7 @@ export interface TurnReport {
   settlement?: Settlement | undefined;
   /** What was debited, without zeros. */
   debits: Record<string, number>;
-  /** Whether the debits are the reservation, for want of a report. */
+  /** Whether some of the debits are an estimate: the reservation for want of a report, or marked as guesses. */
   estimated: boolean;
   /** Whether the Turn had expired. */
   late: boolean;
@@ -4084,8 +4319,10 @@ export interface TurnSettledEvent {
   settlement: Settlement;
   /** What it is debited. */
   debits: Record<string, number>;
-  /** Whether that is its reservation, for want of a report. */
+  /** Whether that is an estimate: in `estimated_units` if there are any, and else its reservation for want of a report. */
   estimated: boolean;
+  /** The units that the report marked as guesses. */
+  estimated_units?: Array<string> | undefined;
   /** Whether it had expired. */
   late: boolean;
   /** Labels merged over the Turn's. */
@@ -4094,7 +4331,7 @@ export interface TurnSettledEvent {
   ref?: string | undefined;
 }
 
-/** Pays for a Turn that is written back. On a settled Turn it returns the receipt that settled it. */
+/** Pays for a call, or for a Turn that is written back. On a settled Turn it returns the receipt that settled it. */
 export interface TurnSpend {
   /** The Goal's id. */
   goal: string;
@@ -4102,6 +4339,8 @@ export interface TurnSpend {
   turn: string;
   /** What the provider billed. It is debited in full, even above the reservation or the limit. */
   usage?: Usage | undefined;
+  /** The units of `usage` whose amounts are guesses. */
+  estimated?: ReadonlyArray<string> | undefined;
   /** Labels to merge over the Turn's. */
   labels?: Record<string, string> | undefined;
   /** The provider's id for the bill. */
@@ -4117,7 +4356,7 @@ export interface TurnSpend {
  */
 export type TurnState = "admitted" | "written_back" | "settled";
 
-/** One Turn. */
+/** One Turn or call. */
 export interface TurnView {
   /** The Goal's id. */
   goal: string;
@@ -4139,6 +4378,8 @@ export interface TurnWriteback {
   evidence?: ReadonlyArray<string> | undefined;
   /** What the provider billed. */
   usage?: Usage | undefined;
+  /** The units of `usage` whose amounts are guesses. */
+  estimated?: ReadonlyArray<string> | undefined;
   /** Labels to merge over the Turn's. */
   labels?: Record<string, string> | undefined;
   /** The provider's id for the bill. */

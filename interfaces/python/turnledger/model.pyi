@@ -43,6 +43,29 @@ class Abort:
     """Its reason."""
 
 @dataclass
+class AccountList:
+    """A page of a budget's accounts."""
+    accounts: list[BudgetBalance]
+    """The accounts, by the share of their limit and grants that is spent, and then by `of`."""
+    count: int
+    """How many are in use."""
+    _: KW_ONLY
+    next_after: int | None = None
+    """The `after` that gives the next page, if there is one."""
+
+@dataclass
+class AccountsView(View[AccountList]):
+    """The accounts of a budget that have had a Turn, a grant or their own limit, fullest first."""
+    view: ClassVar[Literal["accounts"]]
+    budget: str
+    """The budget's id."""
+    _: KW_ONLY
+    after: int | None = None
+    """The `next_after` of the page before."""
+    limit: int | None = None
+    """How many to list, up to 10,000. 100 unless given."""
+
+@dataclass
 class ActNoted:
     """What the ledger makes of an act."""
     unauthorized: bool
@@ -182,6 +205,12 @@ class Agenda:
     """Loops whose measurement is due again."""
     needs_owner: list[OwnerItem]
     """What only the owner can move."""
+    warnings: list[BudgetWarning]
+    """Up to 100 budgets and accounts that have spent their `warn_at` share, fullest first."""
+    uncapped: list[str]
+    """Up to 100 Goals that are not closed, and that no budget caps."""
+    unused_budgets: list[str]
+    """Up to 100 budgets that bind nothing: they are not of all Goals, and no Goal that is not closed lists them."""
     now: datetime
     """The time at which this is true."""
     wake_at: datetime
@@ -557,14 +586,32 @@ class BriefingView(View[Briefing]):
     """How long it may be. 16,000 unless given."""
 
 @dataclass
+class BudgetAccountDefinedEvent:
+    """The event `budget.account_defined`."""
+    type: ClassVar[Literal["budget.account_defined"]]
+    budget: str
+    """The budget's id."""
+    of: list[str]
+    """The account."""
+    unit: str
+    """What it counts."""
+    limit: int
+    """Its limit from now on, whatever the budget's becomes."""
+    _: KW_ONLY
+    turn_goal: str | None = None
+    """The Goal in the `GOAL/TURN` of `of`, if its id has a `/`."""
+    starts: str | None = None
+    """A local time at which its periods begin, unless they are the budget's."""
+
+@dataclass
 class BudgetBalance:
-    """How a budget stands. No figure is ever negative."""
+    """How a budget or one of its accounts stands. No figure is ever negative. For a budget with `each` and no `of`, `available` is that of an unused account, and the other figures are sums."""
     budget: str
     """The budget's id."""
     unit: str
     """What it counts."""
     limit: int
-    """The most that may be spent and reserved."""
+    """The most that may be spent and reserved, beside what is granted."""
     spent: int
     """The debits that count now."""
     reserved: int
@@ -572,16 +619,34 @@ class BudgetBalance:
     available: int
     """What a new Turn could reserve."""
     overrun: int
-    """What was spent above the limit."""
+    """What was spent above the limit and the grants."""
     all_goals: bool
     """Whether it binds every admission."""
     _: KW_ONLY
+    of: list[str] | None = None
+    """The account."""
+    granted: int | None = None
+    """The grants that count now. Only a receipt of format 1 lacks this."""
     window: timedelta | None = None
     """How long each debit counts."""
     resets: Period | None = None
     """The period at whose end debits stop counting."""
+    period_start: datetime | None = None
+    """When the present period began."""
     resets_at: datetime | None = None
     """When the present period ends."""
+    zone: str | None = None
+    """The time zone of its periods."""
+    utc_offset: str | None = None
+    """The offset of its periods."""
+    starts: str | None = None
+    """A local time at which a period begins."""
+    each: list[str] | None = None
+    """What it keeps an account for."""
+    only: dict[str, str] | None = None
+    """The labels that a Turn must have to be bound by it."""
+    warn_at: int | None = None
+    """The percentage at which it warns, if one was set in place of 80."""
 
 @dataclass
 class BudgetDefinedEvent:
@@ -592,7 +657,7 @@ class BudgetDefinedEvent:
     unit: str
     """What it counts."""
     limit: int
-    """The most that may be spent and reserved."""
+    """The most that may be spent and reserved, by each account if it has `each`."""
     all_goals: bool
     """Whether it binds every admission."""
     _: KW_ONLY
@@ -602,6 +667,50 @@ class BudgetDefinedEvent:
     """The period at whose end debits stop counting."""
     utc_offset: str | None = None
     """Where that period begins."""
+    zone: str | None = None
+    """The time zone in which that period begins."""
+    zone_rules: str | None = None
+    """That zone's rules when the budget was created, as a TZif file in hexadecimal."""
+    starts: str | None = None
+    """A local time at which a period begins."""
+    each: list[str] | None = None
+    """What it keeps an account for."""
+    only: dict[str, str] | None = None
+    """The labels that a Turn must have to be bound by it."""
+    warn_at: int | None = None
+    """The percentage at which it warns, if one was set."""
+
+@dataclass
+class BudgetGrant(Command[BudgetBalance]):
+    """Adds room to a budget or to one of its accounts, for as long as a debit made now would count. Grants add up, so top-ups that are sent together all count. Give each a `key`, so that a retry does not."""
+    op: ClassVar[Literal["budget.grant"]]
+    budget: str
+    """The budget's id."""
+    amount: int
+    """How much, in the budget's unit."""
+    reason: str
+    """Why, such as the id of a payment."""
+    _: KW_ONLY
+    of: Sequence[str] | None = None
+    """The account, if the budget has `each`."""
+
+@dataclass
+class BudgetGrantedEvent:
+    """The event `budget.granted`."""
+    type: ClassVar[Literal["budget.granted"]]
+    budget: str
+    """The budget's id."""
+    unit: str
+    """What it counts."""
+    amount: int
+    """How much."""
+    reason: str
+    """Why."""
+    _: KW_ONLY
+    of: list[str] | None = None
+    """The account, if the budget has `each`."""
+    turn_goal: str | None = None
+    """The Goal in the `GOAL/TURN` of `of`, if its id has a `/`."""
 
 @dataclass
 class BudgetList:
@@ -611,30 +720,62 @@ class BudgetList:
 
 @dataclass
 class BudgetSet(Command[BudgetBalance]):
-    """Creates a budget, or changes its limit. Setting it again keeps the terms that are left out, and may change only `limit` and `all_goals`."""
+    """Creates a budget, or changes its limit or that of one of its accounts. Setting it again keeps the terms that are left out, and may change only `limit`, `all_goals` and `warn_at`."""
     op: ClassVar[Literal["budget.set"]]
     budget: str
     """The budget's id."""
     unit: str
     """What it counts: `turns`, or something metered such as `tokens`."""
     limit: int
-    """The most that may be spent and reserved."""
+    """The most that may be spent and reserved, by each account if it has `each`."""
     _: KW_ONLY
     window: timedelta | str | None = None
-    """Count each debit for only this long."""
+    """Count each debit for only this long after its Turn settles."""
     resets: Period | None = None
-    """Count each debit only until the next day or month."""
+    """Count each debit only until the next day, week or month."""
     utc_offset: str | None = None
-    """Where that day or month begins, as `+09:00`. UTC unless given."""
+    """Where that period begins, as `+09:00`. UTC unless this or `zone` is given."""
+    zone: str | None = None
+    """The time zone in which that period begins, as `Europe/Berlin`."""
+    starts: str | None = None
+    """A local date or time at which a period begins, as `2027-01-15T06:00`. Midnight, Monday and the 1st unless given."""
+    each: Sequence[str] | None = None
+    """Keep an account with the whole limit for each `goal`, `agent`, `turn` or `label:NAME`, or for each mix of up to 4."""
+    only: Mapping[str, str] | None = None
+    """Bind only the Turns that are admitted with all these labels."""
+    of: Sequence[str] | None = None
+    """Set only this account's `limit` and `starts`. It has a value for each part of `each`."""
+    warn_at: int | None = None
+    """Warn once this percentage is spent: 80 unless given, and 0 for never."""
     all_goals: bool | None = None
     """Bind every later admission in the ledger."""
 
 @dataclass
 class BudgetView(View[BudgetBalance]):
-    """How one budget stands."""
+    """How one budget stands, or one of its accounts."""
     view: ClassVar[Literal["budget"]]
     budget: str
     """The budget's id."""
+    _: KW_ONLY
+    of: Sequence[str] | None = None
+    """The account, used or not. It has a value for each part of `each`."""
+
+@dataclass
+class BudgetWarning:
+    """A budget or account that has spent at least its `warn_at` share."""
+    budget: str
+    """The budget's id."""
+    unit: str
+    """What it counts."""
+    spent: int
+    """The debits that count now."""
+    limit: int
+    """Its limit, without grants."""
+    granted: int
+    """The grants that count now."""
+    _: KW_ONLY
+    of: list[str] | None = None
+    """The account, if the budget has `each`."""
 
 @dataclass
 class BudgetsView(View[BudgetList]):
@@ -678,6 +819,8 @@ class Card:
     """What its Turns were debited."""
     budgets: list[BudgetBalance]
     """The budgets that bind it, in order."""
+    uncapped: bool
+    """Whether it is not closed, and no budget caps it."""
     turns: list[UnsettledTurn]
     """Its oldest 20 unsettled Turns."""
     todos: list[TodoDetail]
@@ -1996,6 +2139,8 @@ class MonitorPoll(Command[TurnReport]):
     _: KW_ONLY
     usage: Usage | None = None
     """What the provider billed."""
+    estimated: Sequence[str] | None = None
+    """The units of `usage` whose amounts are guesses."""
 
 @dataclass
 class MonitorPolledEvent:
@@ -2050,6 +2195,10 @@ class NextView(View[Advice]):
     """What the agent can do."""
     reserve: Mapping[str, int] | None = None
     """What it would reserve. Without this, a metered budget has room while any is available."""
+    free: Sequence[str] | None = None
+    """The metered units that it would neither reserve nor use."""
+    labels: Mapping[str, str] | None = None
+    """The labels that it would have. A budget whose account they do not tell has room."""
 
 @dataclass
 class Obstacle:
@@ -2084,6 +2233,46 @@ class Part:
     """What it holds."""
     text: str
     """Plain text, never markup."""
+
+@dataclass
+class PeriodBalance:
+    """How one period came out, as far as is known by now."""
+    start: datetime
+    """When it began."""
+    end: datetime
+    """When it ends."""
+    limit: int
+    """The last limit that was in force in it."""
+    granted: int
+    """What was granted in it."""
+    spent: int
+    """The debits of the Turns that were admitted in it, as corrected and net of voids."""
+    estimated: int
+    """The part of that which is an estimate."""
+    overrun: int
+    """What was spent above the limit and the grants."""
+
+@dataclass
+class PeriodList:
+    """A budget's periods."""
+    unit: str
+    """What the budget counts."""
+    periods: list[PeriodBalance]
+    """The periods, oldest first."""
+
+@dataclass
+class PeriodsView(View[PeriodList]):
+    """Each period of a budget or account that has a debit or a grant, oldest first."""
+    view: ClassVar[Literal["periods"]]
+    budget: str
+    """The budget's id."""
+    _: KW_ONLY
+    of: Sequence[str] | None = None
+    """The account, if the budget has `each`."""
+    since: datetime | str | None = None
+    """Only periods that end after this time."""
+    until: datetime | str | None = None
+    """Only periods that start before this time."""
 
 @dataclass
 class Policy:
@@ -2260,6 +2449,8 @@ class ProviderFailedEvent:
     """The model that was called, if that is known."""
     reset_at: datetime | None = None
     """When that model will serve again."""
+    announced_reset: datetime | None = None
+    """What the provider gave for that, if it was too far ahead to wait for."""
     retry_at: datetime | None = None
     """When to probe it. A deterministic failure has no probe."""
 
@@ -2344,6 +2535,8 @@ class RecoverySummary:
     """The model that serves."""
     retry_at: datetime | None = None
     """When the next probe is due, unless one is out."""
+    reset_at: datetime | None = None
+    """When the provider said that it will serve again, if that is still to come. Probes go on until then."""
 
 @dataclass
 class Refusal:
@@ -3260,10 +3453,20 @@ class TurnAbandon(Command[TurnReport]):
     _: KW_ONLY
     usage: Usage | None = None
     """What the provider billed all the same."""
+    estimated: Sequence[str] | None = None
+    """The units of `usage` whose amounts are guesses."""
+
+@dataclass
+class TurnAccount:
+    """An account that a Turn is charged to."""
+    budget: str
+    """The budget's id."""
+    of: list[str]
+    """The account."""
 
 @dataclass
 class TurnAdmit(Command[Admission]):
-    """Asks leave for one Turn, and reserves on every budget that binds it or on none. Once only."""
+    """Asks leave for one Turn or call, and reserves on every budget that binds it or on none. Once only."""
     op: ClassVar[Literal["turn.admit"]]
     goal: str
     """The Goal's id."""
@@ -3276,10 +3479,16 @@ class TurnAdmit(Command[Admission]):
     """The obligation to work on."""
     pick: bool | None = None
     """Work on whatever the view `next` would choose."""
+    within: str | None = None
+    """Admit a call inside this Turn: one request to a provider, which reserves on top of the Turn."""
+    call: bool | None = None
+    """Admit a call that is inside no Turn, as for an auditor or a gateway. For a host."""
     agent: str | None = None
     """The agent for whom a host or owner asks."""
     reserve: Mapping[str, int] | None = None
     """The most that the Turn may use, by unit. `turns` is 1 unless given."""
+    free: Sequence[str] | None = None
+    """Metered units that it does not reserve and should not use, as with a local model or when its calls pay. For a host."""
     ttl: timedelta | str | None = None
     """How long until the Turn expires, up to 24h."""
     epoch: int | None = None
@@ -3287,7 +3496,7 @@ class TurnAdmit(Command[Admission]):
     capabilities: Sequence[str] | None = None
     """What the agent can do."""
     labels: Mapping[str, str] | None = None
-    """Names and values by which to group settlements."""
+    """Names and values that choose its accounts, and by which to group settlements."""
 
 @dataclass
 class TurnAdmittedEvent:
@@ -3306,6 +3515,8 @@ class TurnAdmittedEvent:
     budgets: list[str]
     """The ledger's budgets that it is charged to."""
     _: KW_ONLY
+    free: list[str] | None = None
+    """The metered units that it should not use."""
     run: str | None = None
     """The Run of which it is a step, and to whose budgets it is charged too."""
     todo: str | None = None
@@ -3313,7 +3524,11 @@ class TurnAdmittedEvent:
     obligation: str | None = None
     """The obligation's id."""
     labels: dict[str, str] | None = None
-    """Its labels."""
+    """Its labels. A call's include those of its Turn."""
+    call: bool | None = None
+    """Whether it is a call, which is no step and is not bound to its `todo`."""
+    within: str | None = None
+    """The Turn that a call is within."""
 
 @dataclass
 class TurnDetail:
@@ -3334,12 +3549,20 @@ class TurnDetail:
     """When it expires unless settled."""
     budgets: list[str]
     """The ledger's budgets that it is charged to."""
+    accounts: list[TurnAccount]
+    """Its account in each of those that has `each`."""
     reserve: dict[str, int]
     """What it reserved."""
+    free: list[str]
+    """The metered units that it should not use."""
+    call: bool
+    """Whether it is a call."""
     debits: dict[str, int]
     """What it was debited, as corrected. A voided Turn still shows them."""
     estimated: bool
-    """Whether the debits are an estimate."""
+    """Whether some of the debits are an estimate."""
+    estimated_units: list[str]
+    """The units whose debits are."""
     late: bool
     """Whether its settlement replaced an expiry."""
     corrected: bool
@@ -3357,6 +3580,12 @@ class TurnDetail:
     """The obligation's id."""
     run: str | None = None
     """The Run's id."""
+    within: str | None = None
+    """The Turn that a call is within."""
+    calls: int | None = None
+    """How many calls were admitted within it. A call has no such count."""
+    call_debits: dict[str, int] | None = None
+    """What those were debited, as corrected and net of voids."""
     outcome: TurnOutcome | None = None
     """What its writeback reported."""
     settlement: Settlement | None = None
@@ -3403,7 +3632,7 @@ class TurnReport:
     debits: dict[str, int]
     """What was debited, without zeros."""
     estimated: bool
-    """Whether the debits are the reservation, for want of a report."""
+    """Whether some of the debits are an estimate: the reservation for want of a report, or marked as guesses."""
     late: bool
     """Whether the Turn had expired."""
     _: KW_ONLY
@@ -3427,10 +3656,12 @@ class TurnSettledEvent:
     debits: dict[str, int]
     """What it is debited."""
     estimated: bool
-    """Whether that is its reservation, for want of a report."""
+    """Whether that is an estimate: in `estimated_units` if there are any, and else its reservation for want of a report."""
     late: bool
     """Whether it had expired."""
     _: KW_ONLY
+    estimated_units: list[str] | None = None
+    """The units that the report marked as guesses."""
     labels: dict[str, str] | None = None
     """Labels merged over the Turn's."""
     ref: str | None = None
@@ -3438,7 +3669,7 @@ class TurnSettledEvent:
 
 @dataclass
 class TurnSpend(Command[TurnReport]):
-    """Pays for a Turn that is written back. On a settled Turn it returns the receipt that settled it."""
+    """Pays for a call, or for a Turn that is written back. On a settled Turn it returns the receipt that settled it."""
     op: ClassVar[Literal["turn.spend"]]
     goal: str
     """The Goal's id."""
@@ -3447,6 +3678,8 @@ class TurnSpend(Command[TurnReport]):
     _: KW_ONLY
     usage: Usage | None = None
     """What the provider billed. It is debited in full, even above the reservation or the limit."""
+    estimated: Sequence[str] | None = None
+    """The units of `usage` whose amounts are guesses."""
     labels: Mapping[str, str] | None = None
     """Labels to merge over the Turn's."""
     ref: str | None = None
@@ -3454,7 +3687,7 @@ class TurnSpend(Command[TurnReport]):
 
 @dataclass
 class TurnView(View[TurnDetail]):
-    """One Turn."""
+    """One Turn or call."""
     view: ClassVar[Literal["turn"]]
     goal: str
     """The Goal's id."""
@@ -3478,6 +3711,8 @@ class TurnWriteback(Command[TurnReport]):
     """What shows it. A blocked Turn needs some."""
     usage: Usage | None = None
     """What the provider billed."""
+    estimated: Sequence[str] | None = None
+    """The units of `usage` whose amounts are guesses."""
     labels: Mapping[str, str] | None = None
     """Labels to merge over the Turn's."""
     ref: str | None = None
@@ -3722,10 +3957,16 @@ class TurnOptions(TypedDict, total=False):
     """The obligation to work on."""
     pick: bool | None
     """Work on whatever the view `next` would choose."""
+    within: str | None
+    """Admit a call inside this Turn: one request to a provider, which reserves on top of the Turn."""
+    call: bool | None
+    """Admit a call that is inside no Turn, as for an auditor or a gateway. For a host."""
     agent: str | None
     """The agent for whom a host or owner asks."""
     reserve: Mapping[str, int] | None
     """The most that the Turn may use, by unit. `turns` is 1 unless given."""
+    free: Sequence[str] | None
+    """Metered units that it does not reserve and should not use, as with a local model or when its calls pay. For a host."""
     ttl: timedelta | str | None
     """How long until the Turn expires, up to 24h."""
     epoch: int | None
@@ -3733,7 +3974,7 @@ class TurnOptions(TypedDict, total=False):
     capabilities: Sequence[str] | None
     """What the agent can do."""
     labels: Mapping[str, str] | None
-    """Names and values by which to group settlements."""
+    """Names and values that choose its accounts, and by which to group settlements."""
     by: str | None
     """Who sends it, such as `agent:coder`, in place of the handle's actor."""
     key: str | None
@@ -3751,6 +3992,8 @@ class ReportOptions(TypedDict, total=False):
     """What shows it. A blocked Turn needs some."""
     usage: Usage | None
     """What the provider billed."""
+    estimated: Sequence[str] | None
+    """The units of `usage` whose amounts are guesses."""
     labels: Mapping[str, str] | None
     """Labels to merge over the Turn's."""
     ref: str | None
@@ -3946,6 +4189,9 @@ class ApprovalRequiredError(RefusedError):
 class NotErasableError(RefusedError):
     """The record is of format 1, which hashed its text."""
 
+class LabelRequiredError(RefusedError):
+    """A budget keeps an account for each value of a label that the Turn lacks."""
+
 AbortedWhile: TypeAlias = Literal["held", "waiting", "active"]
 """What was going on when a Turn was aborted.
 
@@ -3997,7 +4243,7 @@ AmendmentKind: TypeAlias = Literal["syntax", "substantive"]
 - `substantive`: Anything else.
 """
 
-AnyCommand: TypeAlias = ActRecord | ActRequest | AuditFail | AuditProgress | AuditStart | AuditVerdict | BudgetSet | ClockCorrect | CompletionClaim | CompletionWithdraw | ContextCompacted | ContextReport | ContractConfirm | ContractDecline | ContractPropose | DebitCorrect | DebitVoid | GoalBudgets | GoalOpen | GoalResume | GoalStop | HoldPlace | HoldRelease | HostAbort | HostAttach | HostHeartbeat | JudgmentRecord | LeaseAcquire | LeaseRelease | LeaseRenew | LoopMeasure | ModelSelect | MonitorBegin | MonitorCancel | MonitorPoll | PolicySet | ProviderFail | ProviderOk | ReplanRequire | ReplanResolve | ReplanReview | RequirementBlock | RequirementUnblock | RunContinue | RunStart | RunStop | Signal | TextErase | Tick | TodoAdd | TodoCancel | TodoComplete | TodoDefer | TodoEdit | TodoReopen | TodoWait | TurnAbandon | TurnAdmit | TurnExtend | TurnSpend | TurnWriteback | WaitBackground | WaitSchedule | WorkerActivity | WorkerFinish | WorkerStart | WorkspaceSet
+AnyCommand: TypeAlias = ActRecord | ActRequest | AuditFail | AuditProgress | AuditStart | AuditVerdict | BudgetGrant | BudgetSet | ClockCorrect | CompletionClaim | CompletionWithdraw | ContextCompacted | ContextReport | ContractConfirm | ContractDecline | ContractPropose | DebitCorrect | DebitVoid | GoalBudgets | GoalOpen | GoalResume | GoalStop | HoldPlace | HoldRelease | HostAbort | HostAttach | HostHeartbeat | JudgmentRecord | LeaseAcquire | LeaseRelease | LeaseRenew | LoopMeasure | ModelSelect | MonitorBegin | MonitorCancel | MonitorPoll | PolicySet | ProviderFail | ProviderOk | ReplanRequire | ReplanResolve | ReplanReview | RequirementBlock | RequirementUnblock | RunContinue | RunStart | RunStop | Signal | TextErase | Tick | TodoAdd | TodoCancel | TodoComplete | TodoDefer | TodoEdit | TodoReopen | TodoWait | TurnAbandon | TurnAdmit | TurnExtend | TurnSpend | TurnWriteback | WaitBackground | WaitSchedule | WorkerActivity | WorkerFinish | WorkerStart | WorkspaceSet
 """Any command."""
 
 AuditFailure: TypeAlias = Literal["stall", "timeout", "launch", "no_verdict", "auth", "config", "unknown"]
@@ -4068,7 +4314,7 @@ Clock: TypeAlias = Literal["system", "manual"]
 - `manual`: The `at` of commands, starting from 1970. For tests and simulations.
 """
 
-Code: TypeAlias = Literal["invalid", "forbidden", "conflict", "not_found", "stale_host", "goal_closed", "queued", "held", "auditing", "waiting", "gated", "unsettled_turn", "run_stopped", "step_cap_reached", "wrong_binding", "todo_not_open", "not_assignee", "stale_lease", "leased", "lease_required", "capability_missing", "todo_busy", "todo_waiting", "not_due", "retry_pending", "nothing_to_run", "reserve_required", "budget_exhausted", "not_your_turn", "turn_closed", "usage_required", "writeback_required", "spend_required", "poll_pending", "not_settled", "stale_revision", "turn_required", "validation_failed", "dependency_invalid", "successor_not_runnable", "wait_unproven", "replan_unproven", "nothing_to_resume", "recheck_pending", "deadline_invalid", "no_live_host", "unknown_worker", "needs_full_contract", "no_change", "stale_proposal", "unfinished_todos", "stale_claim", "self_audit", "already_verified", "stale_model", "model_forbidden", "run_unfinished", "workspace_busy", "not_resumable", "act_forbidden", "clock_jump", "approval_required", "not_erasable"]
+Code: TypeAlias = Literal["invalid", "forbidden", "conflict", "not_found", "stale_host", "goal_closed", "queued", "held", "auditing", "waiting", "gated", "unsettled_turn", "run_stopped", "step_cap_reached", "wrong_binding", "todo_not_open", "not_assignee", "stale_lease", "leased", "lease_required", "capability_missing", "todo_busy", "todo_waiting", "not_due", "retry_pending", "nothing_to_run", "reserve_required", "budget_exhausted", "not_your_turn", "turn_closed", "usage_required", "writeback_required", "spend_required", "poll_pending", "not_settled", "stale_revision", "turn_required", "validation_failed", "dependency_invalid", "successor_not_runnable", "wait_unproven", "replan_unproven", "nothing_to_resume", "recheck_pending", "deadline_invalid", "no_live_host", "unknown_worker", "needs_full_contract", "no_change", "stale_proposal", "unfinished_todos", "stale_claim", "self_audit", "already_verified", "stale_model", "model_forbidden", "run_unfinished", "workspace_busy", "not_resumable", "act_forbidden", "clock_jump", "approval_required", "not_erasable", "label_required"]
 """Why a request was not carried out.
 
 - `invalid`: The request is wrong on its face, and was not recorded.
@@ -4134,6 +4380,7 @@ Code: TypeAlias = Literal["invalid", "forbidden", "conflict", "not_found", "stal
 - `clock_jump`: The clock is 300 days or more past the latest record. Nothing was recorded.
 - `approval_required`: The act needs an approval of its own from the owner.
 - `not_erasable`: The record is of format 1, which hashed its text.
+- `label_required`: A budget keeps an account for each value of a label that the Turn lacks.
 """
 
 CompactionOutcome: TypeAlias = Literal["ok", "failed", "timeout", "fatal"]
@@ -4161,7 +4408,7 @@ Direction: TypeAlias = Literal["min", "max"]
 - `max`: Higher.
 """
 
-Event: TypeAlias = ActRecordedEvent | ActRequestedEvent | AuditFailedEvent | AuditHastenedEvent | AuditJudgedEvent | AuditProgressedEvent | AuditStartedEvent | BudgetDefinedEvent | ClaimMadeEvent | ClaimSettledEvent | ClaimVoidedEvent | ClockCorrectedEvent | CompactionChangedEvent | ContractConfirmedEvent | ContractDeclinedEvent | ContractProposedEvent | DebitCorrectedEvent | DebitVoidedEvent | GoalBudgetsChangedEvent | GoalCompletedEvent | GoalOpenedEvent | GoalStoppedEvent | HoldAnsweredEvent | HoldPlacedEvent | HoldRecheckGrantedEvent | HoldReleasedEvent | HostAbortedEvent | HostAttachedEvent | HostSeenEvent | JudgmentRecordedEvent | LeaseGrantedEvent | LeaseReleasedEvent | LedgerCreatedEvent | LoopMeasuredEvent | LoopRetunedEvent | ModelSelectedEvent | MonitorBegunEvent | MonitorCancelledEvent | MonitorPolledEvent | PolicyChangedEvent | ProviderFailedEvent | ProviderProbedEvent | ProviderRecoveredEvent | ReplanRequiredEvent | ReplanResolvedEvent | ReplanReviewedEvent | RequirementReportedEvent | RequirementUnblockedEvent | RunStartedEvent | RunStoppedEvent | SignalChangedEvent | TextErasedEvent | TodoAddedEvent | TodoCancelledEvent | TodoCompletedEvent | TodoEditedEvent | TodoReopenedEvent | TodoWaitingEvent | TurnAdmittedEvent | TurnExtendedEvent | TurnSettledEvent | TurnWrittenBackEvent | WaitBackgroundedEvent | WaitHastenedEvent | WaitScheduledEvent | WorkerActiveEvent | WorkerFinishedEvent | WorkerStartedEvent | WorkspaceConfiguredEvent
+Event: TypeAlias = ActRecordedEvent | ActRequestedEvent | AuditFailedEvent | AuditHastenedEvent | AuditJudgedEvent | AuditProgressedEvent | AuditStartedEvent | BudgetAccountDefinedEvent | BudgetDefinedEvent | BudgetGrantedEvent | ClaimMadeEvent | ClaimSettledEvent | ClaimVoidedEvent | ClockCorrectedEvent | CompactionChangedEvent | ContractConfirmedEvent | ContractDeclinedEvent | ContractProposedEvent | DebitCorrectedEvent | DebitVoidedEvent | GoalBudgetsChangedEvent | GoalCompletedEvent | GoalOpenedEvent | GoalStoppedEvent | HoldAnsweredEvent | HoldPlacedEvent | HoldRecheckGrantedEvent | HoldReleasedEvent | HostAbortedEvent | HostAttachedEvent | HostSeenEvent | JudgmentRecordedEvent | LeaseGrantedEvent | LeaseReleasedEvent | LedgerCreatedEvent | LoopMeasuredEvent | LoopRetunedEvent | ModelSelectedEvent | MonitorBegunEvent | MonitorCancelledEvent | MonitorPolledEvent | PolicyChangedEvent | ProviderFailedEvent | ProviderProbedEvent | ProviderRecoveredEvent | ReplanRequiredEvent | ReplanResolvedEvent | ReplanReviewedEvent | RequirementReportedEvent | RequirementUnblockedEvent | RunStartedEvent | RunStoppedEvent | SignalChangedEvent | TextErasedEvent | TodoAddedEvent | TodoCancelledEvent | TodoCompletedEvent | TodoEditedEvent | TodoReopenedEvent | TodoWaitingEvent | TurnAdmittedEvent | TurnExtendedEvent | TurnSettledEvent | TurnWrittenBackEvent | WaitBackgroundedEvent | WaitHastenedEvent | WaitScheduledEvent | WorkerActiveEvent | WorkerFinishedEvent | WorkerStartedEvent | WorkspaceConfiguredEvent
 """Something that happened."""
 
 Execution: TypeAlias = Literal["running", "waiting", "unconfirmed", "idle"]
@@ -4244,8 +4491,8 @@ OwnerNeed: TypeAlias = Literal["hold", "gate", "broken_wait", "proposal", "budge
 - `gate`: A gate awaits approval.
 - `broken_wait`: A Todo waits for what can no longer happen.
 - `proposal`: An amendment awaits consent.
-- `budget`: A budget is used up or too low for the last Turn that asked, and time will not refill it.
-- `run`: A Run can go no further, or has stopped without being done or called off.
+- `budget`: A budget is used up or too low for what it last refused, and the next hour will not refill it.
+- `run`: A Run has no steps left, is stale, or has stopped without being done or called off.
 - `notice`: A user action is open.
 - `clock`: The ledger's time is over 5 minutes ahead of the clock, or 300 days behind it.
 """
@@ -4259,11 +4506,12 @@ PartKind: TypeAlias = Literal["words", "name", "quote", "time"]
 - `time`: A time in RFC 3339, to be shown in the reader's own way.
 """
 
-Period: TypeAlias = Literal["day", "month"]
+Period: TypeAlias = Literal["day", "month", "week"]
 """A stretch of the calendar.
 
-- `day`: From midnight to midnight.
-- `month`: From the first of a month to the first of the next.
+- `day`: From midnight to midnight, unless it `starts` at another time.
+- `month`: From the first of a month to the first of the next, unless it `starts` on another day.
+- `week`: From Monday to Monday, unless it `starts` on another day.
 """
 
 Probe: TypeAlias = Literal["retry", "rotation", "new_cycle"]

@@ -1,5 +1,6 @@
 //! The ledger, tested through its public API.
 
+mod accounts;
 mod caches;
 mod clock;
 mod common;

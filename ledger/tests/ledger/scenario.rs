@@ -20,6 +20,9 @@ const GOALLESS: &[&str] = &[
     "text.erase",
     "budget",
     "budgets",
+    "budget.grant",
+    "accounts",
+    "periods",
     "agenda",
     "goals",
 ];
@@ -138,7 +141,11 @@ fn check(reply: &Value, outcome: &str, checks: &[Field]) -> Result<()> {
     let body = if reply["ok"] == true { &reply["result"] } else { &reply["refusal"] };
     let as_text = |value: &Value| value.as_str().map_or(value.to_string(), String::from);
     for (path, operator, wanted) in checks {
-        let value = path.iter().fold(if path == &["live"] { reply } else { body }, |value, name| &value[name]);
+        let value =
+            path.iter().fold(if path == &["live"] { reply } else { body }, |value, name| match name.parse::<usize>() {
+                Ok(place) if value.is_array() => &value[place],
+                _ => &value[name],
+            });
         let holds = match operator.as_str() {
             "=" => value == wanted || (value.is_f64() && value.as_f64() == wanted.as_f64()),
             operator => !value.is_null() && as_text(value).contains(&as_text(wanted)) == (operator == "~"),

@@ -1,63 +1,157 @@
-//! How budgets stand.
+//! How budgets and their accounts stand.
 
-use super::accounts::{Budget, available, spent};
-use super::set::Period;
+use super::calendar::Period;
+use super::key::{AccountKey, AccountValue, Spender};
+use super::ranking::{self, Fullness};
+use super::room::budgets_of;
+use super::state::{Account, Budget, Figures};
+use super::terms::Dimension;
+use crate::goals::{Goal, page_size};
 use crate::kit::*;
+use crate::runs;
 
-/// How a budget stands. No figure is ever negative.
+const USUAL_PAGE: u32 = 100;
+
+/// How a budget or one of its accounts stands. No figure is ever negative.
+///
+/// For a budget with `each` and no `of`, `available` is that of an unused account, and the other figures are sums.
 #[stored]
 pub struct BudgetBalance {
     pub budget: BudgetId,
+    /// The account.
+    #[tag(1)]
+    pub of: Option<Vec<AccountValue>>,
     /// What it counts.
     pub unit: Unit,
-    /// The most that may be spent and reserved.
+    /// The most that may be spent and reserved, beside what is granted.
     pub limit: u64,
+    /// The grants that count now. Only a receipt of format 1 lacks this.
+    #[tag(2)]
+    pub granted: Option<u128>,
     /// The debits that count now.
     pub spent: u128,
     /// What unsettled Turns hold.
     pub reserved: u128,
     /// What a new Turn could reserve.
     pub available: u64,
-    /// What was spent above the limit.
+    /// What was spent above the limit and the grants.
     pub overrun: u128,
     /// How long each debit counts.
     pub window: Option<Span>,
     /// The period at whose end debits stop counting.
     pub resets: Option<Period>,
+    /// When the present period began.
+    #[tag(3)]
+    pub period_start: Option<Time>,
     /// When the present period ends.
     pub resets_at: Option<Time>,
+    /// The time zone of its periods.
+    #[tag(4)]
+    pub zone: Option<Zone>,
+    /// The offset of its periods.
+    #[tag(5)]
+    pub utc_offset: Option<UtcOffset>,
+    /// A local time at which a period begins.
+    #[tag(6)]
+    pub starts: Option<LocalTime>,
+    /// What it keeps an account for.
+    #[tag(7)]
+    pub each: Option<Vec<Dimension>>,
+    /// The labels that a Turn must have to be bound by it.
+    #[tag(8)]
+    pub only: Option<Labels>,
+    /// The percentage at which it warns, if one was set in place of 80.
+    #[tag(9)]
+    pub warn_at: Option<u32>,
     /// Whether it binds every admission.
     pub all_goals: bool,
 }
 
-pub(crate) fn balance_of(cx: &Cx<'_>, budget: &Budget) -> BudgetBalance {
-    let terms = &budget.terms;
-    let spent = spent(cx, budget);
-    BudgetBalance {
-        budget: terms.budget.clone(),
-        unit: terms.unit.clone(),
-        limit: terms.limit,
-        spent,
-        reserved: budget.reserved,
-        available: available(cx, budget),
-        overrun: spent.saturating_sub(terms.limit.into()),
-        window: terms.window,
-        resets: terms.resets,
-        resets_at: terms.resets.and_then(|_| budget.leaves_at(cx.now)),
-        all_goals: terms.all_goals,
+impl BudgetBalance {
+    pub(super) fn new(cx: &Cx<'_>, budget: &Budget, key: &AccountKey, account: &Account, figures: Figures) -> Self {
+        let terms = &budget.terms;
+        let (period_start, resets_at) = account.period_at(terms, cx.now).unzip();
+        let balance = Self {
+            budget: terms.budget.clone(),
+            of: key.values(),
+            unit: terms.unit.clone(),
+            limit: figures.limit,
+            granted: Some(figures.granted),
+            spent: figures.spent,
+            reserved: figures.reserved,
+            available: figures.available(),
+            overrun: figures.overrun(),
+            window: terms.window,
+            resets: terms.resets,
+            period_start,
+            resets_at,
+            zone: terms.zone.clone(),
+            utc_offset: terms.utc_offset,
+            starts: account.starts().or(terms.starts),
+            each: terms.has_accounts().then(|| terms.each.clone()),
+            only: (!terms.only.is_empty()).then(|| terms.only.clone()),
+            warn_at: terms.warn_at,
+            all_goals: terms.all_goals,
+        };
+        if cx.rules < 2 { Self { granted: None, period_start: None, utc_offset: None, ..balance } } else { balance }
     }
 }
 
-/// How one budget stands.
+/// How a budget stands as a whole.
+pub(crate) fn balance_of(cx: &Cx<'_>, budget: &Budget) -> Result<BudgetBalance, Fault> {
+    let mut balance =
+        BudgetBalance::new(cx, budget, &AccountKey::WHOLE, &budget.whole, budget.figures(cx, &budget.whole)?);
+    if budget.terms.has_accounts() {
+        balance.available = budget.terms.limit;
+        balance.overrun = 0;
+        for key in ranking::fullest(cx, budget, usize::MAX, |fullness| fullness > Fullness::new(1, 1))? {
+            balance.overrun += budget.figures(cx, &*budget.account(cx, &key)?)?.overrun();
+        }
+    }
+    Ok(balance)
+}
+
+fn account_balance(cx: &Cx<'_>, budget: &Budget, key: &AccountKey) -> Result<BudgetBalance, Fault> {
+    let account = budget.account(cx, key)?;
+    Ok(BudgetBalance::new(cx, budget, key, &account, budget.figures(cx, &account)?))
+}
+
+/// The budgets that may bind a Goal, in order. Of one that has an account for each Goal, this gives that account.
+pub(crate) fn balances_of(cx: &Cx<'_>, goal: &Goal) -> Result<Vec<BudgetBalance>, Fault> {
+    let mut balances = Vec::new();
+    let run = runs::latest_run(cx, goal)?;
+    let of_ledger = budgets_of(cx, goal)?;
+    for budget in of_ledger.iter().map(|budget| &**budget).chain(run.iter().flat_map(|run| &run.budgets)) {
+        balances.push(match budget.terms.account_for(&goal.id, &Spender::ANYONE) {
+            Ok(key) => account_balance(cx, budget, &key)?,
+            Err(_) => balance_of(cx, budget)?,
+        });
+    }
+    Ok(balances)
+}
+
+/// How one budget stands, or one of its accounts.
 #[input]
 pub struct BudgetView {
     pub budget: BudgetId,
+    /// The account, used or not. It has a value for each part of `each`.
+    #[check(not_empty)]
+    pub of: Option<Vec<AccountValue>>,
+}
+
+impl BudgetView {
+    pub(crate) fn balance(&self, cx: &Cx<'_>) -> Ruling<BudgetBalance> {
+        let budget = Budget::named(cx, &self.budget)?;
+        Ok(match &self.of {
+            Some(of) => account_balance(cx, &budget, &budget.terms.account_named(cx, Some(of))?)?,
+            None => balance_of(cx, &budget)?,
+        })
+    }
 }
 
 impl Projection for BudgetView {
     fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<BudgetBalance> {
-        let cx = &lookahead.cx();
-        Ok(balance_of(cx, &*Budget::named(cx, &self.budget)?))
+        self.balance(&lookahead.cx())
     }
 }
 
@@ -77,12 +171,49 @@ impl Projection for BudgetsView {
         let cx = &lookahead.cx();
         let mut budgets = Vec::new();
         cx.scan(&(), |budget| budgets.push(balance_of(cx, budget)))?;
-        Ok(BudgetList { budgets })
+        Ok(BudgetList { budgets: budgets.into_iter().collect::<Result<_, _>>()? })
     }
 }
 
-impl Budget {
-    pub(crate) fn named<'a>(cx: &Cx<'a>, budget: &BudgetId) -> Ruling<Found<'a, Self>> {
-        cx.named(budget, Noun::Budget, budget)
+/// The accounts of a budget that have had a Turn, a grant or their own limit, fullest first.
+#[input]
+pub struct AccountsView {
+    pub budget: BudgetId,
+    /// The `next_after` of the page before.
+    pub after: Option<u64>,
+    /// How many to list, up to 10,000. 100 unless given.
+    #[check(page_size)]
+    pub limit: Option<u32>,
+}
+
+/// A page of a budget's accounts.
+#[shown]
+pub struct AccountList {
+    /// The accounts, by the share of their limit and grants that is spent, and then by `of`.
+    pub accounts: Vec<BudgetBalance>,
+    /// How many are in use.
+    pub count: u64,
+    /// The `after` that gives the next page, if there is one.
+    pub next_after: Option<u64>,
+}
+
+impl Projection for AccountsView {
+    fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<AccountList> {
+        let cx = &lookahead.cx();
+        let budget = Budget::named(cx, &self.budget)?;
+        let start = self.after.unwrap_or(0);
+        let end = start.saturating_add(self.limit.unwrap_or(USUAL_PAGE).into());
+        let (keys, count) = match budget.terms.has_accounts() {
+            true if start >= budget.accounts => (Vec::new(), budget.accounts),
+            true => (ranking::fullest(cx, &budget, end as usize, |_| true)?, budget.accounts),
+            false if budget.whole.has_history => (vec![AccountKey::WHOLE], 1),
+            false => (Vec::new(), 0),
+        };
+        let accounts = keys.iter().skip(start as usize).map(|key| account_balance(cx, &budget, key));
+        Ok(AccountList {
+            accounts: accounts.collect::<Result<_, _>>()?,
+            count,
+            next_after: (end < count).then_some(end),
+        })
     }
 }

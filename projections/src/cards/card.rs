@@ -14,7 +14,7 @@ use crate::recovery::{self, CompactionState, RecoverySummary};
 use crate::runs::{self, RunDetail};
 use crate::scheduler::{self, Attention, OwnerItem};
 use crate::todos::{self, TodoDetail};
-use crate::turns::{OpenTurn, Retry};
+use crate::turns::{self, OpenTurn, Retry};
 use crate::waits::{self, StandingWait, Until, Wait, WaitKind, Worker};
 use crate::wording::Sentence;
 
@@ -74,6 +74,8 @@ pub struct Card {
     pub totals: Totals,
     /// The budgets that bind it, in order.
     pub budgets: Vec<BudgetBalance>,
+    /// Whether it is not closed, and no budget caps it.
+    pub uncapped: bool,
     /// Its oldest 20 unsettled Turns.
     pub turns: Vec<UnsettledTurn>,
     /// Its first 20 open and deferred Todos.
@@ -262,7 +264,8 @@ impl Projection for CardView {
             unfinished: goal.work.unfinished,
             delivered: goal.turns.delivered,
             totals: goal.turns.totals.clone(),
-            budgets: balances_of(cx, goal)?,
+            budgets: budgets::balances_of(cx, goal)?,
+            uncapped: goal.ending.is_none() && !budgets::is_capped(cx, goal)?,
             turns: unsettled_turns(goal),
             todos: todos.collect::<Result<_, _>>()?,
             todos_more: todos::backlog_size(cx, goal)?.saturating_sub(LISTED as u64),
@@ -306,15 +309,6 @@ fn unsettled_turns(goal: &Goal) -> Vec<UnsettledTurn> {
     page.finish().0
 }
 
-pub(super) fn balances_of(cx: &Cx<'_>, goal: &Goal) -> Ruling<Vec<BudgetBalance>> {
-    let mut balances = Vec::new();
-    budgets::each_budget(cx, &goal.id, &budgets::accounts_of(cx, goal), |budget, _| {
-        balances.push(budgets::balance_of(cx, budget));
-        Ok(())
-    })?;
-    Ok(balances)
-}
-
 fn wait_summary(cx: &Cx<'_>, goal: &Goal) -> Result<Option<WaitSummary>, Fault> {
     let Some(StandingWait { kind, due_at, reason }) = waits::standing_waits(cx, goal)?.max_by_key(|wait| wait.due_at)
     else {
@@ -327,7 +321,9 @@ fn wait_summary(cx: &Cx<'_>, goal: &Goal) -> Result<Option<WaitSummary>, Fault> 
 fn execution_of(cx: &Cx<'_>, goal: &Goal, wait: Option<&WaitSummary>) -> Ruling<Execution> {
     let is_fresh = |active_at: Time| !cx.reached(active_at + *policy::for_goal(cx, goal).activity_fresh());
     let is_watched = wait.is_some_and(|wait| wait.host_live);
+    let call_active_at = turns::latest_call_activity(cx, goal);
     let mut is_running = goal.turns.unsettled.iter().any(|open| is_fresh(open.active_at))
+        || call_active_at.is_some_and(is_fresh)
         || goal.audits.pending().is_some_and(|audit| audit.live.is_some());
     if let Some(Wait { until: Until::Workers(workers), .. }) = goal.wait.as_deref().filter(|_| is_watched) {
         for worker in workers {
@@ -338,7 +334,7 @@ fn execution_of(cx: &Cx<'_>, goal: &Goal, wait: Option<&WaitSummary>) -> Ruling<
     Ok(match () {
         () if is_running => Execution::Running,
         () if is_watched => Execution::Waiting,
-        () if wait.is_some() || !goal.turns.unsettled.is_empty() => Execution::Unconfirmed,
+        () if wait.is_some() || !goal.turns.unsettled.is_empty() || call_active_at.is_some() => Execution::Unconfirmed,
         () => Execution::Idle,
     })
 }

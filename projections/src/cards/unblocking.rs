@@ -1,9 +1,8 @@
 //! The next step of a Goal that no hold, audit or wait stops: work, or whatever removes the obstacle to it.
 
-use super::card::balances_of;
 use super::next_step::{NextStep, settle_step};
 use crate::audits::{Claim, CompletionClaim};
-use crate::budgets::{self, Budget, BudgetBalance, BudgetSet};
+use crate::budgets::{self, AccountValue, BudgetBalance, BudgetSet, BudgetView, Dimension};
 use crate::goals::{Goal, GoalBudgets};
 use crate::kit::*;
 use crate::runs::{self, Run, RunStart, RunStop, RunStopReason};
@@ -12,7 +11,7 @@ use crate::todos::{
     self, Dependency, LeaseRelease, Obligation, ResumeWhen, Signal, Todo, TodoClass, TodoComplete, TodoEdit,
     TodoReopen, TodoStatus, Validation, WaitState,
 };
-use crate::turns::{self, Binding, TurnAdmit};
+use crate::turns::{Binding, TurnAdmit};
 use crate::wording;
 
 /// How far down a chain of prerequisites the card looks for what holds it up.
@@ -25,7 +24,7 @@ pub(super) fn work_step(cx: &Cx<'_>, goal: &Goal) -> Ruling<NextStep> {
     let choice = scheduler::choose(cx, goal, &Applicant::hopeful(None))?;
     match (choice, goal.turns.oldest()) {
         (Choice::Run(Binding::Nothing) | Choice::Claim | Choice::Stuck(_), Some(open)) => settle_step(cx, goal, open),
-        (Choice::Run(binding), _) => match turns::shortfall(cx, goal)? {
+        (Choice::Run(binding), _) => match shortfall(cx, goal, &binding)? {
             Some(reason) => obstacle_step(cx, goal, &reason, None),
             None => admit_step(cx, goal, &binding),
         },
@@ -51,6 +50,12 @@ fn owners_step(goal: &Goal, todo: &Todo) -> NextStep {
     NextStep::new(format!("{what} {}: {}", todo.id, todo.question().in_words()), Owner, complete)
 }
 
+/// The refusal of the first budget that stops the Goal, and would stop this work.
+fn shortfall(cx: &Cx<'_>, goal: &Goal, binding: &Binding) -> Ruling<Option<Refusal>> {
+    let mut stoppages = budgets::stops(cx, goal)?.into_iter();
+    Ok(stoppages.find(|stoppage| stoppage.unit.is_metered() || !binding.is_monitor()).map(|stoppage| stoppage.refusal))
+}
+
 fn admit_step(cx: &Cx<'_>, goal: &Goal, binding: &Binding) -> Ruling<NextStep> {
     if let Some(run) = runs::latest_run(cx, goal)?
         && runs::run_detail(cx, goal, &run)?.stale
@@ -61,9 +66,17 @@ fn admit_step(cx: &Cx<'_>, goal: &Goal, binding: &Binding) -> Ruling<NextStep> {
     if let Some(until) = hosts_retry(cx, goal, binding)? {
         return Ok(NextStep::wait("Wait. The host's own Turn was blocked, and its retry is not due.", until));
     }
-    let metered = balances_of(cx, goal)?.into_iter().filter(|budget| budget.unit.is_metered());
-    let reserve: Amounts = metered.map(|budget| (budget.unit, 1)).collect();
-    let mut admit = TurnAdmit { reserve: Some(reserve).filter(|it| !it.is_empty()), ..TurnAdmit::new(&goal.id) };
+    let mut admit = TurnAdmit::new(&goal.id);
+    for budget in budgets::balances_of(cx, goal)?.into_iter().filter(|budget| budget.only.is_none()) {
+        for dimension in budget.each.into_iter().flatten() {
+            if let Dimension::Label(name) = dimension {
+                admit.labels.get_or_insert_default().insert(name, "<value>".into());
+            }
+        }
+        if budget.unit.is_metered() {
+            admit.reserve.get_or_insert_default().insert(budget.unit, 1);
+        }
+    }
     let text = match binding {
         Binding::Nothing if !goal.audits.fixes.is_empty() => "Admit a Turn to make the audit's fixes.".into(),
         Binding::Nothing => "Admit a Turn.".into(),
@@ -101,7 +114,9 @@ fn obstacle_step(cx: &Cx<'_>, goal: &Goal, reason: &Refusal, todo: Option<&TodoI
         return Ok(NextStep::wait(text, until));
     }
     Ok(match (reason, todo, &goal.run) {
-        (Refusal::BudgetExhausted { budget, wanted, .. }, ..) => budget_step(cx, goal, budget, *wanted)?,
+        (Refusal::BudgetExhausted { budget, of, wanted, .. }, ..) => {
+            budget_step(cx, goal, budget, of.clone(), *wanted)?
+        }
         (Refusal::RunBudgetExhausted { .. }, _, Some(run)) => NextStep::new(
             format!("Stop Run {run}, which has used up a budget."),
             Host,
@@ -122,10 +137,16 @@ fn obstacle_step(cx: &Cx<'_>, goal: &Goal, reason: &Refusal, todo: Option<&TodoI
     })
 }
 
-fn budget_step(cx: &Cx<'_>, goal: &Goal, id: &BudgetId, wanted: u64) -> Ruling<NextStep> {
-    let BudgetBalance { unit, limit, spent, reserved, available, all_goals, .. } =
-        budgets::balance_of(cx, &*Budget::named(cx, id)?);
-    if reserved > 0 && spent + u128::from(wanted) <= u128::from(limit) {
+fn budget_step(
+    cx: &Cx<'_>,
+    goal: &Goal,
+    id: &BudgetId,
+    of: Option<Vec<AccountValue>>,
+    wanted: u64,
+) -> Ruling<NextStep> {
+    let BudgetBalance { of, unit, limit, granted, spent, reserved, available, all_goals, .. } =
+        BudgetView { budget: id.clone(), of }.balance(cx)?;
+    if reserved > 0 && spent + u128::from(wanted) <= u128::from(limit) + granted.unwrap_or(0) {
         let until = cx.state.timers.first().map_or(cx.now, |((deadline, ..), _)| *deadline);
         return Ok(NextStep::wait(format!("Wait for the Turns that have reserved the rest of budget {id}."), until));
     }
@@ -146,7 +167,7 @@ fn budget_step(cx: &Cx<'_>, goal: &Goal, id: &BudgetId, wanted: u64) -> Ruling<N
         ),
     };
     let text = format!("Budget {id} {lack}. Raise it if the work should go on.");
-    Ok(NextStep::new(text, Owner, BudgetSet::new(id, unit, raised)))
+    Ok(NextStep::new(text, Owner, BudgetSet { of, ..BudgetSet::new(id, unit, raised) }))
 }
 
 fn run_step(cx: &Cx<'_>, goal: &Goal, reason: RunStopReason) -> Ruling<NextStep> {

@@ -48,7 +48,20 @@ impl BudgetBalance {
     /// What is left of it, and when more comes.
     pub fn in_words(&self, now: Time) -> Sentence {
         let unit = &self.unit;
-        let mut text = format!("{} of {} left", figure(self.available, unit), amount(self.limit, unit));
+        let mut text = format!(
+            "{} of {} left",
+            figure(self.available, unit),
+            amount(u128::from(self.limit) + self.granted.unwrap_or(0), unit)
+        );
+        if let (Some(each), None) = (&self.each, &self.of) {
+            let each: Vec<_> = each.iter().map(ToString::to_string).collect();
+            text = format!(
+                "{} for each {}; {} spent in all",
+                amount(self.limit, unit),
+                each.join(" and "),
+                figure(self.spent, unit)
+            );
+        }
         if self.reserved > 0 {
             text += &format!(", {} reserved", figure(self.reserved, unit));
         }
@@ -115,7 +128,12 @@ fn activity(card: &Card) -> Vec<Sentence> {
     let mut lines = vec![match card.execution {
         Execution::Running => say!("Running: there are recent signs of work."),
         Execution::Waiting => say!("Waiting, with a live host to wake it."),
-        Execution::Unconfirmed if card.turns.is_empty() => say!("Unconfirmed: no live host is there to wake it."),
+        Execution::Unconfirmed if card.turns.is_empty() && card.wait.is_some() => {
+            say!("Unconfirmed: no live host is there to wake it.")
+        }
+        Execution::Unconfirmed if card.turns.is_empty() => {
+            say!("Unconfirmed: a call is open, with no recent sign of work.")
+        }
         Execution::Unconfirmed => say!("Unconfirmed: a Turn is open, with no recent sign of work."),
         Execution::Idle => say!("Idle: nothing is running."),
     }];
@@ -207,8 +225,11 @@ fn provider(card: &Card) -> Vec<Sentence> {
     if let Some(model) = &card.model {
         lines.push(say!("The model is {}.", model));
     }
-    if let Some(RecoverySummary { steps, started_at, cause, .. }) = &card.recovery {
+    if let Some(RecoverySummary { steps, started_at, cause, reset_at, .. }) = &card.recovery {
         lines.push(say!("It has failed {}, first {}.", times(*steps), distance(*started_at, card.now)));
+        if let Some(time) = reset_at {
+            lines.push(say!("The provider says that it will serve again {}, at {}.", distance(*time, card.now), time));
+        }
         // A recovery wait has the cause as its reason.
         if card.wait.as_ref().is_none_or(|wait| wait.kind != WaitKind::Recovery) {
             lines.push(say!("Latest: {}", cause));
@@ -261,6 +282,7 @@ fn also(card: &Card) -> Vec<Sentence> {
         list("Todo", "whose wait is broken", &card.broken_waits),
         list("Todo", "that can be reopened", &card.reopenable),
         list("obligation", "to make a new plan", &card.obligations),
+        card.uncapped.then(|| say!("No budget caps this Goal.")),
     ];
     lists.into_iter().flatten().collect()
 }

@@ -178,6 +178,8 @@ pub(crate) struct Decision<'a> {
     cx: Cx<'a>,
     pub(super) submission: Option<&'a Submission>,
     pub(crate) by: &'a Actor,
+    /// What the record holds, if it is being decided again. Only for facts from outside the journal, such as a zone's rules.
+    pub(crate) recorded: &'a [Event],
     events: Vec<Event>,
 }
 
@@ -191,7 +193,13 @@ impl<'a> Deref for Decision<'a> {
 
 impl<'a> Decision<'a> {
     pub(super) fn new(cx: Cx<'a>, submission: Option<&'a Submission>) -> Self {
-        Self { cx, submission, by: submission.map_or(&LEDGER, |submission| &submission.by), events: Vec::new() }
+        Self {
+            cx,
+            submission,
+            by: submission.map_or(&LEDGER, |submission| &submission.by),
+            recorded: &[],
+            events: Vec::new(),
+        }
     }
 
     /// Who sent the command, unless this is one of the ledger's own records.

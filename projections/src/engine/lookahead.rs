@@ -7,6 +7,11 @@ use crate::view::Question;
 
 /// How a view is answered.
 pub(crate) trait Projection: Question {
+    /// Checks that its fields, each valid alone, belong together.
+    fn coherent(&self) -> Result<(), Invalid> {
+        Ok(())
+    }
+
     fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<Self::Answer>;
 }
 

@@ -90,7 +90,7 @@ impl State {
         let mut now = self.present(machine_time).max(at);
         // Only a correction that will be accepted brings its own time. One that is refused is dated like any record.
         if let Command::ClockCorrect(correct) = command
-            && let Ok(Outcome::Accepted { .. }) = self.decide(backing, &order.submission, now, RULES_VERSION)?
+            && let Ok(Outcome::Accepted { .. }) = self.decide(backing, &order.submission, now, RULES_VERSION, &[])?
         {
             now = correct.to.unwrap_or(machine_time);
         }
@@ -100,7 +100,7 @@ impl State {
         let mut due = Vec::new();
         self.fold_due_records(backing, now.max(at), |record| due.push(record))?;
 
-        let outcome = match self.decide(backing, &order.submission, now, RULES_VERSION)? {
+        let outcome = match self.decide(backing, &order.submission, now, RULES_VERSION, &[])? {
             Ok(outcome) => outcome,
             Err(seq) => {
                 let live = Cx::new(self, backing, now, RULES_VERSION).still_permits(command, seq)?;
@@ -191,8 +191,10 @@ impl State {
         submission: &Submission,
         now: Time,
         rules: u32,
+        recorded: &[Event],
     ) -> Result<Result<Outcome, Seq>, Fault> {
         let mut cx = Decision::new(Cx::new(self, backing, now, rules), Some(submission));
+        cx.recorded = recorded;
         let Submission { by, command, .. } = submission;
         let ruling = cx.check_key(submission).and_then(|()| {
             let permitted = by.is(Owner) || command.permits(by);
@@ -241,7 +243,9 @@ impl State {
             (Some(due), _) => Err(Difference::DueRecordMissing(due.at)),
             (None, None) => Err(Difference::NotDue),
             (None, Some(submission)) => match submission.check().and_then(|()| self.check_clock(&submission.command)) {
-                Ok(()) => self.decide(backing, submission, record.at, record.rules)?.map_err(Difference::Repeats),
+                Ok(()) => self
+                    .decide(backing, submission, record.at, record.rules, record.events())?
+                    .map_err(Difference::Repeats),
                 Err(invalid) => Err(Difference::Invalid(invalid)),
             },
         })

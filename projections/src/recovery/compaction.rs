@@ -119,7 +119,15 @@ impl Rule for ContextCompacted {
             fail_provider(
                 cx,
                 &goal,
-                ProviderFailed { goal: self.goal.clone(), model, class, cause, reset_at: None, retry_at: None },
+                ProviderFailed {
+                    goal: self.goal.clone(),
+                    model,
+                    class,
+                    cause,
+                    reset_at: None,
+                    announced_reset: None,
+                    retry_at: None,
+                },
             );
         } else if self.outcome == CompactionOutcome::Fatal {
             let reason = format!("Compaction failed: {cause}");

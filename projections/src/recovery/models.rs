@@ -24,6 +24,8 @@ pub(crate) struct Recovery {
     pub(super) model: Option<Model>,
     pub(super) cause: Diagnostic,
     pub(super) failed_at: Time,
+    /// When the provider said that it will serve again, however far ahead.
+    pub(super) announced_reset: Option<Time>,
     /// When the ladder says to probe, until a Turn has.
     pub(super) retry_at: Option<Time>,
     /// The serving model's probes, and its first failure since it was chosen.
@@ -130,6 +132,7 @@ pub(crate) fn recovery_summary<'a>(cx: &Cx<'a>, goal: &'a Goal) -> Option<Recove
         same_model_retries: recovery.retries_used,
         started_at: recovery.started_at,
         retry_at: probe_at(cx, goal, recovery),
+        reset_at: recovery.announced_reset.filter(|time| *time > cx.now),
         cause: recovery.cause.clone(),
     })
 }
@@ -162,6 +165,8 @@ pub struct RecoverySummary {
     pub started_at: Time,
     /// When the next probe is due, unless one is out.
     pub retry_at: Option<Time>,
+    /// When the provider said that it will serve again, if that is still to come. Probes go on until then.
+    pub reset_at: Option<Time>,
     /// The latest error.
     pub cause: Diagnostic,
 }

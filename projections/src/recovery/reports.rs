@@ -122,6 +122,9 @@ fn schedule_probe(cx: &Cx<'_>, goal: &Goal, failed: &mut ProviderFailed) {
         ProviderFailure::Unknown | ProviderFailure::Deterministic => infrastructure_delay(earlier + 1),
     };
     let next_probe = if *policy.hourly_probe() { cx.now.next_multiple(Span::hours(1), 30_000) } else { Time::MAX };
+    if cx.rules >= 2 {
+        failed.announced_reset = failed.reset_at.filter(|time| *time > cx.now + LONGEST);
+    }
     failed.reset_at = failed.reset_at.map(|time| time.clamp(cx.now + SHORTEST, cx.now + LONGEST));
     failed.retry_at = Some(failed.reset_at.unwrap_or(next_probe.min(cx.now + delay)));
 }
@@ -132,7 +135,15 @@ impl Rule for ProviderFail {
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<ProviderReport> {
         let (goal, is_news) = hear(cx, &self.goal, &self.model, self.turn.as_ref())?;
         let Self { goal: id, model, class, cause, reset_at, .. } = self.clone();
-        let failed = ProviderFailed { goal: id, model: Some(model), class, cause, reset_at, retry_at: None };
+        let failed = ProviderFailed {
+            goal: id,
+            model: Some(model),
+            class,
+            cause,
+            reset_at,
+            announced_reset: None,
+            retry_at: None,
+        };
         if class == ProviderFailure::Deterministic {
             cx.emit(failed);
             let next = "Mend the request, or choose another model.";
@@ -171,6 +182,10 @@ pub struct ProviderFailed {
     pub cause: Diagnostic,
     /// When that model will serve again.
     pub reset_at: Option<Time>,
+    /// What the provider gave for that, if it was too far ahead to wait for.
+    #[tag(1)]
+    #[fixed]
+    pub announced_reset: Option<Time>,
     /// When to probe it. A deterministic failure has no probe.
     pub retry_at: Option<Time>,
 }
@@ -197,6 +212,7 @@ impl ProviderFailed {
             model: self.model.clone(),
             cause: self.cause.clone(),
             failed_at: now,
+            announced_reset: self.announced_reset.or(self.reset_at),
             retry_at: self.retry_at,
             retries_used,
             phase_began: phase_began.or(Some(now)),

@@ -132,4 +132,6 @@ pub enum Code {
     ApprovalRequired,
     /// The record is of format 1, which hashed its text.
     NotErasable,
+    /// A budget keeps an account for each value of a label that the Turn lacks.
+    LabelRequired,
 }

@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::budgets::{AccountValue, Dimension};
 use crate::goals::{GoalKind, Status};
 use crate::holds::HoldKind;
 use crate::kit::*;
@@ -107,17 +108,23 @@ refusals! {
     // Budgets
     BudgetTermsFixed { budget: BudgetId, term: Word } Conflict
         "The {term} of budget {budget} cannot change."
-        "Change only limit or all_goals, or set a budget with a new id."
+        "Change only limit, all_goals or warn_at, or set a budget with a new id."
+        ["The {term} of budget {budget} cannot change." "Change only limit or all_goals, or set a budget with a new id."]
     ReserveRequired { budget: BudgetId, unit: Unit } ReserveRequired
         "Budget {budget} binds this Turn, which reserves no {unit}."
         "Put the most that the Turn may use in reserve.{unit}."
-    BudgetExhausted { budget: BudgetId, unit: Unit, wanted: u64, available: u64, retry_at: Option<Time> } BudgetExhausted
+    BudgetExhausted {
+        budget: BudgetId, unit: Unit, wanted: u64, available: u64, retry_at: Option<Time>,
+        #[tag(1)] of: Option<Vec<AccountValue>>, #[tag(2)] available_without_calls: Option<u64>
+    } BudgetExhausted
         "Budget {budget} has {available} {unit} available, and this needs {wanted}."
         { match retry_at {
+            Some(time) if of.is_some() => format!("Try again at {time}, or have the owner top this account up with budget.grant."),
+            None if of.is_some() => "Reserve less, wait for other Turns to settle, or have the owner top this account up with budget.grant.".into(),
             Some(time) => format!("Try again at {time}, or have the owner raise the limit with budget.set."),
             None => "Reserve less, wait for other Turns to settle, or have the owner raise the limit with budget.set.".into(),
         } }
-    RunBudgetExhausted { budget: BudgetId, unit: Unit, wanted: u64, available: u64 } BudgetExhausted
+    RunBudgetExhausted { budget: BudgetId, unit: Unit, wanted: u64, available: u64, #[tag(1)] available_without_calls: Option<u64> } BudgetExhausted
         "The Run's budget {budget} has {available} {unit} available, and this needs {wanted}."
         "Reserve less, or end the Run with run.stop and start another."
     ReservationTooLarge { unit: Unit } BudgetExhausted
@@ -378,4 +385,33 @@ refusals! {
     NotErasable { seq: Seq } NotErasable
         "Record {seq} is of format 1, whose hash covers its text."
         "Leave it out. Its text can go only with the whole ledger."
+
+    // Accounts and calls
+    LabelRequired { budget: BudgetId, label: LabelName } LabelRequired
+        "Budget {budget} keeps an account for each {label}, and this Turn has no such label."
+        "Give labels.{label} at admission."
+    AccountMisfit { budget: BudgetId, each: Vec<Dimension> } WrongBinding
+        "That names no account of budget {budget}."
+        { match each.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ") {
+            parts if parts.is_empty() => "Leave of out, since the budget has no each.".into(),
+            parts => format!("Give of one value for each of these, in order: {parts}."),
+        } }
+    NoPeriods { budget: BudgetId } WrongBinding
+        "Budget {budget} does not reset, so it has no periods."
+        "Name a budget that was set with resets."
+    PeriodsFixed { budget: BudgetId } Conflict
+        "That account of budget {budget} has had a Turn or a grant, so its periods cannot move."
+        "Leave starts out. Give an account its starts before its first use."
+    ForHosts { field: Word } Forbidden
+        "Only a host or an owner may send {field}."
+        "Leave it out, or have a host send it."
+    UnitIsFree { turn: TurnId, unit: Unit } WrongBinding
+        "Turn {turn} was admitted as free of {unit}."
+        "Admit a call within it, or a new Turn, that reserves {unit}."
+    IsCall { turn: TurnId } WrongBinding
+        "{turn} is a call, and this applies only to a Turn."
+        "Name the Turn that it is within. Settle a call with turn.spend."
+    LabelFixed { turn: TurnId, label: LabelName } Forbidden
+        "Turn {turn} has the label {label}, and an agent cannot give its call another value."
+        "Leave that label out, or have a host admit the call."
 }

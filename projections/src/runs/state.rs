@@ -50,7 +50,7 @@ impl Run {
         fold.edit((goal.clone(), run.clone()))
     }
 
-    pub(super) fn ensure_running(&self) -> Ruling {
+    pub(crate) fn ensure_running(&self) -> Ruling {
         refuse_if!(let Some(stop) = &self.stop, Refusal::RunStopped { run: self.id.clone(), reason: stop.reason });
         Ok(())
     }
@@ -60,8 +60,13 @@ pub(crate) fn latest_run<'a>(cx: &Cx<'a>, goal: &Goal) -> Result<Option<Found<'a
     goal.run.as_ref().map(|run| cx.existing(&(goal.id.clone(), run.clone()))).transpose()
 }
 
+pub(crate) fn running_run<'g>(cx: &Cx<'_>, goal: &'g Goal) -> Result<Option<&'g RunId>, Fault> {
+    let is_running = latest_run(cx, goal)?.is_some_and(|run| run.stop.is_none());
+    Ok(goal.run.as_ref().filter(|_| is_running))
+}
+
 /// Whether a Run that has not stopped was left behind, as by a host that died.
-pub(super) fn is_stale(cx: &Cx<'_>, goal: &Goal, run: &Run) -> Result<bool, Fault> {
+pub(crate) fn is_stale(cx: &Cx<'_>, goal: &Goal, run: &Run) -> Result<bool, Fault> {
     let is_idle = run.stop.is_none() && goal.turns.unsettled.is_empty();
     let is_old = cx.reached(goal.last_command_at + *policy::for_goal(cx, goal).run_stale());
     Ok(is_idle && is_old && goals::status_of(cx, goal)? == Status::Active)
@@ -94,7 +99,7 @@ pub(crate) fn run_detail(cx: &Cx<'_>, goal: &Goal, run: &Run) -> Result<RunDetai
         can_continue: stale || is_spent(cx, goal, run) || reason.is_some_and(RunStopReason::is_resumable),
         continues: run.continues.clone(),
         merge_policy: merge_policy(cx, goal, Some(&run.workspace))?,
-        budgets: run.budgets.iter().map(|budget| budgets::balance_of(cx, budget)).collect(),
+        budgets: run.budgets.iter().map(|budget| budgets::balance_of(cx, budget)).collect::<Result<_, _>>()?,
         note: run.note.as_deref().cloned(),
     })
 }

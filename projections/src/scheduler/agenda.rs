@@ -1,11 +1,17 @@
 //! The agenda: everything that someone could do now, across the ledger.
 
+use std::collections::BTreeSet;
+
 use super::guards::Applicant;
 use super::needs::{OwnerItem, needs_while_open};
 use super::next::{Action, Advice, LOOKAHEAD, advise};
+use crate::budgets::{self, BudgetWarning};
 use crate::goals::Goal;
 use crate::kit::*;
 use crate::policy;
+
+/// How many uncapped Goals and unused budgets the agenda names.
+const MOST_NAMED: usize = 100;
 
 /// What can run, what awaits an audit or a measurement, and what needs the owner, across all Goals.
 #[input]
@@ -25,6 +31,12 @@ pub struct Agenda {
     pub measurements: Vec<AgendaItem>,
     /// What only the owner can move.
     pub needs_owner: Vec<OwnerItem>,
+    /// Up to 100 budgets and accounts that have spent their `warn_at` share, fullest first.
+    pub warnings: Vec<BudgetWarning>,
+    /// Up to 100 Goals that are not closed, and that no budget caps.
+    pub uncapped: Vec<GoalId>,
+    /// Up to 100 budgets that bind nothing: they are not of all Goals, and no Goal that is not closed lists them.
+    pub unused_budgets: Vec<BudgetId>,
     /// The time at which this is true.
     pub now: Time,
     /// When to look again, if no command comes first.
@@ -44,7 +56,7 @@ pub struct AgendaItem {
 }
 
 impl Agenda {
-    /// Whether the two list the same things, whatever their `wake_at`.
+    /// Whether the two list the same things, to do, whatever their warnings and `wake_at`.
     pub fn lists_the_same(&self, other: &Agenda) -> bool {
         (&self.runnable, &self.audits, &self.measurements, &self.needs_owner)
             == (&other.runnable, &other.audits, &other.measurements, &other.needs_owner)
@@ -52,13 +64,26 @@ impl Agenda {
 }
 
 fn agenda_for(cx: &Cx<'_>, agent: Option<&Actor>) -> Ruling<Agenda> {
-    let (runnable, audits, measurements, needs_owner) = Default::default();
-    let mut agenda = Agenda { runnable, audits, measurements, needs_owner, now: cx.now, wake_at: cx.now };
+    let mut agenda = Agenda {
+        runnable: Vec::new(),
+        audits: Vec::new(),
+        measurements: Vec::new(),
+        needs_owner: Vec::new(),
+        warnings: Vec::new(),
+        uncapped: Vec::new(),
+        unused_budgets: Vec::new(),
+        now: cx.now,
+        wake_at: cx.now,
+    };
     for (_, id) in cx.state.live_goals.range(..) {
         let goal = cx.existing::<Goal>(id)?;
         let advice = advise(cx, &goal, &Applicant::hopeful(agent))?;
         if goal.ending.is_none() {
-            agenda.needs_owner.extend(needs_while_open(cx, &goal, &advice)?);
+            let stoppages = budgets::stops(cx, &goal)?;
+            agenda.needs_owner.extend(needs_while_open(cx, &goal, &advice, &stoppages)?);
+            if advice.action == Action::Run && !stoppages.is_empty() {
+                continue;
+            }
         }
         let Advice { action, turn, todo, obligation, claim, .. } = advice;
         let list = match action {
@@ -72,10 +97,29 @@ fn agenda_for(cx: &Cx<'_>, agent: Option<&Actor>) -> Ruling<Agenda> {
     Ok(agenda)
 }
 
+/// These wake nobody, so looking ahead does without them.
+fn add_warnings(cx: &Cx<'_>, agenda: &mut Agenda) -> Result<(), Fault> {
+    let mut listed = BTreeSet::new();
+    for (_, id) in cx.state.live_goals.range(..) {
+        let goal = cx.existing::<Goal>(id)?;
+        if goal.ending.is_none() {
+            listed.extend(goal.budgets.iter().cloned());
+            if agenda.uncapped.len() < MOST_NAMED && !budgets::is_capped(cx, &goal)? {
+                agenda.uncapped.push(id.clone());
+            }
+        }
+    }
+    let survey = budgets::survey(cx, &listed)?;
+    agenda.warnings = survey.warnings;
+    agenda.unused_budgets = survey.unused.into_iter().take(MOST_NAMED).collect();
+    Ok(())
+}
+
 impl Projection for AgendaView {
     fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<Agenda> {
         let cx = &lookahead.cx();
-        let agenda = agenda_for(cx, self.agent.as_ref())?;
+        let mut agenda = agenda_for(cx, self.agent.as_ref())?;
+        add_warnings(cx, &mut agenda)?;
         let policy = policy::for_ledger(cx);
         let latest = cx.now + *policy.idle_recheck();
         let earliest = cx.now + *policy.cadence_floor();

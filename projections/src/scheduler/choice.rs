@@ -1,7 +1,7 @@
 //! Choosing among a Goal's Todos and obligations.
 
 use super::guards::{Applicant, Target, ensure_budgets_admit, ensure_goal_admits, ensure_target_admits};
-use crate::budgets::{self, Accounts};
+use crate::budgets::Bound;
 use crate::goals::{self, Goal, GoalKind, Status};
 use crate::kit::*;
 use crate::todos::{self, TodoStatus};
@@ -29,14 +29,18 @@ pub(crate) struct Stuck {
 struct Search<'s, 'a> {
     cx: &'s Cx<'a>,
     goal: &'s Goal,
-    accounts: &'s Accounts,
+    bound: &'s Bound<'a>,
     who: &'s Applicant<'s>,
     /// What the budgets say to work and to a monitor, once asked.
     budgets: [Option<Option<Refusal>>; 2],
     stuck: Option<Box<Stuck>>,
 }
 
-impl Search<'_, '_> {
+impl<'s, 'a> Search<'s, 'a> {
+    fn new(cx: &'s Cx<'a>, goal: &'s Goal, bound: &'s Bound<'a>, who: &'s Applicant<'s>) -> Self {
+        Self { cx, goal, bound, who, budgets: [None, None], stuck: None }
+    }
+
     /// Whether the target can run. If not, and it `explains`, its refusal may become the reason.
     fn accepts(&mut self, target: Target<'_>, explains: bool) -> Result<bool, Fault> {
         let (refusal, by_budget) = match refusal_of(ensure_target_admits(self.cx, self.goal, target, self.who))? {
@@ -56,12 +60,12 @@ impl Search<'_, '_> {
     fn budget_refusal(&mut self, for_monitor: bool) -> Result<Option<Refusal>, Fault> {
         let known = &mut self.budgets[usize::from(for_monitor)];
         if known.is_none() {
-            *known = Some(refusal_of(ensure_budgets_admit(self.cx, self.goal, self.accounts, self.who, for_monitor))?);
+            *known = Some(refusal_of(ensure_budgets_admit(self.cx, self.bound, self.who, !for_monitor))?);
         }
         Ok(known.clone().flatten())
     }
 
-    fn run(mut self) -> Result<Choice, Fault> {
+    fn run(&mut self) -> Result<Choice, Fault> {
         let cx = self.cx;
         let goal = self.goal;
         let mut unavailable = Vec::new();
@@ -94,35 +98,37 @@ impl Search<'_, '_> {
         if self.stuck.is_none() {
             self.accepts(Target::Nothing, true)?;
         }
-        let by_budget = self.budgets.into_iter().flatten().flatten().next();
-        Ok(self
-            .stuck
-            .map_or(Choice::Run(Binding::Nothing), |stuck| Choice::Stuck(Box::new(Stuck { by_budget, ..*stuck }))))
+        let Some(stuck) = self.stuck.take() else { return Ok(Choice::Run(Binding::Nothing)) };
+        Ok(Choice::Stuck(Box::new(Stuck { by_budget: self.stopped_by_budget(), ..*stuck })))
+    }
+
+    /// The refusal of something that only a budget stopped.
+    fn stopped_by_budget(&self) -> Option<Refusal> {
+        self.budgets.iter().flatten().flatten().next().cloned()
     }
 }
 
 /// What the applicant should do on a Goal that is not closed.
 pub(crate) fn choose(cx: &Cx<'_>, goal: &Goal, who: &Applicant<'_>) -> Result<Choice, Fault> {
     match refusal_of(ensure_goal_admits(cx, goal, who, false))? {
-        None => search(cx, goal, &budgets::accounts_of(cx, goal), who),
+        None => Search::new(cx, goal, &Bound::now(cx, goal, goal.run.as_ref(), &who.spender())?, who).run(),
         Some(_) if is_claimable(cx, goal)? => Ok(Choice::Claim),
         Some(reason) => Ok(Choice::Stuck(Box::new(Stuck { reason, todo: None, by_budget: None }))),
     }
 }
 
 /// Every guard, for a Turn on whatever [`choose`] would choose.
-pub(crate) fn pick(cx: &Cx<'_>, goal: &Goal, accounts: &Accounts, who: &Applicant<'_>) -> Ruling<Binding> {
+pub(crate) fn pick<'a>(cx: &Cx<'a>, goal: &Goal, bound: &Bound<'a>, who: &Applicant<'_>) -> Ruling<Binding> {
     ensure_goal_admits(cx, goal, who, false)?;
-    let refusal = match search(cx, goal, accounts, who)? {
+    let mut search = Search::new(cx, goal, bound, who);
+    let reason = match search.run()? {
         Choice::Run(binding) => return Ok(binding),
-        Choice::Claim => Refusal::NothingToRun { reason: None },
-        Choice::Stuck(stuck) => stuck.by_budget.unwrap_or(Refusal::NothingToRun { reason: Some(stuck.reason.code()) }),
+        // Version 1 did not name the budget on a Goal that could be claimed.
+        Choice::Claim if cx.rules < 2 => return Err(Refusal::NothingToRun { reason: None }.into()),
+        Choice::Claim => None,
+        Choice::Stuck(stuck) => Some(stuck.reason.code()),
     };
-    Err(refusal.into())
-}
-
-fn search(cx: &Cx<'_>, goal: &Goal, accounts: &Accounts, who: &Applicant<'_>) -> Result<Choice, Fault> {
-    Search { cx, goal, accounts, who, budgets: [None, None], stuck: None }.run()
+    Err(search.stopped_by_budget().unwrap_or(Refusal::NothingToRun { reason }).into())
 }
 
 fn is_claimable(cx: &Cx<'_>, goal: &Goal) -> Result<bool, Fault> {

@@ -1,6 +1,6 @@
 //! The guards of admission, in the order in which they refuse.
 
-use crate::budgets::{self, Accounts, Budget};
+use crate::budgets::{Bound, Spender};
 use crate::goals::{self, Goal};
 use crate::kit::*;
 use crate::todos::{self, Obligation, Todo};
@@ -13,6 +13,10 @@ pub(crate) struct Applicant<'a> {
     pub(crate) capabilities: Option<&'a [Capability]>,
     /// Left open, a metered budget has room while any is available.
     pub(crate) reserve: Option<&'a Amounts>,
+    pub(crate) free: &'a [Unit],
+    pub(crate) labels: Option<&'a Labels>,
+    /// The Turn that would be charged, which only an admission knows. Without it, an account that cannot be told has room.
+    pub(crate) turn: Option<&'a TurnId>,
     pub(crate) lease: LeaseProof,
 }
 
@@ -27,8 +31,33 @@ pub(crate) enum LeaseProof {
 impl<'a> Applicant<'a> {
     /// That agent, or any, with whatever it takes.
     pub(crate) fn hopeful(actor: Option<&'a Actor>) -> Self {
-        Self { actor, capabilities: None, reserve: None, lease: LeaseProof::Obtainable }
+        Self {
+            actor,
+            capabilities: None,
+            reserve: None,
+            free: &[],
+            labels: None,
+            turn: None,
+            lease: LeaseProof::Obtainable,
+        }
     }
+
+    pub(crate) fn spender(&self) -> Spender<'a> {
+        Spender { actor: self.actor, turn: self.turn, labels: self.labels.unwrap_or(Spender::ANYONE.labels) }
+    }
+}
+
+/// The check on `free`.
+pub(crate) fn check_free(free: Option<&[Unit]>, reserve: Option<&Amounts>) -> Result<(), Invalid> {
+    for unit in free.unwrap_or_default() {
+        if !unit.is_metered() {
+            return Err(Invalid::at("free", "may name only metered units, and not turns"));
+        }
+        if reserve.is_some_and(|reserve| reserve.get(unit).is_some()) {
+            return Err(Invalid::at("free", format_args!("names {unit}, which is reserved")));
+        }
+    }
+    Ok(())
 }
 
 /// What a Turn would be bound to.
@@ -54,14 +83,14 @@ impl Target<'_> {
 pub(crate) fn admits(
     cx: &Cx<'_>,
     goal: &Goal,
-    accounts: &Accounts,
+    bound: &Bound<'_>,
     who: &Applicant<'_>,
     target: Target<'_>,
 ) -> Ruling<Binding> {
     let binding = target.binding();
     ensure_goal_admits(cx, goal, who, binding.is_monitor())?;
     ensure_target_admits(cx, goal, target, who)?;
-    ensure_budgets_admit(cx, goal, accounts, who, binding.is_monitor())?;
+    ensure_budgets_admit(cx, bound, who, !binding.is_monitor())?;
     Ok(binding)
 }
 
@@ -130,23 +159,17 @@ fn ensure_not_busy(cx: &Cx<'_>, goal: &Goal, busy: Option<&TurnId>) -> Ruling {
     Err(Refusal::TodoBusy { turn: turn.clone() }.into())
 }
 
-pub(super) fn ensure_budgets_admit(
-    cx: &Cx<'_>,
-    goal: &Goal,
-    accounts: &Accounts,
-    who: &Applicant<'_>,
-    for_monitor: bool,
-) -> Ruling {
-    if let Some(reserve) = who.reserve {
-        budgets::each_budget(cx, &goal.id, accounts, |Budget { terms, .. }, _| {
-            let is_missing = terms.unit.is_metered() && reserve.get(&terms.unit).is_none();
-            refuse_if!(is_missing, Refusal::ReserveRequired { budget: terms.budget.clone(), unit: terms.unit.clone() });
-            Ok(())
-        })?;
+/// The guards of the budgets. Only work that `delivers` needs room in a delivery quota.
+pub(crate) fn ensure_budgets_admit(cx: &Cx<'_>, bound: &Bound<'_>, who: &Applicant<'_>, delivers: bool) -> Ruling {
+    if who.turn.is_some() {
+        bound.ensure_labelled(who.free)?;
     }
-    budgets::ensure_room(cx, &goal.id, accounts, |unit| match who.reserve.and_then(|reserve| reserve.get(unit)) {
-        _ if for_monitor && !unit.is_metered() => 0,
+    if let Some(reserve) = who.reserve {
+        bound.ensure_reserved(reserve, who.free)?;
+    }
+    bound.ensure_room(cx, |unit| match who.reserve.and_then(|reserve| reserve.get(unit)) {
+        _ if !delivers && !unit.is_metered() => 0,
         Some(amount) => *amount,
-        None => 1,
+        None => u64::from(!who.free.contains(unit)),
     })
 }

@@ -9,6 +9,6 @@ mod next;
 
 pub use agenda::*;
 pub(crate) use choice::{Choice, choose, pick};
-pub(crate) use guards::{Applicant, LeaseProof, Target, admits, ensure_todo_admits};
+pub(crate) use guards::{Applicant, LeaseProof, Target, admits, check_free, ensure_budgets_admit, ensure_todo_admits};
 pub use needs::*;
 pub use next::*;

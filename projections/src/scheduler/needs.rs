@@ -2,13 +2,12 @@
 
 use super::choice::{Choice, choose};
 use super::guards::Applicant;
-use super::next::{Action, Advice, Attention, advise, attention};
-use crate::budgets::Budget;
+use super::next::{Advice, Attention, advise, attention};
+use crate::budgets::{self, Stoppage};
 use crate::goals::Goal;
 use crate::kit::*;
-use crate::runs::RunStopReason;
+use crate::runs::{self, RunStopReason};
 use crate::todos::Todo;
-use crate::turns;
 use crate::wording::spoken;
 
 /// Something that awaits the owner.
@@ -37,9 +36,9 @@ pub enum OwnerNeed {
     BrokenWait,
     /// An amendment awaits consent.
     Proposal,
-    /// A budget is used up or too low for the last Turn that asked, and time will not refill it.
+    /// A budget is used up or too low for what it last refused, and the next hour will not refill it.
     Budget,
-    /// A Run can go no further, or has stopped without being done or called off.
+    /// A Run has no steps left, is stale, or has stopped without being done or called off.
     Run,
     /// A user action is open.
     Notice,
@@ -54,12 +53,17 @@ fn need(goal: &Goal, kind: OwnerNeed, id: &str, title: String, text: impl ToStri
 /// The needs of any Goal. Once it is closed, only an amendment that would restart its loop is left.
 pub(crate) fn owner_needs(cx: &Cx<'_>, goal: &Goal) -> Ruling<Vec<OwnerItem>> {
     match &goal.ending {
-        None => needs_while_open(cx, goal, &advise(cx, goal, &Applicant::hopeful(None))?),
+        None => needs_while_open(cx, goal, &advise(cx, goal, &Applicant::hopeful(None))?, &budgets::stops(cx, goal)?),
         Some(_) => Ok(amendments(goal).collect()),
     }
 }
 
-pub(super) fn needs_while_open(cx: &Cx<'_>, goal: &Goal, advice: &Advice) -> Ruling<Vec<OwnerItem>> {
+pub(super) fn needs_while_open(
+    cx: &Cx<'_>,
+    goal: &Goal,
+    advice: &Advice,
+    stoppages: &[Stoppage],
+) -> Ruling<Vec<OwnerItem>> {
     let mut needs = Vec::new();
     for hold in goal.holds.iter() {
         needs.push(need(goal, OwnerNeed::Hold, hold.kind.word(), format!("{} hold", spoken(hold.kind)), hold.reason()));
@@ -78,9 +82,10 @@ pub(super) fn needs_while_open(cx: &Cx<'_>, goal: &Goal, advice: &Advice) -> Rul
         needs.push(of_todo(OwnerNeed::Notice, "action", todo)?);
     }
     needs.extend(amendments(goal));
-    if let Some(refusal) = obstacle(cx, goal, advice)? {
-        needs.extend(need_behind(cx, goal, &refusal)?);
+    for Stoppage { budget, refusal, .. } in stoppages.iter().filter(|stoppage| stoppage.needs_owner) {
+        needs.push(need(goal, OwnerNeed::Budget, budget, format!("budget {budget}"), refusal.in_words()));
     }
+    needs.extend(need_of_run(cx, goal, advice)?);
     Ok(needs)
 }
 
@@ -89,39 +94,26 @@ fn amendments(goal: &Goal) -> impl Iterator<Item = OwnerItem> {
     goal.proposals.iter().map(move |id| need(goal, OwnerNeed::Proposal, id, format!("amendment {id}"), text))
 }
 
-/// The refusal that the next admission would get from a budget or a Run.
-fn obstacle(cx: &Cx<'_>, goal: &Goal, advice: &Advice) -> Ruling<Option<Refusal>> {
-    Ok(match (advice.action, advice.reason) {
-        (Action::Run, _) => turns::shortfall(cx, goal)?,
-        (_, Some(Code::BudgetExhausted | Code::RunStopped | Code::StepCapReached)) => {
-            match choose(cx, goal, &Applicant::hopeful(None))? {
-                Choice::Stuck(stuck) => Some(stuck.reason),
-                _ => None,
+fn need_of_run(cx: &Cx<'_>, goal: &Goal, advice: &Advice) -> Ruling<Option<OwnerItem>> {
+    let Some(run) = runs::latest_run(cx, goal)? else { return Ok(None) };
+    let of_run =
+        |state: &str, text: String| Some(need(goal, OwnerNeed::Run, &run.id, format!("Run {} {state}", run.id), text));
+    if matches!(advice.reason, Some(Code::RunStopped | Code::StepCapReached))
+        && let Choice::Stuck(stuck) = choose(cx, goal, &Applicant::hopeful(None))?
+    {
+        let text = stuck.reason.in_words().to_string();
+        match stuck.reason {
+            // These ended as someone meant them to, and it is for a host to start the next.
+            Refusal::RunStopped { reason: RunStopReason::Done | RunStopReason::Cancelled, .. } => return Ok(None),
+            Refusal::RunStopped { .. } => return Ok(of_run("stopped", text)),
+            Refusal::StepCapReached { .. } if goal.turns.unsettled.is_empty() => {
+                return Ok(of_run("out of steps", text));
             }
+            _ => {}
         }
-        _ => None,
-    })
-}
-
-fn need_behind(cx: &Cx<'_>, goal: &Goal, refusal: &Refusal) -> Ruling<Option<OwnerItem>> {
-    let of_run = |run: &RunId, state: &str| {
-        Some(need(goal, OwnerNeed::Run, run, format!("Run {run} {state}"), refusal.in_words()))
-    };
-    let is_idle = goal.turns.unsettled.is_empty();
-    Ok(match (refusal, &goal.run) {
-        (Refusal::BudgetExhausted { budget, retry_at: None, .. }, _) if Budget::named(cx, budget)?.reserved == 0 => {
-            Some(need(goal, OwnerNeed::Budget, budget, format!("budget {budget}"), refusal.in_words()))
-        }
-        (Refusal::BudgetExhausted { .. }, _) => {
-            // A reservation's expiry may turn this into a need.
-            cx.watch_next_timer();
-            None
-        }
-        // These ended as someone meant them to, and it is for a host to start the next.
-        (Refusal::RunStopped { reason: RunStopReason::Done | RunStopReason::Cancelled, .. }, _) => None,
-        (Refusal::RunStopped { run, .. }, _) => of_run(run, "stopped"),
-        (Refusal::StepCapReached { .. }, Some(run)) if is_idle => of_run(run, "out of steps"),
-        (Refusal::RunBudgetExhausted { .. }, Some(run)) if is_idle => of_run(run, "out of budget"),
-        _ => None,
-    })
+    }
+    if runs::is_stale(cx, goal, &run)? {
+        return Ok(of_run("stale", "Its host has gone quiet. Continue it, or start another.".into()));
+    }
+    Ok(None)
 }

@@ -1,7 +1,7 @@
 //! The scheduler's question: what should this agent do on this Goal now?
 
 use super::choice::{Choice, choose};
-use super::guards::{Applicant, turn_to_settle};
+use super::guards::{Applicant, check_free, turn_to_settle};
 use crate::audits;
 use crate::goals::Goal;
 use crate::kit::*;
@@ -23,6 +23,12 @@ pub struct NextView {
     /// What it would reserve. Without this, a metered budget has room while any is available.
     #[check(Amounts::reservable)]
     pub reserve: Option<Amounts>,
+    /// The metered units that it would neither reserve nor use.
+    #[check(distinct)]
+    pub free: Option<Vec<Unit>>,
+    /// The labels that it would have. A budget whose account they do not tell has room.
+    #[check(Labels::few)]
+    pub labels: Option<Labels>,
 }
 
 /// What to do on a Goal. The first that applies counts.
@@ -155,9 +161,19 @@ pub(crate) struct Attention {
 }
 
 impl Projection for NextView {
+    fn coherent(&self) -> Result<(), Invalid> {
+        check_free(self.free.as_deref(), self.reserve.as_ref())
+    }
+
     fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<Advice> {
         let capabilities = Some(self.capabilities.as_deref().unwrap_or_default());
-        let who = Applicant { capabilities, reserve: self.reserve.as_ref(), ..Applicant::hopeful(Some(&self.agent)) };
+        let who = Applicant {
+            capabilities,
+            reserve: self.reserve.as_ref(),
+            free: self.free.as_deref().unwrap_or_default(),
+            labels: self.labels.as_ref(),
+            ..Applicant::hopeful(Some(&self.agent))
+        };
         let cx = &lookahead.cx();
         let goal = Goal::named(cx, &self.goal)?;
         let mut advice = advise(cx, &goal, &who)?;

@@ -20,7 +20,7 @@ pub(crate) trait Apply {
 /// The state, while one record is applied to it.
 pub(crate) struct Fold<'a> {
     pub(crate) state: &'a mut State,
-    backing: &'a dyn BackingStore,
+    pub(crate) backing: &'a dyn BackingStore,
     pub(crate) seq: Seq,
     pub(crate) at: Time,
     /// Who sent the command, unless this is one of the ledger's own records.
@@ -28,6 +28,11 @@ pub(crate) struct Fold<'a> {
 }
 
 impl Fold<'_> {
+    /// For reading rows, which leaves them where they are.
+    pub(crate) fn cx(&self) -> Cx<'_> {
+        Cx::new(self.state, self.backing, self.at, self.state.rules())
+    }
+
     pub(crate) fn find<R: Stored>(&mut self, key: R::Key) -> Result<Option<&mut R>, Fault> {
         R::table_mut(self.state).edit(self.backing, key)
     }

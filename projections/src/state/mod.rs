@@ -48,7 +48,7 @@ pub use table::Evicted;
 pub(crate) use table::{Found, Index, Row, RowKey, Table};
 
 use crate::audits::{Claim, FailedAttempt};
-use crate::budgets::Budget;
+use crate::budgets::{Account, Budget, DeparturePage, LimitChange, PeriodSums, RankNode};
 use crate::clock::Corrections;
 use crate::codec;
 use crate::contracts::{JudgmentRow, Proposal};
@@ -63,7 +63,7 @@ use crate::turns::Turn;
 use crate::waits::{Heartbeat, Worker};
 
 /// Changes whenever the encoding of a row does, so that older snapshots and evicted rows are rebuilt.
-pub const STATE_VERSION: u32 = 8;
+pub const STATE_VERSION: u32 = 9;
 
 /// What there is one of.
 #[row]
@@ -81,6 +81,10 @@ pub(crate) struct Header {
     pub(crate) turns: u64,
     /// The latest record whose text cannot be erased, or 0.
     pub(crate) last_of_format_1: Seq,
+    /// Whether any budget has `each`.
+    pub(crate) has_accounts: bool,
+    /// How many pages of departures were ever made.
+    pub(crate) departure_pages: u64,
 }
 
 /// The table that holds a kind of row.
@@ -101,7 +105,7 @@ macro_rules! state {
             /// carried out, and the state may hold what any later one takes. It is no part of what the records say.
             pub began_after: Seq,
             marked: Option<Header>,
-            $($table: Table<$row>,)*
+            $(pub(crate) $table: Table<$row>,)*
             $($(#[$doc])* pub(crate) $index: Index<$key, $value>,)*
         }
 
@@ -158,14 +162,19 @@ state! {
         15 runs: Run,
         16 acts: Act,
         17 workspaces: Workspace,
+        18 accounts: Account,
+        19 departures: DeparturePage,
+        20 periods: PeriodSums,
+        21 limits: LimitChange,
+        22 ranks: RankNode,
     }
     indexes {
         /// When the ledger's own records fall due, in the order in which it writes them.
         timers: (Time, TimerKind, Seq) => Timer,
         /// The budgets that bind every Goal, by when they were created.
         common_budgets: Seq => BudgetId,
-        /// Debits that a window or period will let go of, by their budget's `seq` and the time at which they leave.
-        leaving: (Seq, Time) => u128,
+        /// Unsettled calls, by their Goal's `seq`, their latest sign of life and their own `seq`.
+        open_calls: (Seq, Time, Seq) => (),
         /// Goals that are not closed or have a Turn to settle, by when they were opened.
         live_goals: Seq => GoalId,
         /// The Goals of each queue that are not closed, by when they joined it.

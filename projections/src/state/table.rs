@@ -217,10 +217,6 @@ impl<K: Ord + Clone, V> Index<K, V> {
         Self { entries: BTreeMap::new(), undo: None }
     }
 
-    pub(crate) fn get(&self, key: &K) -> Option<&V> {
-        self.entries.get(key)
-    }
-
     pub(crate) fn first(&self) -> Option<(&K, &V)> {
         self.entries.first_key_value()
     }

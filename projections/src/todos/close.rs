@@ -7,7 +7,6 @@ use super::state::{
     Change, ChangeKind, Closing, Todo, TodoClass, TodoRevision, TodoStatus, begin_change, change, ensure_role, revise,
 };
 use crate::budgets;
-use crate::goals::Goal;
 use crate::holds::{self, HoldKind};
 use crate::kit::*;
 use crate::turns::Turn;
@@ -42,7 +41,7 @@ impl Rule for TodoComplete {
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TodoRevision> {
         let (goal, todo) = begin_change(cx, change!(self, Ordinary))?;
-        if todo.class == TodoClass::Work && cx.by.is(Agent) && has_quota(cx, &goal)? {
+        if todo.class == TodoClass::Work && cx.by.is(Agent) && budgets::has_quota(cx, &goal)? {
             refuse_if!(!is_paid_for(cx, &todo)?, Refusal::TurnRequired { todo: self.todo.clone() });
         }
         if let Some(validator) = &todo.terms.validator {
@@ -59,15 +58,6 @@ impl Rule for TodoComplete {
         });
         Ok(todo.revised(TodoStatus::Done))
     }
-}
-
-fn has_quota(cx: &Cx<'_>, goal: &Goal) -> Ruling<bool> {
-    let mut found = false;
-    budgets::each_budget(cx, &goal.id, &budgets::accounts_of(cx, goal), |budget, _| {
-        found |= !budget.terms.unit.is_metered();
-        Ok(())
-    })?;
-    Ok(found)
 }
 
 /// Otherwise an agent could close a Turn as blocked, and deliver the work free of its quota.

@@ -127,16 +127,24 @@ pub struct MonitorPoll {
     pub material: bool,
     /// What the provider billed.
     pub usage: Option<Usage>,
+    /// The units of `usage` whose amounts are guesses.
+    #[tag(1)]
+    #[check(distinct)]
+    pub estimated: Option<Vec<Unit>>,
 }
 
 impl Rule for MonitorPoll {
     const ROLES: &[Role] = &[Agent, Host];
 
+    fn coherent(&self) -> Result<(), Invalid> {
+        turns::check_estimated(self.estimated.as_deref(), self.usage.as_ref())
+    }
+
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TurnReport> {
         let turn = Turn::named(cx, &self.goal, &self.turn)?;
         cx.once(turn.settled_as(Settlement::Polled))?;
         let todo = monitor_of(cx, &turn)?;
-        let settled = turn.settle(Settlement::Polled, self.usage.as_ref())?;
+        let settled = turn.settle(Settlement::Polled, self.usage.as_ref(), self.estimated.as_deref())?;
 
         // A closed monitor stays as it closed, so that a wait which it broke stays broken.
         let mut generation = todo.generation();

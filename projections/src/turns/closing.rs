@@ -10,15 +10,15 @@ use crate::kit::*;
 impl TurnDetail {
     /// The command that settles the Turn with what `writeback` reports, unless it is settled for good.
     ///
-    /// A Turn that is already written back gets `turn.spend`. One that was to poll a monitor, which only a poll or a
+    /// A call, or a Turn that is written back, gets `turn.spend`. One that was to poll a monitor, which only a poll or a
     /// proof can settle, is written back as blocked.
     pub fn closing(&self, writeback: TurnWriteback, is_on_monitor: bool) -> Option<Command> {
         if self.settlement.is_some_and(|settlement| settlement != Settlement::Expired) {
             return None;
         }
-        if self.outcome.is_some() {
-            let TurnWriteback { goal, turn, usage, labels, r#ref, .. } = writeback;
-            return Some(TurnSpend { goal, turn, usage, labels, r#ref }.into());
+        if self.outcome.is_some() || self.call {
+            let TurnWriteback { goal, turn, usage, estimated, labels, r#ref, .. } = writeback;
+            return Some(TurnSpend { goal, turn, usage, estimated, labels, r#ref }.into());
         }
         if !is_on_monitor || writeback.proof.is_some() {
             return Some(writeback.into());

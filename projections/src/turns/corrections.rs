@@ -1,8 +1,7 @@
 //! Mending a charge. A correction is a new record, and the receipt that it corrects stays as it was.
 
-use super::settle::repost;
+use super::settle::Recharge;
 use super::state::{Charge, Turn};
-use crate::budgets::Posting;
 use crate::kit::*;
 
 /// Replaces a settled Turn's metered debits, as when the invoice comes.
@@ -98,6 +97,7 @@ impl Apply for DebitCorrected {
         amend_charge(fold, &self.goal, &self.turn, |charge| {
             charge.debits = self.debits.clone();
             charge.estimated = self.estimated;
+            charge.guessed = self.debits.metered().filter(|_| self.estimated).map(|(unit, _)| unit.clone()).collect();
             charge.corrected = true;
         })
     }
@@ -112,10 +112,7 @@ impl Apply for DebitVoided {
 
 fn amend_charge(fold: &mut Fold<'_>, goal: &GoalId, turn: &TurnId, amend: impl FnOnce(&mut Charge)) -> Folded {
     let turn = Turn::edit(fold, goal, turn)?;
-    let refund = &turn.standing_debits().cloned().unwrap_or_default();
-    amend(turn.charge.as_mut().ok_or_else(dangling::<Charge>)?);
-    let debit = &turn.standing_debits().cloned().unwrap_or_default();
-    let accounts = turn.accounts.clone();
-    let admitted_at = turn.admitted_at;
-    repost(fold, &Posting { debit, refund, ..Posting::to(goal, &accounts, admitted_at) })
+    let mut charge = turn.charge.clone().ok_or_else(dangling::<Charge>)?;
+    amend(&mut charge);
+    Recharge::of(turn, charge).post(fold, goal)
 }

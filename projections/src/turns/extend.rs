@@ -1,8 +1,9 @@
 //! Keeping a Turn alive.
 
 use super::admit::reservation;
+use super::calls;
 use super::state::Turn;
-use crate::budgets::{self, Posting};
+use crate::budgets::{self, Bound, Posting};
 use crate::engine::Timer;
 use crate::goals::{self, Goal};
 use crate::kit::*;
@@ -41,8 +42,13 @@ impl Rule for TurnExtend {
         turn.ensure_sender(cx.by)?;
         turn.ensure_unsettled()?;
         goal.holds.ensure_work_may_go_on()?;
-        let added = reservation(self.reserve.as_ref(), 0, &turn.binding);
-        budgets::ensure_room(cx, &self.goal, &turn.accounts, |unit| added.of(unit))?;
+        let delivers = !turn.binding.is_monitor() && turn.call.is_none();
+        let added = reservation(self.reserve.as_ref(), 0, delivers);
+        refuse_if!(
+            let Some(unit) = turn.free.iter().find(|unit| added.get(*unit).is_some()),
+            Refusal::UnitIsFree { turn: self.turn.clone(), unit: unit.clone() }
+        );
+        Bound::as_admitted(cx, &self.goal, &turn.accounts)?.ensure_room(cx, |unit| added.of(unit))?;
         let mut reserve = turn.reserve.clone();
         for (unit, amount) in added.iter() {
             let total = reserve.entry(unit);
@@ -69,6 +75,7 @@ pub struct TurnExtended {
 
 impl Apply for TurnExtended {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
+        let at = fold.at;
         let turn = Turn::edit(fold, &self.goal, &self.turn)?;
         let before = turn.expiry();
         turn.deadline = self.deadline;
@@ -76,14 +83,15 @@ impl Apply for TurnExtended {
             let total = turn.reserve.entry(unit);
             *total = total.saturating_add(*amount);
         }
+        let call_was_active_at = turn.call.as_mut().map(|call| std::mem::replace(&mut call.active_at, at));
         let turn = turn.clone();
         fold.state.timers.remove(&before);
         fold.state.timers.insert(turn.expiry(), Timer::TurnExpiry(turn.key()));
-        budgets::post(
-            fold,
-            &Posting { reserve: &self.added, ..Posting::to(&self.goal, &turn.accounts, turn.admitted_at) },
-        )?;
-        let at = fold.at;
+        let posting = Posting::to(&self.goal, &turn.accounts, turn.admitted_at, turn.call.is_some());
+        budgets::post(fold, &Posting { reserve: &self.added, ..posting })?;
+        if turn.call.is_some() {
+            return calls::note_activity(fold, &self.goal, turn.seq, call_was_active_at, Some(at));
+        }
         let turns = &mut Goal::edit(fold, &self.goal)?.turns;
         if let Ok(place) = turns.place(&turn.actor, turn.seq) {
             let open = &mut turns.unsettled[place];

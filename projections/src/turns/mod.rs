@@ -5,8 +5,11 @@
 //!                   ├── a blocked writeback, monitor.poll or turn.abandon ──▶ settled, with no `turns` debit
 //!                   └── the deadline ──▶ settled (expired): an estimate, which a late settlement replaces
 //! ```
+//!
+//! A call takes the same path with no writeback.
 
 mod admit;
+mod calls;
 mod closing;
 mod corrections;
 mod extend;
@@ -17,6 +20,7 @@ mod state;
 mod writeback;
 
 pub use admit::*;
+pub(crate) use calls::latest_call_activity;
 pub use corrections::*;
 pub use extend::*;
 pub use proofs::*;

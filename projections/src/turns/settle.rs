@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::calls;
 use super::proofs::FrozenProof;
 use super::state::{Binding, Charge, Turn, TurnKey, TurnState};
-use crate::budgets::{self, Posting};
+use crate::budgets::{self, Accounts, Posting};
 use crate::engine::Stop;
 use crate::event::Event;
 use crate::goals::Goal;
@@ -37,7 +38,7 @@ pub struct TurnReport {
     pub settlement: Option<Settlement>,
     /// What was debited, without zeros.
     pub debits: Amounts,
-    /// Whether the debits are the reservation, for want of a report.
+    /// Whether some of the debits are an estimate: the reservation for want of a report, or marked as guesses.
     pub estimated: bool,
     /// Whether the Turn had expired.
     pub late: bool,
@@ -73,15 +74,33 @@ impl Turn {
         Ok(debits)
     }
 
-    pub(crate) fn settle(&self, settlement: Settlement, usage: Option<&Usage>) -> Ruling<TurnSettled> {
+    /// `guessed` is the command's `estimated`.
+    pub(crate) fn settle(
+        &self,
+        settlement: Settlement,
+        usage: Option<&Usage>,
+        guessed: Option<&[Unit]>,
+    ) -> Ruling<TurnSettled> {
         let turns = if settlement == Settlement::Paid { self.reserve.of(&Unit::TURNS) } else { 0 };
-        Ok(self.settled(settlement, self.debits_for(usage, turns)?, usage == Some(&Usage::Unknown)))
+        let estimated_units = guessed.unwrap_or_default().to_vec();
+        let estimated = usage == Some(&Usage::Unknown) || !estimated_units.is_empty();
+        Ok(TurnSettled { estimated_units, ..self.settled(settlement, self.debits_for(usage, turns)?, estimated) })
     }
 
     fn settled(&self, settlement: Settlement, debits: Amounts, estimated: bool) -> TurnSettled {
         let (goal, turn) = self.key();
         let late = self.charge.is_some();
-        TurnSettled { goal, turn, settlement, debits, estimated, late, labels: None, r#ref: None }
+        let estimated_units = Vec::new();
+        TurnSettled { goal, turn, settlement, debits, estimated, estimated_units, late, labels: None, r#ref: None }
+    }
+}
+
+/// The check on a command's `estimated`.
+pub(crate) fn check_estimated(estimated: Option<&[Unit]>, usage: Option<&Usage>) -> Result<(), Invalid> {
+    let is_given = |unit: &Unit| matches!(usage, Some(Usage::Known(amounts)) if amounts.get(unit).is_some());
+    match estimated.unwrap_or_default().iter().find(|unit| !is_given(unit)) {
+        Some(unit) => Err(Invalid::at("estimated", format_args!("names {unit}, for which usage gives no amount"))),
+        None => Ok(()),
     }
 }
 
@@ -108,13 +127,17 @@ pub(crate) fn expire_turn(cx: &mut Decision<'_>, key: &TurnKey) -> Folded {
     Ok(())
 }
 
-/// Pays for a Turn that is written back. On a settled Turn it returns the receipt that settled it.
+/// Pays for a call, or for a Turn that is written back. On a settled Turn it returns the receipt that settled it.
 #[input]
 pub struct TurnSpend {
     pub goal: GoalId,
     pub turn: TurnId,
     /// What the provider billed. It is debited in full, even above the reservation or the limit.
     pub usage: Option<Usage>,
+    /// The units of `usage` whose amounts are guesses.
+    #[tag(1)]
+    #[check(distinct)]
+    pub estimated: Option<Vec<Unit>>,
     /// Labels to merge over the Turn's.
     #[check(Labels::few)]
     pub labels: Option<Labels>,
@@ -125,6 +148,10 @@ pub struct TurnSpend {
 impl Rule for TurnSpend {
     const ROLES: &[Role] = &[Agent, Host];
 
+    fn coherent(&self) -> Result<(), Invalid> {
+        check_estimated(self.estimated.as_deref(), self.usage.as_ref())
+    }
+
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TurnReport> {
         let turn = Turn::named(cx, &self.goal, &self.turn)?;
         turn.ensure_sender(cx.by)?;
@@ -134,19 +161,23 @@ impl Rule for TurnSpend {
             return Err(Stop::Replay(charge.seq));
         }
         turn.ensure_settleable()?;
-        refuse_if!(turn.writeback.is_none(), Refusal::WritebackRequired { turn: self.turn.clone() });
-        let settled = turn.settle(Settlement::Paid, self.usage.as_ref())?;
+        refuse_if!(
+            turn.writeback.is_none() && turn.call.is_none(),
+            Refusal::WritebackRequired { turn: self.turn.clone() }
+        );
+        let settled = turn.settle(Settlement::Paid, self.usage.as_ref(), self.estimated.as_deref())?;
         Ok(settle_and_report(cx, TurnSettled { labels: self.labels.clone(), r#ref: self.r#ref.clone(), ..settled }))
     }
 }
 
 impl TurnSpend {
-    /// Whether this names other usage than the record that paid. Later corrections do not count.
+    /// Whether this names other usage than the record that paid. Later corrections and marks of guesses do not count.
     fn differs_from(&self, paid: &Record) -> bool {
         paid.events().iter().any(|event| match (event, &self.usage) {
-            (Event::TurnSettled(settled), Some(Usage::Unknown)) => !settled.estimated,
+            (Event::TurnSettled(settled), Some(Usage::Unknown)) => !settled.charges_reservation(),
             (Event::TurnSettled(settled), Some(Usage::Known(usage))) => {
-                settled.estimated || !usage.iter().filter(|(_, amount)| **amount > 0).eq(settled.debits.metered())
+                settled.charges_reservation()
+                    || !usage.iter().filter(|(_, amount)| **amount > 0).eq(settled.debits.metered())
             }
             _ => false,
         })
@@ -160,17 +191,25 @@ pub struct TurnAbandon {
     pub turn: TurnId,
     /// What the provider billed all the same.
     pub usage: Option<Usage>,
+    /// The units of `usage` whose amounts are guesses.
+    #[tag(1)]
+    #[check(distinct)]
+    pub estimated: Option<Vec<Unit>>,
 }
 
 impl Rule for TurnAbandon {
     const ROLES: &[Role] = &[Host];
+
+    fn coherent(&self) -> Result<(), Invalid> {
+        check_estimated(self.estimated.as_deref(), self.usage.as_ref())
+    }
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TurnReport> {
         let turn = Turn::named(cx, &self.goal, &self.turn)?;
         cx.once(turn.settled_as(Settlement::Abandoned))?;
         turn.ensure_settleable()?;
         refuse_if!(turn.writeback.is_some(), Refusal::SpendRequired { turn: self.turn.clone() });
-        let settled = turn.settle(Settlement::Abandoned, self.usage.as_ref())?;
+        let settled = turn.settle(Settlement::Abandoned, self.usage.as_ref(), self.estimated.as_deref())?;
         turn.ensure_no_poll_pending()?;
         Ok(settle_and_report(cx, settled))
     }
@@ -185,8 +224,11 @@ pub struct TurnSettled {
     pub settlement: Settlement,
     /// What it is debited.
     pub debits: Amounts,
-    /// Whether that is its reservation, for want of a report.
+    /// Whether that is an estimate: in `estimated_units` if there are any, and else its reservation for want of a report.
     pub estimated: bool,
+    /// The units that the report marked as guesses.
+    #[tag(1)]
+    pub estimated_units: Vec<Unit>,
     /// Whether it had expired.
     pub late: bool,
     /// Labels merged over the Turn's.
@@ -195,38 +237,104 @@ pub struct TurnSettled {
     pub r#ref: Option<Text>,
 }
 
-impl Apply for TurnSettled {
-    fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        let Self { settlement, estimated, late, .. } = *self;
-        let debits = self.debits.clone();
-        let charge = Charge { seq: fold.seq, settlement, debits, estimated, late, corrected: false, voided: None };
-        let turn = Turn::edit(fold, &self.goal, &self.turn)?;
-        turn.annotate(self.labels.as_ref(), self.r#ref.as_ref());
-        turn.poll_pending &= settlement != Settlement::Polled;
-        let replaced = turn.charge.replace(charge);
-        let accounts = turn.accounts.clone();
-        let admitted_at = turn.admitted_at;
-        let posting = Posting { debit: &self.debits, ..Posting::to(&self.goal, &accounts, admitted_at) };
-        if let Some(estimate) = replaced {
-            return repost(fold, &Posting { refund: &estimate.debits, ..posting });
+impl TurnSettled {
+    fn charges_reservation(&self) -> bool {
+        self.estimated && self.estimated_units.is_empty()
+    }
+
+    /// The units whose debits are estimates. Only an expiry guesses at `turns`.
+    pub fn guessed(&self) -> Vec<Unit> {
+        if !self.charges_reservation() {
+            return self.estimated_units.clone();
         }
-        let reserve = turn.reserve.clone();
-        let expiry = turn.expiry();
-        let actor = turn.actor.clone();
-        let binding = turn.binding.clone();
-        repost(fold, &Posting { release: &reserve, ..posting })?;
-        fold.state.timers.remove(&expiry);
-        free_binding(fold, &self.goal, &binding)?;
-        note_settled(fold, &self.goal, &actor, expiry.2)
+        let units = self.debits.iter().map(|(unit, _)| unit);
+        units.filter(|unit| unit.is_metered() || self.settlement == Settlement::Expired).cloned().collect()
     }
 }
 
-/// Posts to the budgets, and to the Goal's own totals.
-pub(super) fn repost(fold: &mut Fold<'_>, posting: &Posting<'_>) -> Folded {
-    let totals = &mut Goal::edit(fold, posting.goal)?.turns.totals;
-    totals.add(posting.debit.iter());
-    totals.subtract(posting.refund);
-    budgets::post(fold, posting)
+impl Apply for TurnSettled {
+    fn apply(&self, fold: &mut Fold<'_>) -> Folded {
+        let Self { settlement, estimated, late, .. } = *self;
+        let (seq, at, rules) = (fold.seq, fold.at, fold.state.rules());
+        let turn = Turn::edit(fold, &self.goal, &self.turn)?;
+        turn.annotate(self.labels.as_ref(), self.r#ref.as_ref());
+        turn.poll_pending &= settlement != Settlement::Polled;
+        let charge = Charge {
+            seq,
+            settlement,
+            debits: self.debits.clone(),
+            estimated,
+            guessed: self.guessed(),
+            // In version 1 a window counted from the admission, so a Turn that outlasted it escaped it.
+            counts_from: if rules < 2 { turn.admitted_at } else { at },
+            late,
+            corrected: false,
+            voided: None,
+        };
+        if turn.charge.is_some() {
+            return Recharge::of(turn, charge).post(fold, &self.goal);
+        }
+        let expiry = turn.expiry();
+        let admitted = turn.seq;
+        let actor = turn.actor.clone();
+        let binding = turn.binding.clone();
+        let call_active_at = turn.call.as_ref().map(|call| call.active_at);
+        Recharge::of(turn, charge).post(fold, &self.goal)?;
+        fold.state.timers.remove(&expiry);
+        if call_active_at.is_some() {
+            return calls::note_activity(fold, &self.goal, admitted, call_active_at, None);
+        }
+        free_binding(fold, &self.goal, &binding)?;
+        note_settled(fold, &self.goal, &actor, admitted)
+    }
+}
+
+/// A change to a Turn's charge, on its way to all that sums such charges.
+pub(super) struct Recharge {
+    accounts: Accounts,
+    admitted_at: Time,
+    is_call: bool,
+    within: Option<TurnId>,
+    /// The reservation, at the first settlement.
+    release: Amounts,
+    before: Option<Charge>,
+    after: Charge,
+}
+
+impl Recharge {
+    /// Puts `after` in place of any charge that the Turn has.
+    pub(super) fn of(turn: &mut Turn, after: Charge) -> Self {
+        let before = turn.charge.replace(after.clone());
+        Self {
+            accounts: turn.accounts.clone(),
+            admitted_at: turn.admitted_at,
+            is_call: turn.call.is_some(),
+            within: turn.call.as_ref().and_then(|call| call.within.clone()),
+            release: if before.is_none() { turn.reserve.clone() } else { Amounts::new() },
+            before,
+            after,
+        }
+    }
+
+    /// Posts it to the budgets, to the Goal's totals, and to those of the Turn that a call is within.
+    pub(super) fn post(&self, fold: &mut Fold<'_>, goal: &GoalId) -> Folded {
+        let debit = self.after.debit();
+        let refund = self.before.as_ref().and_then(Charge::debit);
+        let change = |totals: &mut Totals| {
+            if let Some(debit) = debit {
+                totals.add(debit.amounts.iter());
+            }
+            if let Some(refund) = refund {
+                totals.subtract(refund.amounts);
+            }
+        };
+        change(&mut Goal::edit(fold, goal)?.turns.totals);
+        if let Some(within) = &self.within {
+            change(&mut Turn::edit(fold, goal, within)?.calls.get_or_insert_default().debits);
+        }
+        let posting = Posting::to(goal, &self.accounts, self.admitted_at, self.is_call);
+        budgets::post(fold, &Posting { release: &self.release, debit, refund, ..posting })
+    }
 }
 
 fn free_binding(fold: &mut Fold<'_>, goal: &GoalId, binding: &Binding) -> Folded {

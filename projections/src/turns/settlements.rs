@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use super::settle::Settlement;
 use super::state::{Turn, TurnDetail};
 use crate::budgets::Budget;
 use crate::goals::{Goal, Page, page_size};
@@ -86,10 +85,7 @@ impl Projection for SettlementsView {
             let Some(debits) = turn.standing_debits() else { return };
             let debits = debits.iter().filter(|(unit, _)| only_unit.as_ref().is_none_or(|only| only == *unit));
             totals.add(debits.clone());
-            if charge.estimated {
-                let whole = charge.settlement == Settlement::Expired && !charge.corrected;
-                estimated.add(debits.clone().filter(|(unit, _)| whole || unit.is_metered()));
-            }
+            estimated.add(debits.clone().filter(|(unit, _)| charge.guessed.contains(unit)));
             if let Some(group_by) = self.group_by.as_ref().filter(|_| debits.clone().next().is_some()) {
                 groups.entry(group_by.value(turn)).or_default().add(debits);
             }

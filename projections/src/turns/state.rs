@@ -1,9 +1,10 @@
 //! A Turn's row, the guards on it, and the view of it.
 
+use super::calls::{Call, CallTally};
 use super::proofs::FrozenProof;
 use super::settle::Settlement;
 use super::writeback::TurnOutcome;
-use crate::budgets::Accounts;
+use crate::budgets::{AccountValue, Accounts, Debit, Refused};
 use crate::engine::{Stop, TimerKind};
 use crate::goals::Goal;
 use crate::kit::*;
@@ -23,7 +24,10 @@ pub(crate) struct Turn {
     pub(crate) binding: Binding,
     pub(crate) accounts: Accounts,
     pub(crate) reserve: Amounts,
+    pub(crate) free: Vec<Unit>,
     pub(crate) labels: Labels,
+    pub(crate) call: Option<Box<Call>>,
+    pub(crate) calls: Option<Box<CallTally>>,
     pub(crate) r#ref: Option<Text>,
     pub(crate) writeback: Option<(Seq, TurnOutcome)>,
     pub(crate) charge: Option<Charge>,
@@ -74,9 +78,21 @@ pub(crate) struct Charge {
     /// As corrected.
     pub(crate) debits: Amounts,
     pub(crate) estimated: bool,
+    /// The units whose debits are that estimate.
+    pub(crate) guessed: Vec<Unit>,
+    /// When a window begins to count its debits.
+    pub(crate) counts_from: Time,
     pub(crate) late: bool,
     pub(crate) corrected: bool,
     pub(crate) voided: Option<Seq>,
+}
+
+impl Charge {
+    /// What it puts on its accounts, unless it is voided.
+    pub(super) fn debit(&self) -> Option<Debit<'_>> {
+        let debit = Debit { amounts: &self.debits, guessed: &self.guessed, counts_from: self.counts_from };
+        self.voided.is_none().then_some(debit)
+    }
 }
 
 /// A Goal's part in its Turns.
@@ -85,10 +101,10 @@ pub(crate) struct Charge {
 pub(crate) struct TurnTally {
     /// In the order of their actors, and oldest first for each.
     pub(crate) unsettled: Vec<OpenTurn>,
+    /// With calls.
     pub(crate) admitted: u64,
     pub(crate) delivered: u64,
-    /// What its latest admission asked for, if a budget refused that. Only views read this.
-    pub(crate) lacked: Option<(Unit, u64)>,
+    pub(crate) refused: Refused,
     /// Its debits as corrected, net of voids.
     pub(crate) totals: Totals,
 }
@@ -137,6 +153,11 @@ impl Turn {
         (self.goal.clone(), self.id.clone())
     }
 
+    /// The Todo that it is bound to, or for a call that of its Turn.
+    pub(crate) fn todo(&self) -> Option<&TodoId> {
+        self.call.as_ref().map_or(self.binding.todo(), |call| call.todo.as_ref())
+    }
+
     pub(crate) fn state(&self) -> TurnState {
         match (&self.charge, self.writeback) {
             (Some(_), _) => TurnState::Settled,
@@ -158,6 +179,11 @@ impl Turn {
     pub(crate) fn ensure_sender(&self, by: &Actor) -> Ruling {
         let may = *by == self.actor || by.is(Host) || by.is(Owner);
         refuse_if!(!may, Refusal::NotYourTurn { turn: self.id.clone(), actor: self.actor.clone() });
+        Ok(())
+    }
+
+    pub(crate) fn ensure_no_call(&self) -> Ruling {
+        refuse_if!(self.call.is_some(), Refusal::IsCall { turn: self.id.clone() });
         Ok(())
     }
 
@@ -219,7 +245,7 @@ pub enum TurnState {
     Settled,
 }
 
-/// One Turn.
+/// One Turn or call.
 #[input]
 pub struct TurnView {
     pub goal: GoalId,
@@ -246,16 +272,30 @@ pub struct TurnDetail {
     pub run: Option<RunId>,
     /// The ledger's budgets that it is charged to.
     pub budgets: Vec<BudgetId>,
+    /// Its account in each of those that has `each`.
+    pub accounts: Vec<TurnAccount>,
     /// What it reserved.
     pub reserve: Amounts,
+    /// The metered units that it should not use.
+    pub free: Vec<Unit>,
+    /// Whether it is a call.
+    pub call: bool,
+    /// The Turn that a call is within.
+    pub within: Option<TurnId>,
+    /// How many calls were admitted within it. A call has no such count.
+    pub calls: Option<u64>,
+    /// What those were debited, as corrected and net of voids.
+    pub call_debits: Option<Totals>,
     /// What its writeback reported.
     pub outcome: Option<TurnOutcome>,
     /// How it was settled.
     pub settlement: Option<Settlement>,
     /// What it was debited, as corrected. A voided Turn still shows them.
     pub debits: Amounts,
-    /// Whether the debits are an estimate.
+    /// Whether some of the debits are an estimate.
     pub estimated: bool,
+    /// The units whose debits are.
+    pub estimated_units: Vec<Unit>,
     /// Whether its settlement replaced an expiry.
     pub late: bool,
     /// Whether its debits were corrected.
@@ -272,9 +312,20 @@ pub struct TurnDetail {
     pub poll_pending: bool,
 }
 
+/// An account that a Turn is charged to.
+#[shown]
+pub struct TurnAccount {
+    pub budget: BudgetId,
+    /// The account.
+    pub of: Vec<AccountValue>,
+}
+
 impl From<&Turn> for TurnDetail {
     fn from(turn: &Turn) -> Self {
         let charge = turn.charge.as_ref();
+        let calls = turn.call.is_none().then(|| turn.calls.as_deref().cloned().unwrap_or_default());
+        let accounts =
+            turn.accounts.iter().filter_map(|(id, key)| Some(TurnAccount { budget: id.clone(), of: key.values()? }));
         Self {
             goal: turn.goal.clone(),
             turn: turn.id.clone(),
@@ -283,15 +334,22 @@ impl From<&Turn> for TurnDetail {
             state: turn.state(),
             admitted_at: turn.admitted_at,
             deadline: turn.deadline,
-            todo: turn.binding.todo().cloned(),
+            todo: turn.todo().cloned(),
             obligation: turn.binding.obligation().cloned(),
             run: turn.accounts.run.clone(),
             budgets: turn.accounts.budgets.to_vec(),
+            accounts: accounts.collect(),
             reserve: turn.reserve.clone(),
+            free: turn.free.clone(),
+            call: turn.call.is_some(),
+            within: turn.call.as_ref().and_then(|call| call.within.clone()),
+            calls: calls.as_ref().map(|calls| calls.admitted),
+            call_debits: calls.map(|calls| calls.debits),
             outcome: turn.writeback.map(|(_, outcome)| outcome),
             settlement: charge.map(|charge| charge.settlement),
             debits: charge.map(|charge| charge.debits.clone()).unwrap_or_default(),
             estimated: charge.is_some_and(|charge| charge.estimated),
+            estimated_units: charge.map(|charge| charge.guessed.clone()).unwrap_or_default(),
             late: charge.is_some_and(|charge| charge.late),
             corrected: charge.is_some_and(|charge| charge.corrected),
             voided: charge.is_some_and(|charge| charge.voided.is_some()),

@@ -1,7 +1,7 @@
 //! Reporting what a Turn did.
 
 use super::proofs::{FrozenProof, Proof, Retry};
-use super::settle::{Settlement, TurnReport, settle_and_report};
+use super::settle::{Settlement, TurnReport, check_estimated, settle_and_report};
 use super::state::{Binding, Turn};
 use crate::goals::Goal;
 use crate::kit::*;
@@ -20,6 +20,10 @@ pub struct TurnWriteback {
     pub evidence: Option<Vec<Text>>,
     /// What the provider billed.
     pub usage: Option<Usage>,
+    /// The units of `usage` whose amounts are guesses.
+    #[tag(1)]
+    #[check(distinct)]
+    pub estimated: Option<Vec<Unit>>,
     /// Labels to merge over the Turn's.
     #[check(Labels::few)]
     pub labels: Option<Labels>,
@@ -56,13 +60,14 @@ impl Rule for TurnWriteback {
         if let Some(proof) = &self.proof {
             proof.coherent().map_err(|invalid| invalid.inside("proof"))?;
         }
-        Ok(())
+        check_estimated(self.estimated.as_deref(), self.usage.as_ref())
     }
 
     fn decide(&self, cx: &mut Decision<'_>) -> Ruling<TurnReport> {
         let turn = Turn::named(cx, &self.goal, &self.turn)?;
         cx.once(turn.writeback.map(|(seq, _)| seq))?;
         turn.ensure_sender(cx.by)?;
+        turn.ensure_no_call()?;
         turn.ensure_settleable()?;
         match &self.proof {
             Some(proof) => proof.ensure_fits(&turn)?,
@@ -70,7 +75,8 @@ impl Rule for TurnWriteback {
         }
         let settlement = if self.proof.is_some() { Settlement::Blocked } else { Settlement::Paid };
         let settles = self.usage.is_some() || self.proof.is_some();
-        let settled = if settles { Some(turn.settle(settlement, self.usage.as_ref())?) } else { None };
+        let settled =
+            if settles { Some(turn.settle(settlement, self.usage.as_ref(), self.estimated.as_deref())?) } else { None };
         let proof = self.proof.as_ref().map(|proof| proof.freeze(cx, &turn).map(Box::new)).transpose()?;
 
         cx.emit(TurnWrittenBack {

@@ -14,6 +14,7 @@ mod small_list;
 mod string;
 mod text;
 mod time;
+mod zone;
 
 pub use actor::{Actor, Role};
 pub use amounts::{Amounts, ByUnit, MAX_AMOUNT, Totals, Usage};
@@ -29,6 +30,7 @@ pub(crate) use text::not_blank;
 pub use text::{Diagnostic, LabelValue, Labels, Printed, Text, Word};
 pub use time::{Span, Time, UtcOffset};
 pub(crate) use time::{Timeless, positive, ttl};
+pub use zone::{LocalTime, WallClock, Zone, ZoneRules};
 
 /// A record's place in the journal. The first record is 1.
 pub type Seq = u64;

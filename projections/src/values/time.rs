@@ -1,11 +1,11 @@
 //! Times and durations, in whole milliseconds.
 
 use std::fmt;
-use std::ops::Add;
+use std::ops::{Add, Sub};
 use std::str::FromStr;
 
-use jiff::tz::{Offset, TimeZone};
-use jiff::{Timestamp, ToSpan};
+use jiff::Timestamp;
+use jiff::tz::Offset;
 use turnledger_macros::frozen;
 
 use super::{Field, Invalid, json_as_text};
@@ -61,17 +61,6 @@ impl Time {
         Self::from_millis(now - (now - phase_ms).rem_euclid(period) + period)
     }
 
-    pub(crate) fn next_midnight(self, offset: UtcOffset) -> Time {
-        self.next_multiple(Span::days(1), -i64::from(offset.minutes) * 60_000)
-    }
-
-    pub(crate) fn next_month(self, offset: UtcOffset) -> Time {
-        let zone = TimeZone::fixed(Offset::from_seconds(i32::from(offset.minutes) * 60).unwrap_or(Offset::UTC));
-        let first = zone.to_datetime(self.timestamp()).date().first_of_month().checked_add(1.month());
-        let start = first.and_then(|first| first.to_zoned(zone));
-        start.map_or(Self::MAX, |start| Self::from_millis(start.timestamp().as_millisecond()))
-    }
-
     fn timestamp(self) -> Timestamp {
         Timestamp::from_millisecond(self.0).unwrap_or(Timestamp::MAX)
     }
@@ -89,6 +78,14 @@ impl Add<Span> for Time {
 
     fn add(self, span: Span) -> Time {
         Self::from_millis(self.0.saturating_add_unsigned(span.0))
+    }
+}
+
+impl Sub<Span> for Time {
+    type Output = Time;
+
+    fn sub(self, span: Span) -> Time {
+        Self::from_millis(self.0.saturating_sub_unsigned(span.0))
     }
 }
 
@@ -243,6 +240,10 @@ impl UtcOffset {
     /// That many minutes east of Greenwich.
     pub const fn minutes(minutes: i16) -> Self {
         Self { minutes }
+    }
+
+    pub(super) fn seconds(self) -> i32 {
+        i32::from(self.minutes) * 60
     }
 }
 

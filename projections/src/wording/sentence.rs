@@ -5,9 +5,10 @@ use std::fmt::{self, Display};
 use turnledger_macros::{shown, stored};
 
 use super::figures::amounts;
+use crate::budgets::AccountValue;
 use crate::values::{
-    ActId, Actor, BudgetId, ByUnit, ClaimId, Diagnostic, GoalId, Model, ObligationId, ProposalId, RunId, Span, Text,
-    Time, TodoId, TurnId, WorkerId, WorkspaceId,
+    ActId, Actor, BudgetId, ByUnit, ClaimId, Diagnostic, GoalId, LabelName, LabelValue, Model, ObligationId,
+    ProposalId, RunId, Span, Text, Time, TodoId, TurnId, WorkerId, WorkspaceId, Zone,
 };
 
 /// Words for people. Their texts, joined, are the sentence. The wording may change in any release.
@@ -114,9 +115,9 @@ macro_rules! phrases {
 
 phrases! {
     Words: str, String, u32, u64, f64, Span;
-    Name: ActId, Actor, BudgetId, ClaimId, GoalId, Model, ObligationId, ProposalId, RunId, TodoId, TurnId, WorkerId,
+    Name: Zone, LabelName, ActId, Actor, BudgetId, ClaimId, GoalId, Model, ObligationId, ProposalId, RunId, TodoId, TurnId, WorkerId,
         WorkspaceId;
-    Quote: Text, Diagnostic;
+    Quote: Text, Diagnostic, AccountValue, LabelValue;
     Time: Time;
 }
 

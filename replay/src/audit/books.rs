@@ -12,6 +12,7 @@ use turnledger::prelude::*;
 use turnledger::wording::{amount, amounts, count, figure};
 
 use super::moments::record_moments;
+use super::overruns::{Overruns, account_name};
 use super::sheet::Sheet;
 use super::spending::Spending;
 use super::standings::{Standings, add_up};
@@ -54,6 +55,7 @@ pub(super) struct Books<'a> {
     pub(super) timelines: Timelines,
     pub(super) spending: Spending,
     pub(super) standings: Standings,
+    overruns: Overruns,
     goals: Spill,
     bills: Spill,
     /// Whether the time was ever set back, so that a bill may have another date than when it was entered.
@@ -76,6 +78,12 @@ impl Observer for Books<'_> {
                 Event::BudgetDefined(defined) => {
                     if let Some(balance) = views.ask(BudgetView::new(&defined.budget))? {
                         self.spending.sample(record.at, &balance);
+                        self.overruns.watch_all(&balance, record, views)?;
+                    }
+                }
+                Event::AccountDefined(defined) => {
+                    if let Some(balance) = views.ask(BudgetView::new(&defined.budget).of(&defined.of))? {
+                        self.overruns.watch(&balance, record.at, record.seq);
                     }
                 }
                 Event::DebitVoided(DebitVoided { turn, goal, reason, .. }) => {
@@ -96,6 +104,7 @@ impl Observer for Books<'_> {
 
     fn finish(&mut self, views: &mut Views<'_>, findings: &mut Findings) -> Result<()> {
         self.standings = Standings::of(std::mem::take(&mut self.goals), views)?;
+        std::mem::take(&mut self.overruns).report(views, findings)?;
         let mut paid = Spill::default();
         for row in std::mem::take(&mut self.bills).entries() {
             let (seq, mut turn): Bill = codec::decode(&row?.1)?;
@@ -127,6 +136,7 @@ impl<'a> Books<'a> {
             timelines: Timelines::default(),
             spending: Spending::default(),
             standings: Standings::default(),
+            overruns: Overruns::default(),
             goals: Spill::default(),
             bills: Spill::default(),
             is_redated: false,
@@ -177,19 +187,23 @@ impl<'a> Books<'a> {
 
         let mut balances = Vec::new();
         for budget in &turn.budgets {
-            balances.extend(views.ask(BudgetView::new(budget))?);
+            let mut view = BudgetView::new(budget);
+            view.of = turn.accounts.iter().find(|account| account.budget == *budget).map(|account| account.of.clone());
+            balances.extend(views.ask(view)?);
         }
         for balance in &balances {
             self.spending.sample(record.at, balance);
+            self.overruns.watch(balance, turn.admitted_at, record.seq);
         }
         if let Some(run) = &turn.run {
             balances.extend(views.ask(RunView::new(&turn.goal, run))?.into_iter().flat_map(|run| run.budgets));
         }
-        for BudgetBalance { budget, overrun, unit, limit, .. } in balances {
-            if overrun > 0 && raised(&unit) {
+        for BudgetBalance { budget, of, overrun, unit, limit, granted, resets, .. } in balances {
+            if overrun > 0 && resets.is_none() && raised(&unit) {
                 let overrun = amount(overrun, &unit);
-                let limit = figure(limit, &unit);
-                let message = format!("{} left budget {budget} {overrun} over its limit of {limit}", name(&turn));
+                let limit = figure(u128::from(limit) + granted.unwrap_or(0), &unit);
+                let account = account_name(&budget, of.as_deref());
+                let message = format!("{} left {account} {overrun} over its limit of {limit}", name(&turn));
                 findings.push(Finding::note("overrun", message).at_seq(record.seq));
             }
         }

@@ -16,6 +16,7 @@ mod books;
 mod excerpts;
 mod html;
 mod moments;
+mod overruns;
 mod report;
 mod sheet;
 mod spending;

@@ -33,6 +33,10 @@ pub(super) struct Point {
 
 impl Spending {
     pub(super) fn sample(&mut self, at: Time, balance: &BudgetBalance) {
+        // One curve could not show many accounts against the limit that each has.
+        if balance.each.is_some() {
+            return;
+        }
         let last = Point { at, spent: balance.spent, limit: balance.limit };
         if let Some(curve) = self.budgets.get_mut(&balance.budget) {
             curve.balance.clone_from(balance);

@@ -26,6 +26,7 @@ pub(super) enum Lifetime {
     Forever,
     Window(i64),
     Day { offset: i64 },
+    Week { offset: i64 },
     Month { offset: i64 },
 }
 
@@ -60,6 +61,7 @@ impl Lifetime {
         let offset = terms.utc_offset.and_then(offset_in_milliseconds).unwrap_or(0);
         match (terms.resets, terms.window) {
             (Some(Period::Day), _) => Self::Day { offset },
+            (Some(Period::Week), _) => Self::Week { offset },
             (Some(Period::Month), _) => Self::Month { offset },
             (None, Some(window)) => Self::Window(window.millis().try_into().unwrap_or(i64::MAX)),
             (None, None) => Self::Forever,
@@ -73,6 +75,8 @@ impl Lifetime {
             Self::Forever => None,
             Self::Window(window) => Some(dated.saturating_add(window)),
             Self::Day { offset } => Some(midnight(local_day(offset) + 1, offset)),
+            // 1970 began on a Thursday.
+            Self::Week { offset } => Some(midnight((local_day(offset) + 3).div_euclid(7) * 7 + 4, offset)),
             Self::Month { offset } => Some(midnight(first_of_next_month(local_day(offset)), offset)),
         }
     }

@@ -15,7 +15,7 @@ const COLUMNS: &[(&str, &[&str])] = &[
 ];
 
 /// The fields that hold amounts. Other numbers, such as a `seq`, are left as they would be typed.
-const AMOUNTS: &[&str] = &["limit", "spent", "reserved", "available", "overrun"];
+const AMOUNTS: &[&str] = &["limit", "granted", "spent", "reserved", "available", "overrun"];
 
 /// A command's result, in one paragraph unless it has parts with parts.
 pub(super) fn result(page: &mut Page, result: &Value) {

@@ -81,7 +81,7 @@ impl Reader<'_> {
             | View::Run(RunView { goal, .. }) => (Some(goal), None),
             View::Policy(view) => (view.goal.as_ref(), None),
             View::Settlements(view) => (view.goal.as_ref(), view.budget.as_ref()),
-            View::Budget(view) => (None, Some(&view.budget)),
+            View::Budget(view) if view.of.is_none() => (None, Some(&view.budget)),
             // `answer` narrows these to the scope.
             View::Agenda(_) | View::Goals(_) | View::Budgets(_) => (None, None),
             _ => return Ok(Err(out_of_scope(format_args!("The view {}", view.name())))),
@@ -192,6 +192,10 @@ impl Reader<'_> {
             }
             // A wrong clock names no Goal, and stops them all.
             agenda.needs_owner.retain(|item| item.goal.as_ref().is_none_or(|goal| self.scope.has(goal)));
+            agenda.uncapped.retain(|goal| self.scope.has(goal));
+            // These tell of other Goals' budgets and accounts.
+            agenda.warnings.clear();
+            agenda.unused_budgets.clear();
             Ok(agenda)
         };
         let mut agenda = own_at(self.now)?;
