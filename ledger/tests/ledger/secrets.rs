@@ -86,13 +86,17 @@ fn fill(schema: &Value, name: &str, text: &str) -> Value {
                        worker workers proposal claim run from act after approval workspace model models forbidden_models";
     let schema = schema["anyOf"].get(0).unwrap_or(schema);
     let kind = schema["type"].get(0).unwrap_or(&schema["type"]).as_str();
+    let as_label = text.get(..100).map_or(text, |_| "too long for a label");
     match (name, kind) {
         _ if schema["oneOf"].is_array() => schema["oneOf"][0]["const"].clone(),
         ("agent" | "assignee" | "blocks", _) => json!("agent:a"),
         ("usage", _) => json!("unknown"),
         ("excluded", _) => json!(["agent:b"]),
         ("resume_when", _) => json!(format!("pr_merged:{text}")),
-        ("labels", _) => json!({ "customer": text.get(..100).map_or(text, |_| "too long for a label") }),
+        ("labels" | "only", _) => json!({ "customer": as_label }),
+        ("of", _) => json!([as_label]),
+        // These hold no text, and few values of theirs fit the other fields.
+        ("zone" | "starts" | "each" | "free" | "within" | "call" | "estimated", _) => Value::Null,
         (_, Some("array")) => json!([fill(&schema["items"], name, text)]),
         (_, Some("object")) => {
             let fields = schema["properties"].as_object().into_iter().flatten();
@@ -110,6 +114,10 @@ fn fill(schema: &Value, name: &str, text: &str) -> Value {
 /// Changes that let a command with every field filled in pass its checks, so that it is recorded.
 fn coherent_forms(op: &str) -> Vec<Value> {
     match op {
+        "budget.set" => vec![
+            json!({ "window": null, "of": null }),
+            json!({ "window": null, "resets": null, "utc_offset": null, "only": null, "warn_at": null, "all_goals": null }),
+        ],
         "goal.open" => vec![json!({ "loop": null })],
         "turn.admit" => vec![json!({ "pick": null, "obligation": null })],
         "turn.writeback" => vec![json!({ "outcome": "blocked", "proof": { "kind": "replan", "after": null } })],

@@ -33,10 +33,12 @@ pub(crate) fn has_quota(cx: &Cx<'_>, goal: &Goal) -> Result<bool, Fault> {
         || find_run(cx, &goal.id, goal.run.as_ref())?.is_some_and(|run| run.budgets.iter().any(is_quota)))
 }
 
+/// The account that is charged, or the part of its budget's `each` that cannot be told.
+type Told = Result<AccountKey, Dimension>;
+
 /// The budgets that bind some work, in the order in which they refuse.
 pub(crate) struct Bound<'a> {
-    /// Each with the account that is charged, or what of its `each` cannot be told.
-    budgets: SmallVec<[(Found<'a, Budget>, Result<AccountKey, Dimension>); 4]>,
+    budgets: SmallVec<[(Found<'a, Budget>, Told); 4]>,
     run: Option<Found<'a, Run>>,
 }
 

@@ -1,7 +1,7 @@
 //! The budgets that stop a Goal as a whole, and whether any caps it at all.
 
 use super::key::Spender;
-use super::room::{Bound, Charged, budgets_of};
+use super::room::{Bound, Charged};
 use super::state::{Account, Budget};
 use super::terms::Dimension;
 use crate::goals::Goal;
@@ -88,7 +88,11 @@ pub(crate) fn stops(cx: &Cx<'_>, goal: &Goal) -> Result<Vec<Stoppage>, Fault> {
 
 /// Whether some budget limits what the Goal's Turns can use. One of `only` or for each Turn lets any number through.
 pub(crate) fn is_capped(cx: &Cx<'_>, goal: &Goal) -> Result<bool, Fault> {
-    let caps = |budget: &Budget| budget.terms.only.is_empty() && !budget.terms.each.contains(&Dimension::Turn);
-    Ok(budgets_of(cx, goal)?.iter().any(|budget| caps(budget))
-        || runs::latest_run(cx, goal)?.is_some_and(|run| !run.budgets.is_empty()))
+    for id in goal.budgets.iter().chain(cx.state.common_budgets.range(..).map(|(_, id)| id)) {
+        let terms = &cx.existing::<Budget>(id)?.terms;
+        if terms.only.is_empty() && !terms.each.contains(&Dimension::Turn) {
+            return Ok(true);
+        }
+    }
+    Ok(runs::latest_run(cx, goal)?.is_some_and(|run| !run.budgets.is_empty()))
 }

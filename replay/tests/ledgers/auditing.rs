@@ -37,6 +37,40 @@ fn overruns_and_standing_estimates_are_notes() {
 }
 
 #[test]
+fn each_period_that_ended_up_over_its_limit_is_noted_however_late_that_came() {
+    let ledger = Ledger::in_memory().acting_as("owner:o");
+    let budget = BudgetSet::new("b", "tokens", 10).resets(Period::Day).each([Dimension::Goal]);
+    send(&ledger, budget.clone());
+    send(&ledger, GoalOpen::new("g", "Serve").budgets(["b"]));
+    let day = |number| Time::EPOCH + Span::days(number);
+    let settle = |turn: &str, tokens| TurnWriteback::new("g", turn, TurnOutcome::Progress).usage([("tokens", tokens)]);
+    for (number, turn) in (0..).zip(["late", "corrected", "mended", "lowered"]) {
+        ledger.execute(TurnAdmit::new("g").turn(turn).reserve([("tokens", 5)]).at(day(number))).unwrap();
+        if turn != "late" {
+            send(&ledger, settle(turn, if turn == "mended" { 50 } else { 8 }));
+        }
+    }
+    send(&ledger, BudgetSet::new("b", "tokens", 5));
+    ledger.execute(budget.at(day(9))).unwrap();
+    send(&ledger, settle("late", 11));
+    send(&ledger, DebitCorrect::new("g", "corrected", [("tokens", 12)], "The bill came"));
+    send(&ledger, DebitCorrect::new("g", "mended", [("tokens", 10)], "The bill came"));
+
+    let findings = audit(&ledger).unwrap().findings;
+    let overruns = findings.listed().iter().filter(|finding| finding.code == "overrun");
+    let mut messages: Vec<_> = overruns.map(|finding| finding.message.as_str()).collect();
+    messages.sort_unstable();
+    assert_eq!(
+        messages,
+        [
+            "the account of g in budget b is 1 tokens over its limit of 10 in the period from 1970-01-01T00:00:00Z",
+            "the account of g in budget b is 2 tokens over its limit of 10 in the period from 1970-01-02T00:00:00Z",
+            "the account of g in budget b is 3 tokens over its limit of 5 in the period from 1970-01-04T00:00:00Z",
+        ]
+    );
+}
+
+#[test]
 fn settlements_add_up_and_hold_no_formula() {
     let ledger = day();
     pay(&ledger, "t4", 7, "=HYPERLINK(\"x\",1);@SUM(A1)");

@@ -75,7 +75,7 @@ fn check(ledger: &Ledger, check: fn(&Ledger) -> Result<Report, turnledger_replay
     Ok(format!("{:.0} records a second", report.records as f64 / seconds))
 }
 
-fn peak_megabytes() -> Result<u64> {
+pub(crate) fn peak_megabytes() -> Result<u64> {
     let status = std::fs::read_to_string("/proc/self/status")?;
     let kilobytes =
         status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<u64>().ok());

@@ -2,6 +2,7 @@
 //!
 //! They work in the temporary folder, so set `TMPDIR` to a place on the disk that you want to measure.
 
+mod accounts;
 mod age;
 mod calls;
 mod compare;
@@ -13,7 +14,8 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 use turnledger_benches::{Contender, Operation, Ours};
 
-const USAGE: &str = "usage: bench compare [LOAD] | age RECORDS [FOLDER] | scale [CASE] | calls BINARY";
+const USAGE: &str =
+    "usage: bench compare [LOAD] | age RECORDS [FOLDER] | scale [CASE] | accounts [USERS] | calls BINARY";
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
@@ -25,6 +27,9 @@ fn main() -> Result<()> {
         ["age-part", part, records, folder] => age::run_part(part, records.parse()?, Path::new(folder)),
         ["scale"] => scale::run(""),
         ["scale", case] => scale::run(case),
+        ["accounts"] => accounts::run(1_000_000),
+        ["accounts", users] => accounts::run(users.parse()?),
+        ["accounts-open", folder] => accounts::open(Path::new(folder)),
         ["calls", binary] => calls::run(Path::new(binary)),
         _ => bail!(USAGE),
     }

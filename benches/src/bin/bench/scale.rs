@@ -34,7 +34,7 @@ pub(crate) fn run(only: &str) -> Result<()> {
 }
 
 /// The median of as many calls as fit in about a second, up to 1,000.
-fn typical<T>(mut call: impl FnMut() -> Result<T, Error>) -> Result<f64> {
+pub(crate) fn typical<T>(mut call: impl FnMut() -> Result<T, Error>) -> Result<f64> {
     let mut times = Vec::new();
     while times.len() < 1000 && times.iter().sum::<f64>() < 1.0 {
         times.push(timed(&mut call)?.1);
@@ -43,7 +43,7 @@ fn typical<T>(mut call: impl FnMut() -> Result<T, Error>) -> Result<f64> {
 }
 
 /// Sends the commands in batches, and gives the seconds for each.
-fn send_all(ledger: &Ledger, mut commands: impl Iterator<Item = Addressed>) -> Result<f64> {
+pub(crate) fn send_all(ledger: &Ledger, mut commands: impl Iterator<Item = Addressed>) -> Result<f64> {
     let mut count = 0;
     let mut seconds = 0.0;
     loop {
@@ -64,10 +64,13 @@ fn reopened(ledger: Ledger, folder: &Path, goal: &str, writing: f64) -> Result<T
     let halfway = ledger.head()?.seq / 2;
     let ledger = ledger.acting_as("agent:a");
     let lately = ledger.entry(ledger.head()?.seq / 100 * 99)?.record.at;
+    let too_much = LIMIT - USED * (halfway / 2);
     Ok(vec![
         ("a command, in batches", writing),
         ("open", opening),
         ("an admission's preview", typical(|| ledger.preview(TurnAdmit::new(goal).reserve([("tokens", USED)])))?),
+        // On a budget with a window, this asks when half of its debits will have left.
+        ("a refusal's preview", typical(|| ledger.preview(TurnAdmit::new(goal).reserve([("tokens", too_much)])))?),
         ("`card`", typical(|| ledger.view(CardView::new(goal)))?),
         ("`card` as of halfway", typical(|| ledger.view(CardView::new(goal).as_of(halfway)))?),
         ("`agenda`", typical(|| ledger.view(AgendaView::new()))?),
