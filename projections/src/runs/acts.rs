@@ -7,6 +7,7 @@ use crate::goals::{self, Goal};
 use crate::holds::{self, HoldKind};
 use crate::kit::*;
 use crate::policy;
+use crate::record::alike;
 use crate::todos::{Todo, TodoStatus};
 
 /// What kind of thing an act does.
@@ -184,7 +185,8 @@ impl Rule for ActRecord {
         let running = Run::named(cx, &goal, &self.run)?;
         let policy = merge_policy(cx, &goal, Some(&running.workspace))?;
         let Self { goal: id, run, act, kind, summary, outcome } = self.clone();
-        let was_allowed = known.is_some_and(|act| act.allowed == Some(NamedAct::new(kind, &summary)));
+        // An act that was allowed is no breach just because its request has been erased since.
+        let was_allowed = known.is_some_and(|act| alike(&act.allowed, &Some(NamedAct::new(kind, &summary))));
         let is_forbidden = policy.forbids().contains(&kind);
         let unapproved = !is_forbidden && !was_allowed && needs_approval(cx, &goal, kind);
         let unauthorized = is_forbidden || unapproved;

@@ -14,6 +14,9 @@ pub(crate) const AUDITOR: &str = "auditor:reviewer";
 /// What deciding each command again reports. It catches these forgeries too, and would not if the rules were wrong.
 const OF_THE_RULES: [&str; 2] = ["receipt_differs", "impossible_record"];
 
+/// The note that any journal gets from which text was erased.
+const OF_ERASURE: &str = "text_erased";
+
 /// An honest ledger, with a Goal `g`.
 pub(crate) struct Story {
     ledger: Ledger,
@@ -50,7 +53,8 @@ impl Story {
     pub(crate) fn forge(self) -> Forgery {
         let entries = (1..=self.ledger.head().unwrap().seq).map(|seq| self.ledger.entry(seq).unwrap());
         let honest = Forgery { lines: entries.map(|entry| serde_json::to_string(&entry).unwrap()).collect() };
-        assert_eq!(honest.replay().findings.listed(), []);
+        let report = honest.replay();
+        assert!(report.findings.listed().iter().all(|finding| finding.code == OF_ERASURE), "{:#?}", report.findings);
         honest
     }
 }
@@ -110,10 +114,19 @@ impl Forgery {
     pub(crate) fn trips_each(self, codes: &[&str], record: &str) {
         let report = self.replay();
         let found = report.findings.listed().iter().filter(|finding| !OF_THE_RULES.contains(&finding.code));
-        let found: Vec<_> = found.map(|finding| (finding.code, finding.seq)).collect();
+        let found: Vec<_> =
+            found.filter(|finding| finding.code != OF_ERASURE).map(|finding| (finding.code, finding.seq)).collect();
         let seq = Some(self.find(record) as Seq + 1);
         assert_eq!(found, codes.iter().map(|code| (*code, seq)).collect::<Vec<_>>(), "{:#?}", report.findings.listed());
         assert!(!report.ok);
+    }
+
+    /// Asserts that deciding that record's command again gives another outcome.
+    #[track_caller]
+    pub(crate) fn differs_at(self, record: &str) {
+        let report = self.replay();
+        let place = ("receipt_differs", Some(self.find(record) as Seq + 1));
+        assert!(report.findings.listed().iter().any(|it| (it.code, it.seq) == place), "{:#?}", report.findings);
     }
 
     #[track_caller]

@@ -123,3 +123,11 @@ fn a_correction_of_the_clock_needs_an_owner_and_frees_no_budget() {
     journal.clone().replacing("clock.correct", OWNER, HOST).trips("clock_set_without_owner", "clock.correct");
     journal.replacing("\"t2\"", "1970-01-02", "1970-01-01").trips("over_reserved", "\"t2\"");
 }
+
+#[test]
+fn erased_text_hides_no_changed_amount() {
+    let story = Story::new().then(OWNER, tokens()).then(AGENT, admit("t1", 60));
+    let erased = story.then(AGENT, pay("t1", 60).summary("Rang Odalys")).then(OWNER, TextErase::new("asked").goal("g"));
+    let forgery = erased.forge().replacing("turn.settled", r#""debits":{"tokens":60"#, r#""debits":{"tokens":6"#);
+    forgery.differs_at("turn.settled");
+}
