@@ -6,11 +6,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 
 use anyhow::{Context, Result};
+use turnledger::internal::{Difference, Rebuild};
 use turnledger::journal::{self, Journal};
 use turnledger::prelude::*;
 use turnledger::testing::holds;
 
 use crate::common::{copy_folder, export_of, paid_turn, with_a_budget};
+use crate::scenario;
 
 /// It repeats nothing, so compression leaves its first copy in a file as it is.
 pub(crate) const SECRET: &str = "Zq7#Xv2!Wk9@Jm4$Hy6%Fb3^Gd8&";
@@ -183,5 +185,35 @@ fn an_erasure_in_a_batch_takes_what_came_before_it_and_not_after() -> Result<()>
     assert!(ledger.batch(batch)?.iter().all(|receipt| receipt.result.is_ok()));
     assert!(ledger.view(TodoView::new("g", "a"))?.text.is_erased());
     assert_eq!(ledger.view(TodoView::new("g", "b"))?.text, SECRET);
+    Ok(())
+}
+
+/// The fold and the rules may each go by a text, and a replay must know wherever they have.
+#[test]
+fn whichever_records_of_a_scenario_are_erased_no_other_differs_on_replay() -> Result<()> {
+    let mut faults = Vec::new();
+    for scenario in scenario::all() {
+        for is_backwards in [false, true] {
+            let ledger = Ledger::in_memory().acting_as("owner:o");
+            scenario.run(|request| ledger.apply(vec![request])?.pop().context("no reply"))?;
+            let journal = ledger.journal();
+            let mut entries = journal.entries(1).collect::<Result<Vec<_>, _>>()?;
+            entries.retain(|entry| !entry.record.texts().sent.is_empty());
+            if is_backwards {
+                entries.reverse();
+            }
+            for entry in entries {
+                ledger.execute(TextErase::new("asked").records([entry.record.seq]))?;
+                let mut rebuild = Rebuild::beside(&journal);
+                for later in journal.entries(1) {
+                    let record = later?.record;
+                    if rebuild.replay(&record)??.is_some_and(|it| it != Difference::NeedsErasedText) {
+                        faults.push(format!("{}: {} without {}", scenario.name, record.seq, entry.record.seq));
+                    }
+                }
+            }
+        }
+    }
+    assert_eq!(faults, [""; 0]);
     Ok(())
 }

@@ -201,6 +201,18 @@ fn no_secret_reaches_the_folder_an_export_or_a_message() -> Result<()> {
 }
 
 #[test]
+fn whatever_is_scrubbed_can_be_erased_except_a_label() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let ledger = Ledger::init(&folder)?.acting_as("owner:o");
+    // It is too long for a label.
+    send_everywhere(&ledger, &"Odalys ".repeat(20))?;
+    assert!(export_of(&ledger)?.contains("Odalys"));
+    ledger.execute(TextErase::new("asked").records(1..=ledger.head()?.seq))?;
+    assert_eq!(export_of(&ledger)?.lines().find(|line| line.contains("Odalys")), None);
+    Ok(())
+}
+
+#[test]
 fn text_that_only_looks_like_a_secret_is_stored_unchanged() -> Result<()> {
     let ledger = Ledger::in_memory().acting_as("owner:o");
     ledger.send(GoalOpen::new("g", LOOK_ALIKES.join(" ")).criteria(LOOK_ALIKES))?.accepted()?;

@@ -63,7 +63,7 @@ use crate::turns::Turn;
 use crate::waits::{Heartbeat, Worker};
 
 /// Changes whenever the encoding of a row does, so that older snapshots and evicted rows are rebuilt.
-pub const STATE_VERSION: u32 = 9;
+pub const STATE_VERSION: u32 = 10;
 
 /// What there is one of.
 #[row]
@@ -81,6 +81,8 @@ pub(crate) struct Header {
     pub(crate) turns: u64,
     /// The latest record whose text cannot be erased, or 0.
     pub(crate) last_of_format_1: Seq,
+    /// Whether some signal's name is erased.
+    pub(crate) has_erased_signal: bool,
     /// Whether any budget has `each`.
     pub(crate) has_accounts: bool,
     /// How many pages of departures were ever made.

@@ -115,6 +115,14 @@ pub(crate) struct Dependency {
     pub(crate) set_by_owner: bool,
 }
 
+fn is_signalled(cx: &Cx<'_>, wait: &ResumeWhen) -> Result<bool, Fault> {
+    if cx.state.header.has_erased_signal {
+        // That signal may have been this one.
+        note_erased_text_read();
+    }
+    Ok(cx.find::<Signalled>(&wait.to_string().into())?.is_some_and(|signal| signal.0))
+}
+
 pub(crate) fn wait_state(cx: &Cx<'_>, goal: &GoalId, wait: &Dependency) -> Result<WaitState, Fault> {
     let (satisfied, broken) = match &wait.resume_when {
         ResumeWhen::TodoDone(todo) | ResumeWhen::MonitorChanged(todo) => {
@@ -126,7 +134,7 @@ pub(crate) fn wait_state(cx: &Cx<'_>, goal: &GoalId, wait: &Dependency) -> Resul
             (satisfied, todo_status(cx, &todo).is_closed())
         }
         ResumeWhen::ResumeAt(time) => (cx.reached(*time), false),
-        signal => (cx.find::<Signalled>(&signal.to_string().into())?.is_some_and(|signal| signal.0), false),
+        signal => (is_signalled(cx, signal)?, false),
     };
     Ok(match (satisfied, broken) {
         (true, _) => WaitState::Satisfied,
@@ -212,7 +220,11 @@ impl crate::state::RowKey for Text {
 
 impl Apply for SignalChanged {
     fn apply(&self, fold: &mut Fold<'_>) -> Folded {
-        fold.put(self.name.clone(), Signalled(self.stands));
+        if self.name.is_erased() {
+            fold.state.header.has_erased_signal = true;
+        } else {
+            fold.put(self.name.clone(), Signalled(self.stands));
+        }
         Ok(())
     }
 }

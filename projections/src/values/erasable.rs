@@ -27,6 +27,11 @@ pub(crate) fn watching_erased_text<T>(work: impl FnOnce() -> T) -> (T, bool) {
     (work(), WAS_READ.get())
 }
 
+/// For a rule whose answer rests on erased text that it cannot even look at.
+pub(crate) fn note_erased_text_read() {
+    WAS_READ.set(true);
+}
+
 /// Only decoding makes an erased one, so no string that a caller sends can pass for it.
 #[derive(Clone, Eq)]
 pub(crate) struct Erasable(Option<SmolStr>);
@@ -40,7 +45,7 @@ impl Erasable {
     #[inline]
     pub(crate) fn read(&self) -> Option<&SmolStr> {
         if self.0.is_none() {
-            WAS_READ.set(true);
+            note_erased_text_read();
         }
         self.present()
     }

@@ -19,7 +19,7 @@ mod zone;
 pub use actor::{Actor, Role};
 pub use amounts::{Amounts, ByUnit, MAX_AMOUNT, Totals, Usage};
 pub use erasable::ERASED;
-pub(crate) use erasable::{Erasable, watching_erased_text};
+pub(crate) use erasable::{Erasable, note_erased_text_read, watching_erased_text};
 pub use field::Invalid;
 pub(crate) use field::{Field, NamesGoal, amount, at_least_one, distinct, not_empty, one_of, only_if, required};
 pub use ids::*;
