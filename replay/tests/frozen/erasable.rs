@@ -242,7 +242,8 @@ fn seeds_repeat_in_memory_and_never_on_disk() -> Result<()> {
 #[test]
 fn an_export_names_format_2_first_once_a_format_1_ledger_has_gone_on() -> Result<()> {
     let (ledger, _copy) = open("crashed")?;
-    assert!(ledger.send(GoalStop::new("nowhere").by("owner:me"))?.result.is_err());
+    // This command is heard however long the frozen ledger has lain idle.
+    assert!(ledger.send(ClockCorrect::new("It lay idle").by("host:me"))?.result.is_err());
     let mut export = Vec::new();
     ledger.journal().export(&mut export, drop)?;
     let export = String::from_utf8(export)?;
@@ -251,7 +252,7 @@ fn an_export_names_format_2_first_once_a_format_1_ledger_has_gone_on() -> Result
     let (old_records, _) = old.trim_end().rsplit_once('\n').expect("it has a last line");
     let preface = r#"{"events":[{"type":"export.began","format":2}]}"#;
     let new = export.strip_prefix(&format!("{preface}\n{old_records}")).expect("the old lines follow the preface");
-    assert!(new.contains(r#""code":"not_found""#) && !new.contains("message"), "{new}");
+    assert!(new.contains(r#""code":"forbidden""#) && !new.contains("message"), "{new}");
     assert!(verifies(&export)?);
     assert_eq!(journal::restore(export.as_bytes(), tempfile::tempdir()?, drop)?, ledger.head()?);
     Ok(())

@@ -72,6 +72,10 @@ fn timeless(value: Value) -> Value {
 fn views(walk: &Walk) -> Result<Vec<View>> {
     let mut views: Vec<View> =
         vec![BudgetsView::new().into(), AgendaView::new().into(), SettlementsView::new().limit(1000u32).into()];
+    for balance in walk.ledger.view(BudgetsView::new())?.budgets {
+        views.push(AccountsView::new(&balance.budget).into());
+        views.push(PeriodsView::new(&balance.budget).into());
+    }
     for goal in walk.generator.goals() {
         views.push(CardView::new(goal).into());
         views.push(TodosView::new(goal).closed(true).into());
