@@ -6,7 +6,9 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::exit::Exit;
 use crate::options::{Options, without_passwords};
 use crate::output::{self, Page};
-use crate::verbs::{apply, derived, erase, init, log, resume, salvage, schema, serve, status, token, transfer, why};
+use crate::verbs::{
+    apply, derived, erase, init, log, prices, resume, salvage, schema, serve, status, token, transfer, why,
+};
 use crate::{failure, logging, offline};
 
 const AFTER_HELP: &str = "\
@@ -38,6 +40,7 @@ enum Verb {
     Resume(resume::Resume),
     Continue(resume::Continue),
     Exec(crate::exec::Exec),
+    Prices(prices::Prices),
     Apply(apply::Apply),
     Serve(serve::Serve),
     Token(token::Token),
@@ -86,6 +89,7 @@ fn dispatch(options: &Options, matches: &ArgMatches) -> anyhow::Result<Exit> {
         Verb::Resume(verb) => verb.run(options),
         Verb::Continue(verb) => verb.run(options),
         Verb::Exec(verb) => verb.run(options),
+        Verb::Prices(verb) => verb.run(options),
         Verb::Apply(verb) => verb.run(options),
         Verb::Serve(verb) => verb.run(options),
         Verb::Token(verb) => verb.run(options),

@@ -8,6 +8,7 @@
 //! | [`verbs`] | a subcommand for every command and view, and `init`, `apply`, `status` and the other conveniences |
 //! | [`exec`] | running an agent's command inside a Turn |
 //! | [`offline`] | checking a ledger without writing to it |
+//! | [`metering`] | where a meter's prices and providers come from |
 //! | [`failure`] | the last words of a call that failed |
 //! | [`render`] | how receipts, views and cards read |
 //! | [`flags`] | fields as flags, and back |
@@ -22,6 +23,7 @@ mod exit;
 mod failure;
 mod flags;
 mod logging;
+mod metering;
 mod offline;
 mod options;
 mod output;

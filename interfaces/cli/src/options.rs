@@ -142,6 +142,11 @@ pub(crate) fn without_passwords(message: String) -> String {
         .fold(message, |message, url| message.replace(&url, &place::without_password(&url).to_string_lossy()))
 }
 
+/// Reads `NAME=VALUE`.
+pub(crate) fn label(text: &str) -> Result<(LabelName, LabelValue)> {
+    text.split_once('=').map(|(name, value)| (name.into(), value.into())).context("must be a name, = and a value")
+}
+
 /// Reads `ROLE:NAME`.
 pub(crate) fn actor(text: &str) -> Result<Actor, Invalid> {
     let actor = Actor::from(text);

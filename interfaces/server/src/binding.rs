@@ -2,9 +2,12 @@
 
 use serde_json::{Map, Value, json};
 use turnledger::catalog::Definition;
-use turnledger::prelude::{Actor, Request};
+use turnledger::prelude::{Actor, Command, Request, Role};
 
 use crate::problem::Problem;
+
+/// How the id of a call begins that a meter admitted for a token's bearer.
+pub const METERED_CALL: &str = "meter:";
 
 /// Reads a request from someone who may act only as `actor`.
 pub(crate) fn read(json: &str, actor: &Actor) -> Result<Request, Problem> {
@@ -17,7 +20,28 @@ pub(crate) fn read(json: &str, actor: &Actor) -> Result<Request, Problem> {
             "Leave out by. Nothing was recorded.",
         ));
     }
+    if matches!(&request, Request::Command(order) if takes_metered_call(&order.submission.command))
+        && !actor.is(Role::Owner)
+    {
+        request.prepare()?;
+        return Err(Problem::forbidden(
+            format!("A Turn whose id begins with {METERED_CALL} is the meter's to admit and settle."),
+            "Use another id. Nothing was recorded.",
+        ));
+    }
     Ok(request)
+}
+
+/// A caller that settled its own call first would pay what it liked.
+fn takes_metered_call(command: &Command) -> bool {
+    let turn = match command {
+        Command::TurnAdmit(admit) => admit.turn.as_ref(),
+        Command::TurnExtend(extend) => Some(&extend.turn),
+        Command::TurnSpend(spend) => Some(&spend.turn),
+        Command::TurnAbandon(abandon) => Some(&abandon.turn),
+        _ => None,
+    };
+    turn.is_some_and(|turn| turn.starts_with(METERED_CALL))
 }
 
 /// The schema of a command's fields, with those that every command takes.

@@ -26,8 +26,9 @@ mod problem;
 mod scope;
 mod tokens;
 
+pub use binding::METERED_CALL;
 pub use error::{Error, Result};
 pub use http::{Server, Settings, Stopper};
 pub use mcp::serve_mcp;
 pub use scope::Scope;
-pub use tokens::{Token, TokenFile};
+pub use tokens::{Bearer, Bearers, Token, TokenFile};

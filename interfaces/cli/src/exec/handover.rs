@@ -16,6 +16,9 @@ use crate::output::WriteFailed;
 
 const BRIEFING: &str = "briefing.txt";
 const USAGE: &str = "usage.json";
+/// Under the meter, the wrappers that stand in for these programs.
+pub(super) const AGENTS: [&str; 2] = ["codex", "pi"];
+pub(super) const PI_EXTENSION: &str = "meter.js";
 
 /// Variables to set, or to remove where they have no value.
 pub(super) type Environment = Vec<(&'static str, Option<OsString>)>;
@@ -74,9 +77,9 @@ impl Handover {
     }
 }
 
-/// Removes the folder of an `exec` that may be dead. It takes only the two files, so a wrong path loses nothing else.
+/// Removes the folder of an `exec` that may be dead. It takes only its own files, so a wrong path loses nothing else.
 pub(super) fn remove(folder: &Path) -> io::Result<()> {
-    for file in [BRIEFING, USAGE] {
+    for file in [BRIEFING, USAGE, PI_EXTENSION].into_iter().chain(AGENTS) {
         match fs::remove_file(folder.join(file)) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
             _ => {}

@@ -8,9 +8,11 @@
 //! calls neither loses a charge nor doubles one.
 
 mod admission;
+mod agents;
 mod group;
 mod handover;
 mod job;
+mod meter;
 mod note;
 mod sentinel;
 mod settlement;
@@ -23,14 +25,17 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use clap::Args;
 use turnledger::prelude::*;
+use turnledger_meter::METER;
 
 use handover::Handover;
 use job::Job;
+use meter::TurnMeter;
 pub(crate) use sentinel::become_sentinel_if_asked;
 use settlement::Ending;
 use watch::Watch;
 
 use crate::exit::Exit;
+use crate::metering::{Pricing, Setup};
 use crate::options::{self, Options};
 use crate::render;
 use crate::signals::Interrupts;
@@ -54,6 +59,11 @@ pub(crate) struct Exec {
     /// The most that the Turn may use, for each metered budget [repeatable]
     #[arg(long, value_name = "UNIT=AMOUNT", value_parser = options::amount)]
     reserve: Vec<(Unit, u64)>,
+    /// Pass the command's requests to OpenAI and Anthropic through a meter, which caps and books each
+    #[arg(long)]
+    meter: bool,
+    #[command(flatten)]
+    pricing: Pricing,
     /// The Todo to work on
     #[arg(long)]
     todo: Option<TodoId>,
@@ -64,7 +74,7 @@ pub(crate) struct Exec {
     #[arg(long, value_name = "CAPABILITY")]
     capabilities: Vec<Capability>,
     /// Names and values by which to group settlements [repeatable]
-    #[arg(long, value_name = "NAME=VALUE", value_parser = label)]
+    #[arg(long, value_name = "NAME=VALUE", value_parser = options::label)]
     labels: Vec<(LabelName, LabelValue)>,
     /// Whose Turn it is [default: --by if that is an agent, else agent:PROGRAM]
     #[arg(long, value_name = "agent:NAME", value_parser = options::actor)]
@@ -87,15 +97,22 @@ impl Exec {
             .ok()
             .with_context(|| format!("{} is not a program that can be run", program.display()))?;
         let agent = self.agent(options, Path::new(program));
-        let sender = options.by.clone().unwrap_or_else(|| agent.clone());
+        let sender = if self.meter { METER.into() } else { options.by.clone().unwrap_or_else(|| agent.clone()) };
         let admit = self.admit(&agent)?;
         let ledger = options.ledger()?.acting_as(&sender);
+        let admit = if self.meter { meter::admission(admit)? } else { admit };
+        let setup = self.meter.then(|| Setup::read(options, &self.pricing)).transpose()?;
         let handover = Handover::new()?;
         let interrupts = Interrupts::catch()?;
 
         admission::wait_out_orphan(&ledger, &admit, &interrupts)?;
         if interrupts.latest().is_some() {
             return Ok(Exit::Refused);
+        }
+        if self.meter
+            && let Some(refusal) = meter::used_up(&ledger, &admit)?
+        {
+            return Err(Error::from(refusal).into());
         }
         let admit = Command::from(admit);
         let receipt = ledger.send(admit.clone())?;
@@ -105,18 +122,25 @@ impl Exec {
         }
         let turn = TurnGuard::adopt(&ledger, receipt.typed().context("the receipt is no admission's")?)?;
 
-        let started = handover.prepare(options, &ledger, &turn, &agent).and_then(|environment| {
-            Job::start(program, arguments, environment, handover.folder())
-                .with_context(|| format!("cannot run {}", program.display()))
+        let started = handover.prepare(options, &ledger, &turn, &agent).and_then(|mut environment| {
+            let meter = setup.map(|setup| TurnMeter::start(setup, &ledger, &turn, self.ttl)).transpose()?;
+            let mut arguments = arguments.to_vec();
+            if let Some(meter) = &meter {
+                environment.extend(meter.lead(program, &mut arguments, handover.folder())?);
+            }
+            let job = Job::start(program, &arguments, environment, handover.folder());
+            Ok((job.with_context(|| format!("cannot run {}", program.display()))?, meter))
         });
-        let mut job = started.inspect_err(|_| settlement::settle_unstarted(&turn))?;
+        let (mut job, meter) = started.inspect_err(|_| settlement::settle_unstarted(&turn))?;
         let watch = Watch { ledger: &ledger, turn: &turn, interrupts: &interrupts, grace: self.grace };
         let (status, cut_short) = watch.until_it_ends(&mut job)?;
         // Finishing the job removes the file.
-        let usage = handover.usage();
+        let mut usage = handover.usage();
         let was_interrupted = job.finish() || interrupts.latest().is_some();
         let cut_short = cut_short.or(was_interrupted.then(|| watch::INTERRUPTED.into()));
-        settlement::settle(options, turn, &Ending { status, cut_short, usage })
+        let refused = meter.and_then(|meter| meter.finish(&mut usage, &turn, &ledger));
+        let exit = settlement::settle(options, turn, &Ending { status, cut_short, usage })?;
+        Ok(refused.unwrap_or(exit))
     }
 
     /// Only an agent is held to one Turn at a time, so the Turn is always an agent's.
@@ -136,8 +160,4 @@ impl Exec {
         admit.labels = options::once_each("labels", self.labels.clone())?;
         Ok(admit)
     }
-}
-
-fn label(text: &str) -> Result<(LabelName, LabelValue)> {
-    text.split_once('=').map(|(name, value)| (name.into(), value.into())).context("must be a name, = and a value")
 }

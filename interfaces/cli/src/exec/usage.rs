@@ -51,6 +51,11 @@ impl UsageFile {
         self.sums.iter().map(|(unit, sum)| (unit.as_str(), (sum.ceil() as u64).min(MAX_AMOUNT)))
     }
 
+    /// Keeps only some units.
+    pub(super) fn retain(&mut self, mut is_kept: impl FnMut(&str) -> bool) {
+        self.sums.retain(|unit, _| is_kept(unit));
+    }
+
     fn add_all(&mut self, mut rest: &[u8]) {
         while let [_, after_first @ ..] = rest {
             let mut passed = [UNKNOWN, "\u{feff}".as_bytes(), b" ", b"\t", b"\r", b"\n"].into_iter();

@@ -43,3 +43,15 @@ pub(super) fn after(options: &Options, command: Option<&Command>, refusal: &Refu
 pub(crate) fn correct_clock(options: &Options) -> CommandLine {
     options.command_line(["clock", "correct"]).flag("reason", "TEXT")
 }
+
+/// The way to a cap for an agent that does not report what it uses.
+pub(super) fn meter(
+    options: &Options,
+    command: Option<&Command>,
+    refusal: &Refusal,
+) -> Option<(&'static str, CommandLine)> {
+    let Refusal::ReserveRequired { unit, .. } = refusal else { return None };
+    let goal = command?.goal().filter(|_| turnledger_meter::UNITS.contains(&unit.as_str()))?;
+    let line = options.command_line(["exec", "--meter"]).flag("goal", goal).word("--").word("PROGRAM");
+    Some(("Or have each of a program's requests to a model reserved and booked:", line))
+}

@@ -31,6 +31,9 @@ fn describe(options: &Options, request: Option<&Request>, reply: &Reply) -> Page
     let mut refuse = |refusal: &Refusal, note: String| {
         page.labelled(BAD, "refused:", format!("{} [{}{note}]", refusal.in_words(), refusal.code()));
         page.hint(&refusal.next(), &hints::after(options, command, refusal));
+        if let Some((advice, line)) = hints::meter(options, command, refusal) {
+            page.hint(advice, &line);
+        }
     };
     if let Some(lapse) = reply.lapse() {
         refuse(&lapse, String::new());

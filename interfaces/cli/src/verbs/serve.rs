@@ -7,10 +7,13 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde_json::json;
 use turnledger::prelude::*;
+use turnledger_meter::proxy::Provider;
 use turnledger_server::{Server, Settings};
 
+use super::serve_meter;
 use super::token::{self, Tokens};
 use crate::exit::Exit;
+use crate::metering::{Pricing, Setup};
 use crate::options::Options;
 use crate::output::{FAINT, GOOD, Page, WARNING};
 
@@ -30,20 +33,30 @@ pub(crate) struct Serve {
     /// Print the console's sign-in link even if the output is not a terminal. Whoever reads it first can sign in
     #[arg(long)]
     link: bool,
+    /// Also serve a meter for OpenAI and Anthropic, whose API keys are tokens [default: 127.0.0.1:7412]
+    #[arg(long, value_name = "ADDRESS", num_args = 0..=1, default_missing_value = "127.0.0.1:7412")]
+    #[arg(value_parser = address)]
+    meter: Option<SocketAddr>,
+    #[command(flatten)]
+    pricing: Pricing,
     #[command(flatten)]
     tokens: Tokens,
 }
 
 impl Serve {
     pub(crate) fn run(self, options: &Options) -> Result<Exit> {
-        let Self { listen: address, connections, client_timeout, link, tokens } = self;
+        let Self { listen: address, connections, client_timeout, link, meter, pricing, tokens } = self;
         let is_sensible = (Span::seconds(1)..=Span::days(1)).contains(&client_timeout);
         ensure!(is_sensible, "--client-timeout must be from 1s to 1d");
         let settings = Settings { address, connections, client_timeout: client_timeout.into() };
         let ledger = options.ledger()?;
         let server = Server::bind(ledger.clone(), tokens.file(options, &ledger)?, settings)?;
         server.stop_on_signals()?;
-        if !address.ip().is_loopback() {
+        let start_meter =
+            |at| serve_meter::start(at, Setup::read(options, &pricing)?, &ledger, tokens.file(options, &ledger)?);
+        let meter = meter.map(start_meter).transpose()?;
+        let meter_url = meter.as_ref().map(|meter| meter.base_url(Provider::Anthropic, None));
+        if !address.ip().is_loopback() || meter.as_ref().is_some_and(|meter| !meter.address().ip().is_loopback()) {
             let warning = "Other machines can connect, and tokens travel in the clear unless a proxy adds TLS.";
             Page::new().labelled(WARNING, "warning:", warning).eprint();
         }
@@ -51,8 +64,12 @@ impl Serve {
         // Output that is no terminal tends to end in a log, where anyone could use the link.
         let is_wanted = link || io::stdout().is_terminal();
         let link = if is_wanted { Some(server.console_link(options.actor())?) } else { None };
-        options.answer(&json!({ "ok": true, "url": url, "console": link }), |page| {
+        options.answer(&json!({ "ok": true, "url": url, "console": link, "meter": meter_url }), |page| {
             page.labelled(GOOD, "ok:", format!("Serving on {url}. Ctrl-C stops it.")).gap();
+            if let Some(url) = &meter_url {
+                page.line("Point a service at the meter, with a token as its API key:");
+                page.verbatim(&format!("  OPENAI_BASE_URL={url}/v1 ANTHROPIC_BASE_URL={url}")).gap();
+            }
             if let Some(link) = &link {
                 page.line(format!("Open the console as {}:", options.actor())).verbatim(&format!("  {link}"));
                 page.styled(FAINT, "The link works once, within an hour.").gap();

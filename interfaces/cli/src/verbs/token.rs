@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 use turnledger::prelude::*;
 use turnledger_server::{Scope, TokenFile};
 
 use crate::exit::Exit;
+use crate::metering;
 use crate::options::{self, Options};
 use crate::output::{CommandLine, GOOD, Page, WARNING};
 use crate::render::time::stamp;
@@ -35,6 +36,9 @@ enum Action {
         /// Let it see and change every Goal
         #[arg(long, conflicts_with = "goals")]
         all_goals: bool,
+        /// Labels for the calls that it makes through serve --meter [repeatable]
+        #[arg(long, value_name = "NAME=VALUE", value_parser = options::label)]
+        labels: Vec<(LabelName, LabelValue)>,
     },
     /// List the tokens, without their secrets
     List,
@@ -70,17 +74,22 @@ impl Tokens {
 
 impl Token {
     pub(crate) fn run(self, options: &Options) -> Result<Exit> {
-        ensure_owner(options)?;
+        ensure_owner(options, "tokens")?;
         let ledger = options.ledger()?;
         let file = self.tokens.file(options, &ledger)?;
         match self.action {
-            Action::Create { actor, goals, all_goals } => {
+            Action::Create { actor, goals, all_goals, labels } => {
                 let must_choose = !actor.is(Role::Owner) && !actor.is(Role::Host);
                 ensure!(
                     all_goals || !goals.is_empty() || !must_choose,
                     "say what {actor} may reach: --goals GOAL... or --all-goals"
                 );
-                create(options, &file, actor, scope(&ledger, &goals)?)?;
+                ensure!(labels.is_empty() || goals.len() == 1, "a token with --labels must be for one Goal");
+                if let Some((name, _)) = labels.iter().find(|(name, _)| metering::is_own_label(name)) {
+                    bail!("the meter labels each call with its {name}, so --labels cannot");
+                }
+                let labels = options::once_each("labels", labels)?.unwrap_or_default();
+                create(options, &file, actor, scope(&ledger, &goals)?.labelled(labels)?)?;
             }
             Action::List => {
                 let tokens = file.list()?;
@@ -104,12 +113,12 @@ impl Token {
 }
 
 /// Like every role, this catches only mistakes: whoever can run the command can also write the file.
-fn ensure_owner(options: &Options) -> Result<()> {
+pub(super) fn ensure_owner(options: &Options, what: &str) -> Result<()> {
     let actor = options.actor();
-    ensure!(actor.is(Role::Owner), "only an owner may manage tokens, and this is {actor}");
+    ensure!(actor.is(Role::Owner), "only an owner may manage {what}, and this is {actor}");
     // A program under `exec` inherits its actor, which is an owner if a person ran `exec` with no --agent.
     let is_in_turn = std::env::var_os("TURNLEDGER_TURN").is_some();
-    ensure!(options.by_was_typed || !is_in_turn, "inside a Turn, managing tokens needs an owner's own --by");
+    ensure!(options.by_was_typed || !is_in_turn, "inside a Turn, managing {what} needs an owner's own --by");
     Ok(())
 }
 
@@ -150,6 +159,8 @@ fn list(page: &mut Page, tokens: &[turnledger_server::Token]) {
             Some(goals) => goals.iter().map(GoalId::as_str).collect::<Vec<_>>().join(" "),
             None => "(all)".into(),
         };
+        let labels: String = token.scope.labels().iter().map(|(name, value)| format!(" {name}={value}")).collect();
+        let goals = goals + &labels;
         rows.push(vec![token.id.clone(), token.actor.to_string(), stamp(token.created_at), goals]);
     }
     page.table(&["id", "actor", "made (UTC)", "goals"], &rows);

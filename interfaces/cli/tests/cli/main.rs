@@ -9,6 +9,9 @@ mod exec;
 mod job_control;
 mod logging;
 mod manual;
+mod meter;
+#[path = "../../../meter/tests/meter/mock/mod.rs"]
+mod mock;
 mod offline;
 mod postgres;
 mod processes;

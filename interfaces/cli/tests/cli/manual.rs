@@ -25,8 +25,8 @@ macro_rules! pages {
 }
 
 pages! {
-    auditing budgets checkpoints command_line concepts contracts_and_audits durability erasing holds_and_waits other_journals
-    projects_and_loops recovery regressions runs todos turns
+    auditing budgets checkpoints command_line concepts contracts_and_audits durability erasing holds_and_waits
+    meter other_journals projects_and_loops recovery regressions runs todos turns
 }
 
 /// The other examples, by page and language, each of which has a test elsewhere. `text` is for what is no example.

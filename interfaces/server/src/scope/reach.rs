@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use turnledger::prelude::{CardView, GoalId, Invalid, Question, Request};
+use turnledger::prelude::{CardView, GoalId, Invalid, Labels, Op, Question, Request, TurnAdmit};
 
 use crate::problem::Problem;
 
@@ -13,12 +13,14 @@ use crate::problem::Problem;
 #[serde(deny_unknown_fields)]
 pub struct Scope {
     goals: Option<BTreeSet<GoalId>>,
+    #[serde(default, skip_serializing_if = "Labels::is_empty")]
+    labels: Labels,
 }
 
 impl Scope {
     /// The whole ledger.
     pub fn all_goals() -> Self {
-        Self { goals: None }
+        Self { goals: None, labels: Labels::new() }
     }
 
     /// These Goals and no other. They need not be open yet.
@@ -30,7 +32,18 @@ impl Scope {
         for goal in &goals {
             Request::View(CardView::new(goal).as_of(1).into_query()).prepare()?;
         }
-        Ok(Self { goals: Some(goals) })
+        Ok(Self { goals: Some(goals), ..Self::all_goals() })
+    }
+
+    /// The same scope, whose calls through a meter have these labels.
+    pub fn labelled(self, labels: Labels) -> Result<Self, Invalid> {
+        TurnAdmit::new("check").labels(labels.clone()).by("host:check").into_request(None)?.prepare()?;
+        Ok(Self { labels, ..self })
+    }
+
+    /// The labels of its calls through a meter.
+    pub fn labels(&self) -> &Labels {
+        &self.labels
     }
 
     /// Its Goals, unless it has all.

@@ -4,10 +4,12 @@
 //! They live in a file of their own and not in the journal: a journal is exported and shown to others, and nothing
 //! ever leaves it.
 
+mod bearers;
 mod file;
 mod keyring;
 mod secret;
 
+pub use bearers::{Bearer, Bearers};
 pub use file::{Token, TokenFile};
 pub(crate) use keyring::Keyring;
 pub(crate) use secret::hash_of;
