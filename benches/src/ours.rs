@@ -52,6 +52,6 @@ impl Contender for Ours {
     }
 
     fn spent(&self) -> Result<u128> {
-        Ok(self.0.view(BudgetsView::new())?.budgets.iter().map(|budget| budget.spent).sum())
+        Ok(self.0.view(BudgetsView::all())?.budgets.iter().map(|budget| budget.spent).sum())
     }
 }

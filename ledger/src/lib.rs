@@ -25,6 +25,7 @@
 //! and [`turns`], and [`journal`] reads, exports and restores the records themselves.
 
 pub mod journal;
+pub mod money;
 pub mod place;
 #[cfg(feature = "testing")]
 pub mod testing;

@@ -7,7 +7,7 @@ use crate::exit::Exit;
 use crate::options::{Options, without_passwords};
 use crate::output::{self, Page};
 use crate::verbs::{
-    apply, derived, erase, init, log, prices, resume, salvage, schema, serve, status, token, transfer, why,
+    apply, derived, erase, init, log, prices, report, resume, salvage, schema, serve, status, token, transfer, why,
 };
 use crate::{failure, logging, offline};
 
@@ -18,6 +18,7 @@ Start with:
   turnledger goal open --goal docs --objective 'Write the docs' --budgets day
   turnledger exec docs -- my-agent
   turnledger status docs
+  turnledger report today
 
 Exit status: 0 done; 1 refused, or a fault found; 75 refused for now; 2 bad input; 3 storage.";
 
@@ -35,6 +36,7 @@ struct Arguments {
 enum Verb {
     Init(init::Init),
     Status(status::Status),
+    Report(Box<report::Report>),
     Why(why::Why),
     Log(log::Log),
     Resume(resume::Resume),
@@ -84,6 +86,7 @@ fn dispatch(options: &Options, matches: &ArgMatches) -> anyhow::Result<Exit> {
     match Verb::from_arg_matches(matches)? {
         Verb::Init(verb) => verb.run(options),
         Verb::Status(verb) => verb.run(options),
+        Verb::Report(verb) => verb.run(options),
         Verb::Why(verb) => verb.run(options),
         Verb::Log(verb) => verb.run(options),
         Verb::Resume(verb) => verb.run(options),
@@ -121,6 +124,11 @@ fn explain(error: &clap::Error) -> Exit {
         Page::new().verbatim(&message).eprint();
     } else if let Err(error) = error.print() {
         tracing::warn!(%error, "cannot print the usage");
+    }
+    if message.contains("'--by <") && words().any(|word| word == "report") {
+        Page::new()
+            .labelled(output::STRONG, "hint:", "To break a report down, write --breakdown customer,model.")
+            .eprint();
     }
     if error.use_stderr() { Exit::BadInput } else { Exit::Done }
 }

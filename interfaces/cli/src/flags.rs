@@ -7,8 +7,10 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser, Value
 use clap::{Arg, ArgAction, ArgMatches};
 use serde_json::{Map, Value};
 use turnledger::catalog::shape::{Field, Shape, summary};
-use turnledger::prelude::Command;
+use turnledger::prelude::{Command, Invalid};
 
+use crate::amounts;
+use crate::calendar::Calendar;
 use crate::options::Options;
 use crate::output::{CommandLine, to_json};
 
@@ -124,14 +126,19 @@ fn entry(typed: &str, shape: &Shape, word: Option<&str>) -> Result<Value> {
     match typed.split_once('=') {
         _ if word == Some(typed) => Ok(typed.into()),
         _ if typed.starts_with('{') => object(typed),
-        Some((name, value)) if is_number(shape) => Ok(Value::from_iter([(name, number(value)?)])),
+        Some(_) if is_number(shape) => Ok(Value::from_iter([amounts::entry(typed)?])),
         Some((name, value)) => Ok(Value::from_iter([(name, value)])),
         None => bail!("must be a name, = and a value"),
     }
 }
 
-/// The JSON that some fields' flags stand for.
-pub(crate) fn read(parent: &str, fields: &[Field], matches: &ArgMatches) -> Result<Map<String, Value>> {
+/// The JSON that some fields' flags stand for. Dates, and times with no zone, are those of `calendar`.
+pub(crate) fn read(
+    parent: &str,
+    fields: &[Field],
+    matches: &ArgMatches,
+    calendar: &Calendar,
+) -> Result<Map<String, Value>> {
     let mut object = Map::new();
     for field in fields {
         let name = flag_name(parent, field);
@@ -140,8 +147,14 @@ pub(crate) fn read(parent: &str, fields: &[Field], matches: &ArgMatches) -> Resu
             Shape::List(_) if !given.is_empty() => Some(given.into()),
             Shape::List(_) => (!field.is_required && matches.get_flag(&format!("no-{name}"))).then(|| given.into()),
             Shape::Object(inner) => {
-                given.extend(Some(read(&name, inner, matches)?).filter(|it| !it.is_empty()).map(Value::Object));
+                given.extend(
+                    Some(read(&name, inner, matches, calendar)?).filter(|it| !it.is_empty()).map(Value::Object),
+                );
                 merged(&name, given)?
+            }
+            Shape::Time => {
+                let time = given.first().and_then(Value::as_str).map(|typed| calendar.time(typed)).transpose();
+                time.map_err(|problem| Invalid::at(&name, problem))?.map(|time| time.to_string().into())
             }
             _ => merged(&name, given)?,
         };

@@ -11,12 +11,17 @@
 //! | [`metering`] | where a meter's prices and providers come from |
 //! | [`failure`] | the last words of a call that failed |
 //! | [`render`] | how receipts, views and cards read |
+//! | [`budget_flags`] | the shorter ways to type a budget's terms |
 //! | [`flags`] | fields as flags, and back |
 //! | [`options`] | which ledger, and who acts |
+//! | [`amounts`], [`moment`], [`calendar`] | money, times and dates as people type them |
 //! | [`signals`] | being suspended or interrupted |
 //! | [`output`] | getting text safely to a terminal or a pipe |
 
+mod amounts;
 mod arguments;
+mod budget_flags;
+mod calendar;
 mod discovery;
 mod exec;
 mod exit;
@@ -24,6 +29,7 @@ mod failure;
 mod flags;
 mod logging;
 mod metering;
+mod moment;
 mod offline;
 mod options;
 mod output;

@@ -14,6 +14,7 @@ use turnledger::journal::Journal;
 use turnledger::place;
 use turnledger::prelude::*;
 
+use crate::calendar;
 use crate::discovery::{self, Above, DEFAULT_PLACE};
 use crate::output::{self, CommandLine, Page, WARNING};
 
@@ -153,31 +154,6 @@ pub(crate) fn actor(text: &str) -> Result<Actor, Invalid> {
     actor.validate().map(|()| actor)
 }
 
-/// The moment at which a view is asked.
-#[derive(Args, Clone, Copy, Default)]
-#[command(about = None, long_about = None)]
-pub(crate) struct Moment {
-    /// Answer as things stood after this record
-    #[arg(long, value_name = "SEQ", alias = "as_of")]
-    pub(crate) as_of: Option<Seq>,
-    /// Answer as things will stand at this later time if nobody acts
-    #[arg(long, value_name = "TIME")]
-    pub(crate) now: Option<Time>,
-}
-
-impl Moment {
-    pub(crate) fn of<V: Question>(self, view: V) -> Asked<V> {
-        let mut asked = Asked::from(view);
-        if let Some(seq) = self.as_of {
-            asked = asked.as_of(seq);
-        }
-        if let Some(time) = self.now {
-            asked = asked.now(time);
-        }
-        asked
-    }
-}
-
 /// How a command is sent.
 #[derive(Args)]
 #[command(about = None, long_about = None)]
@@ -186,7 +162,7 @@ pub(crate) struct Sending {
     #[arg(long)]
     key: Option<Key>,
     /// Its time, on a ledger with a manual clock
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", value_parser = calendar::time)]
     at: Option<Time>,
     /// Say what would happen, and write nothing
     #[arg(long)]
@@ -209,12 +185,6 @@ pub(crate) fn input(path: &Path) -> Result<(Box<dyn Read + Send>, Option<u64>)> 
     let metadata = file.metadata()?;
     ensure!(!metadata.is_dir(), "{} is a folder, and this needs a file", path.display());
     Ok((Box::new(file), metadata.is_file().then_some(metadata.len())))
-}
-
-/// Reads `UNIT=AMOUNT`.
-pub(crate) fn amount(text: &str) -> Result<(Unit, u64)> {
-    let (unit, amount) = text.split_once('=').context("must be a unit, = and an amount")?;
-    Ok((unit.into(), amount.parse().ok().context("the amount must be a whole number, such as 8000")?))
 }
 
 /// The values of a repeated flag as a map, if it was given.

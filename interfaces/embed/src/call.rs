@@ -16,6 +16,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
+use turnledger::money::Money;
 use turnledger::prelude::{Actor, Clock, Invalid, Ledger, Order, Request, Seq, Span};
 
 use crate::failure::Result;
@@ -56,6 +57,12 @@ pub(crate) enum Operation {
     Extend(TurnCall),
     Check(u64),
     End(TurnCall),
+    /// A call that speaks of money, and can be read only once the ledger has said what it counts that in.
+    Unconverted {
+        method: String,
+        argument: Value,
+        actor: Option<String>,
+    },
 }
 
 /// What the slow methods take.
@@ -75,6 +82,18 @@ pub(crate) struct Options {
 
 impl Call<'_> {
     pub(crate) fn read(self) -> Result<Work> {
+        let takes_amounts = matches!(self.method, "send" | "preview" | "view" | "batch" | "turn.begin" | "turn.extend");
+        if !takes_amounts || !Money::may_be_in(self.argument) {
+            return self.read_as_it_is();
+        }
+        let argument: Value = self.parsed()?;
+        let is_of_the_past = !argument["as_of"].is_null();
+        let operation =
+            Operation::Unconverted { method: self.method.into(), argument, actor: self.actor.map(String::from) };
+        Ok(if is_of_the_past { Work::Long(operation) } else { Work::Shared(operation) })
+    }
+
+    fn read_as_it_is(self) -> Result<Work> {
         let actor = self.actor.map(Actor::from);
         let order = |json: &str| order(json, actor.as_ref());
         Ok(Work::Shared(match self.method {
@@ -147,6 +166,28 @@ impl Operation {
             Self::Extend(call) => turns.extend(&call)?,
             Self::Check(id) => turns.check(id)?,
             Self::End(call) => turns.end(&call)?,
+            Self::Unconverted { method, mut argument, actor } => {
+                convert_money(ledger, &mut argument)?;
+                let call = Call { method: &method, argument: &argument.to_string(), actor: actor.as_deref() };
+                match call.read_as_it_is()? {
+                    Work::Shared(operation) | Work::Long(operation) => operation.plan(ledger, turns)?,
+                    _ => return Err(Failure::internal("that call takes no amounts")),
+                }
+            }
         })
     }
+}
+
+/// Converts a request, a list of them, or the `fields` of a call about a Turn.
+fn convert_money(ledger: &Ledger, argument: &mut Value) -> Result<()> {
+    let requests = match argument {
+        Value::Array(requests) => requests.as_mut_slice(),
+        call if call["fields"].is_object() => std::slice::from_mut(&mut call["fields"]),
+        request => std::slice::from_mut(request),
+    };
+    let mut money = Money::new(ledger);
+    for request in requests.iter_mut().filter_map(Value::as_object_mut) {
+        money.convert(request)?;
+    }
+    Ok(())
 }

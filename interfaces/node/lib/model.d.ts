@@ -41,7 +41,7 @@ export interface TurnOptions {
   /** The agent for whom a host or owner asks. */
   agent?: string | undefined;
   /** The most that the Turn may use, by unit. `turns` is 1 unless given. */
-  reserve?: Record<string, number | bigint> | undefined;
+  reserve?: Record<string, number | bigint | string> | undefined;
   /** Metered units that it does not reserve and should not use, as with a local model or when its calls pay. For a host. */
   free?: ReadonlyArray<string> | undefined;
   /** How long until the Turn expires, up to 24h. */
@@ -116,7 +116,7 @@ export interface Commands {
   "contract.decline": { fields: ContractDecline; result: ContractRevision };
   /** Proposes a change to a Goal's contract, for the owner to confirm. An absent field is kept. Once only. */
   "contract.propose": { fields: ContractPropose; result: Amendment };
-  /** Replaces a settled Turn's metered debits, as when the invoice comes. */
+  /** Replaces a settled Turn's debits in the units that it names, as when the invoice comes. Its other debits stay. */
   "debit.correct": { fields: DebitCorrect; result: Correction };
   /** Takes all of a settled Turn's debits off its budgets. Once only. */
   "debit.void": { fields: DebitVoid; result: Correction };
@@ -236,7 +236,7 @@ export interface Views {
   "briefing": { fields: BriefingView; result: Briefing };
   /** How one budget stands, or one of its accounts. */
   "budget": { fields: BudgetView; result: BudgetBalance };
-  /** How every budget of the ledger stands. */
+  /** How the ledger's budgets stand: all of them, or the fullest if there are many. */
   "budgets": { fields: BudgetsView; result: BudgetList };
   /** A Goal's status card. */
   "card": { fields: CardView; result: Card };
@@ -260,7 +260,7 @@ export interface Views {
   "resume": { fields: ResumeView; result: ResumeEligibility };
   /** One Run. */
   "run": { fields: RunView; result: RunDetail };
-  /** Totals over settled Turns, as corrected and net of voids, with a page of those Turns. */
+  /** Totals over settled Turns and calls, as corrected and net of voids, with a page of them. */
   "settlements": { fields: SettlementsView; result: Settlements };
   /** One Todo. */
   "todo": { fields: TodoView; result: TodoDetail };
@@ -1058,7 +1058,7 @@ export interface BudgetGrant {
   /** The account, if the budget has `each`. */
   of?: ReadonlyArray<string> | undefined;
   /** How much, in the budget's unit. */
-  amount: number | bigint;
+  amount: number | bigint | string;
   /** Why, such as the id of a payment. */
   reason: string;
 }
@@ -1083,6 +1083,8 @@ export interface BudgetGrantedEvent {
 export interface BudgetList {
   /** The budgets, by id. */
   budgets: Array<BudgetBalance>;
+  /** How many are left out, if any are. None is fuller than these, where one with `each` goes by its fullest account. */
+  more?: number | undefined;
 }
 
 /** Creates a budget, or changes its limit or that of one of its accounts. Setting it again keeps the terms that are left out, and may change only `limit`, `all_goals` and `warn_at`. */
@@ -1092,7 +1094,7 @@ export interface BudgetSet {
   /** What it counts: `turns`, or something metered such as `tokens`. */
   unit: string;
   /** The most that may be spent and reserved, by each account if it has `each`. */
-  limit: number | bigint;
+  limit: number | bigint | string;
   /** Count each debit for only this long after its Turn settles. */
   window?: Milliseconds | string | undefined;
   /** Count each debit only until the next day, week or month. */
@@ -1139,8 +1141,10 @@ export interface BudgetWarning {
   granted: Total;
 }
 
-/** How every budget of the ledger stands. */
+/** How the ledger's budgets stand: all of them, or the fullest if there are many. */
 export interface BudgetsView {
+  /** How many to list. 100 unless given. */
+  limit?: number | bigint | undefined;
 }
 
 /** What state a Goal is in, why, and what to do next. */
@@ -1708,18 +1712,20 @@ export interface Correction {
   replaced: Record<string, number>;
   /** The debits that count now. */
   debits: Record<string, number>;
-  /** Whether those are an estimate. */
+  /** Whether some of those are an estimate. */
   estimated: boolean;
 }
 
-/** Replaces a settled Turn's metered debits, as when the invoice comes. */
+/** Replaces a settled Turn's debits in the units that it names, as when the invoice comes. Its other debits stay. */
 export interface DebitCorrect {
   /** The Goal's id. */
   goal: string;
   /** The Turn's id. */
   turn: string;
-  /** What the provider really billed. */
+  /** What the provider really billed. A 0 clears a unit, and `"unknown"` stands for what was reserved. */
   usage: Usage;
+  /** The units of `usage` whose amounts are guesses. */
+  estimated?: ReadonlyArray<string> | undefined;
   /** Why. */
   reason: string;
 }
@@ -1732,8 +1738,10 @@ export interface DebitCorrectedEvent {
   turn: string;
   /** All its debits from now on, `turns` too. */
   debits: Record<string, number>;
-  /** Whether the metered ones are an estimate. */
+  /** Whether some are an estimate. In version 1 of the rules, that is all the metered ones. */
   estimated: boolean;
+  /** The units whose debits are. */
+  estimated_units?: Array<string> | undefined;
   /** Why. */
   reason: string;
 }
@@ -2018,6 +2026,8 @@ export type GoalKind = "task" | "project" | "loop";
 export interface GoalList {
   /** The Goals. */
   goals: Array<GoalSummary>;
+  /** How many come after these, if any do. A search does not count them. */
+  more?: number | undefined;
   /** The `after` that gives the next page, if there is one. */
   next_after?: number | undefined;
 }
@@ -2718,7 +2728,7 @@ export interface NextView {
   /** What the agent can do. */
   capabilities?: ReadonlyArray<string> | undefined;
   /** What it would reserve. Without this, a metered budget has room while any is available. */
-  reserve?: Record<string, number | bigint> | undefined;
+  reserve?: Record<string, number | bigint | string> | undefined;
   /** The metered units that it would neither reserve nor use. */
   free?: ReadonlyArray<string> | undefined;
   /** The labels that it would have. A budget whose account they do not tell has room. */
@@ -3390,7 +3400,7 @@ export interface RunContinue {
   /** How many Turns it may admit: as many as the old Run unless given, and no more than `max_steps`. */
   steps?: number | bigint | undefined;
   /** Fresh limits in place of all the old Run's. Without it, fresh ones of the old size. */
-  budgets?: Record<string, number | bigint> | undefined;
+  budgets?: Record<string, number | bigint | string> | undefined;
 }
 
 /** All about a Run. */
@@ -3458,7 +3468,7 @@ export interface RunStart {
   /** How many Turns it may admit: 10 unless given, and no more than `max_steps`. */
   steps?: number | bigint | undefined;
   /** Fresh limits of its own, by unit. */
-  budgets?: Record<string, number | bigint> | undefined;
+  budgets?: Record<string, number | bigint | string> | undefined;
 }
 
 /** The event `run.started`. */
@@ -3580,6 +3590,18 @@ export type Setting = "turn_ttl" | "open_turns" | "idle_recheck" | "cadence_floo
  */
 export type Settlement = "paid" | "blocked" | "polled" | "abandoned" | "expired";
 
+/** What the Turns that share some values spent. */
+export interface SettlementRow {
+  /** A value for each word of `breakdown`. */
+  values: Array<string>;
+  /** The debits, by unit. */
+  totals: Record<string, Total>;
+  /** The part of the totals that is an estimate. */
+  estimated: Record<string, Total>;
+  /** How many settled Turns and calls have these values, voided ones too. */
+  count: number;
+}
+
 /** What was spent. */
 export interface Settlements {
   /** The debits, by unit. */
@@ -3588,28 +3610,40 @@ export interface Settlements {
   estimated: Record<string, Total>;
   /** The totals for each value of `group_by`. */
   groups?: Record<string, Record<string, Total>> | undefined;
-  /** How many settled Turns match. */
+  /** The `breakdown`, sorted by `values`. */
+  rows?: Array<SettlementRow> | undefined;
+  /** How many settled Turns and calls match, voided ones too. */
   count: number;
   /** A page of them, oldest first. */
   turns: Array<TurnDetail>;
   /** The `after` that gives the next page, if there is one. */
   next_after?: number | undefined;
+  /** True if the ledger has a unit named `usd`, which is then no way to type `usd_micros`. */
+  has_unit_usd?: boolean | undefined;
 }
 
-/** Totals over settled Turns, as corrected and net of voids, with a page of those Turns. */
+/** Totals over settled Turns and calls, as corrected and net of voids, with a page of them. */
 export interface SettlementsView {
   /** Only this Goal's Turns. */
   goal?: string | undefined;
   /** Only Turns charged to this budget, and only its unit. */
   budget?: string | undefined;
+  /** Only Turns charged to this account of that budget. */
+  of?: ReadonlyArray<string> | undefined;
   /** Only this actor's Turns. */
   agent?: string | undefined;
+  /** Only Turns that now have all these labels. */
+  labels?: Record<string, string> | undefined;
   /** Only Turns admitted at or after this time. */
   since?: Date | string | undefined;
   /** Only Turns admitted before this time. */
   until?: Date | string | undefined;
-  /** Add totals for each `goal`, `agent`, `day` or `label:NAME`. */
+  /** Add a row for each mix of up to 4 of `goal`, `agent`, `todo`, `run`, `day`, `month` and `label:NAME`. */
+  breakdown?: ReadonlyArray<string> | undefined;
+  /** Add totals for each value of one of those words. */
   group_by?: string | undefined;
+  /** The time zone of days and months. That of `budget` unless given, and otherwise UTC. */
+  zone?: string | undefined;
   /** The `next_after` of the page before. */
   after?: number | bigint | undefined;
   /** How many Turns to list, up to 10,000. 100 unless given. */
@@ -4149,7 +4183,7 @@ export interface TurnAdmit {
   /** The agent for whom a host or owner asks. */
   agent?: string | undefined;
   /** The most that the Turn may use, by unit. `turns` is 1 unless given. */
-  reserve?: Record<string, number | bigint> | undefined;
+  reserve?: Record<string, number | bigint | string> | undefined;
   /** Metered units that it does not reserve and should not use, as with a local model or when its calls pay. For a host. */
   free?: ReadonlyArray<string> | undefined;
   /** How long until the Turn expires, up to 24h. */
@@ -4265,7 +4299,7 @@ export interface TurnExtend {
   /** How long from now until the Turn expires, up to 24h. */
   ttl?: Milliseconds | string | undefined;
   /** What to add to the reservation. */
-  reserve?: Record<string, number | bigint> | undefined;
+  reserve?: Record<string, number | bigint | string> | undefined;
 }
 
 /** The event `turn.extended`. */
@@ -4425,7 +4459,7 @@ export interface UnsettledTurn {
 }
 
 /** What a provider billed, by unit; or "unknown", which charges the reservation as an estimate. */
-export type Usage = Record<string, number | bigint> | "unknown";
+export type Usage = Record<string, number | bigint | string> | "unknown";
 
 /** One run of a Todo's validator. */
 export interface Validation {

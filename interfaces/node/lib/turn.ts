@@ -33,7 +33,8 @@ export class Turn {
     } catch (thrown) {
       // An error's message may hold anything, and a record is for ever.
       const failure = `The body threw ${thrown instanceof Error ? thrown.constructor.name : "a value"}.`;
-      await turn.#end({ failure }).catch((trouble: unknown) => {
+      const killed = thrown instanceof Error && ["AbortError", "TimeoutError"].includes(thrown.name);
+      await turn.#end({ failure, killed }).catch((trouble: unknown) => {
         process.emitWarning(`While Turn ${turn.id} was being settled: ${String(trouble)}`);
       });
       throw thrown;
@@ -42,7 +43,7 @@ export class Turn {
     return result;
   }
 
-  /** Notes something for the writeback, and never blocks. `usage` adds up, and other fields are replaced. */
+  /** Notes something for the writeback, and never blocks. `usage` and `estimated` add up, and other fields are replaced. */
   report({ usage, ...others }: ReportOptions): void {
     const note = (fields: object): unknown => this.#link.now("turn.report", this.#about({ ...fields, op: "turn.writeback" }));
     // Usage goes first and alone, so that a mistake in another field does not lose it.
@@ -62,7 +63,7 @@ export class Turn {
   }
 
   /** Adds to the reservation, or throws `budget_exhausted`. */
-  extend(reserve: Record<string, number | bigint>): Promise<Extension> {
+  extend(reserve: Record<string, number | bigint | string>): Promise<Extension> {
     return this.#link.call("turn.extend", this.#about({ op: "turn.extend", reserve }));
   }
 

@@ -82,3 +82,15 @@ test("two hosts share a ledger in PostgreSQL", { skip }, async () => {
   await Promise.all(hosts.map((host) => host.close()));
   assert.equal((await replay(url)).records, 7);
 });
+
+test("usd means dollars, and what an aborted body reported is an estimate", async () => {
+  const ledger = await withGoal();
+  await ledger.send("budget.set", { budget: "cap", unit: "usd", limit: "20", all_goals: true });
+  const aborted = ledger.turn("g", { reserve: { usd: "0.50", tokens: 9 } }, (turn) => {
+    for (const usd of [0.1, "0.2"]) turn.report({ usage: { usd } });
+    AbortSignal.abort().throwIfAborted();
+  });
+  await assert.rejects(aborted, { name: "AbortError" });
+  assert.equal((await ledger.view("budget", { budget: "cap" })).available, 19_700_000);
+  assert.deepEqual((await ledger.view("settlements")).estimated, { tokens: 9, usd_micros: 300_000 });
+});

@@ -13,6 +13,10 @@ pub(crate) fn to_json(value: &Bound<'_, PyAny>) -> Result<String, Failure> {
     serde_json::to_string(&Json { value: value.clone(), depth: 0 }).map_err(Failure::invalid)
 }
 
+fn is_decimal(value: &Bound<'_, PyAny>) -> PyResult<bool> {
+    value.is_instance(&value.py().import("decimal")?.getattr(intern!(value.py(), "Decimal"))?)
+}
+
 type Pair<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>);
 
 struct Json<'py> {
@@ -67,6 +71,9 @@ impl<'py> Json<'py> {
             self.entries(pairs.map_err(Error::custom)?, false, serializer)
         } else if let Ok(items) = value.cast::<PySequence>() {
             self.inner(items.to_list().map_err(Error::custom)?.into_any()).serialize(serializer)
+        } else if is_decimal(value).map_err(Error::custom)? {
+            // As a string it keeps every digit.
+            serializer.serialize_str(value.str().map_err(Error::custom)?.to_str().map_err(Error::custom)?)
         } else if let Ok(integer) = value.call_method0(intern!(py, "__index__")) {
             self.inner(integer).serialize(serializer)
         } else {

@@ -17,12 +17,12 @@ RESERVE = {"tokens": 100, "cents": 9}
         ([], RESERVE, True),
         ([{}], RESERVE, True),
         ([{"tokens": 5, "cents": 1}, {"tokens": 7, "images": 2}], {"tokens": 12, "cents": 1, "images": 2}, False),
-        ([{"tokens": 5}], RESERVE, True),
-        ([{"tokens": 5, "images": 2}], {"tokens": 5, "cents": 9, "images": 2}, False),
+        ([{"tokens": 5}], {"tokens": 5, "cents": 9}, True),
+        ([{"tokens": 5, "images": 2}], {"tokens": 5, "cents": 9, "images": 2}, True),
         ([{"tokens": 0, "cents": 0}], {}, False),
         ([{"tokens": 5}, "unknown"], RESERVE, True),
         ([{"tokens": 5}, {"tokens": None}], RESERVE, True),
-        ([{"tokens": 500, "cents": 1}, "unknown"], {"tokens": 500, "cents": 9}, False),
+        ([{"tokens": 500, "cents": 1}, "unknown"], {"tokens": 500, "cents": 9}, True),
     ],
 )
 def test_what_is_charged(ledger, reports, debits, estimated, raises):
@@ -37,7 +37,7 @@ def test_what_is_charged(ledger, reports, debits, estimated, raises):
     else:
         assert not raises
     assert turn.settled == ledger.view(t.TurnView("g", turn.id))
-    assert (turn.settled.debits, turn.settled.estimated) == (debits | {"turns": 1}, estimated)
+    assert (turn.settled.debits, turn.settled.estimated) == (debits | {"turns": 1}, estimated or raises)
     assert turn.settled.outcome == ("no_progress" if raises else "progress")
 
 

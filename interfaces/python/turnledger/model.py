@@ -7,6 +7,7 @@ import json
 from collections.abc import Mapping, Sequence  # noqa: F401 (annotations name these)
 from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta  # noqa: F401
+from decimal import Decimal  # noqa: F401
 from types import new_class
 from typing import Any, ClassVar, Generic, Literal, TypedDict, TypeVar  # noqa: F401
 

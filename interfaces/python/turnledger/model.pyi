@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from datetime import datetime, timedelta
+from decimal import Decimal
 from typing import Any, ClassVar, Generic, Literal, TypeAlias, TypedDict, TypeVar
 
 from .errors import RefusedError
@@ -686,7 +687,7 @@ class BudgetGrant(Command[BudgetBalance]):
     op: ClassVar[Literal["budget.grant"]]
     budget: str
     """The budget's id."""
-    amount: int
+    amount: int | Decimal
     """How much, in the budget's unit."""
     reason: str
     """Why, such as the id of a payment."""
@@ -717,6 +718,9 @@ class BudgetList:
     """The ledger's budgets."""
     budgets: list[BudgetBalance]
     """The budgets, by id."""
+    _: KW_ONLY
+    more: int | None = None
+    """How many are left out, if any are. None is fuller than these, where one with `each` goes by its fullest account."""
 
 @dataclass
 class BudgetSet(Command[BudgetBalance]):
@@ -726,7 +730,7 @@ class BudgetSet(Command[BudgetBalance]):
     """The budget's id."""
     unit: str
     """What it counts: `turns`, or something metered such as `tokens`."""
-    limit: int
+    limit: int | Decimal
     """The most that may be spent and reserved, by each account if it has `each`."""
     _: KW_ONLY
     window: timedelta | str | None = None
@@ -779,8 +783,11 @@ class BudgetWarning:
 
 @dataclass
 class BudgetsView(View[BudgetList]):
-    """How every budget of the ledger stands."""
+    """How the ledger's budgets stand: all of them, or the fullest if there are many."""
     view: ClassVar[Literal["budgets"]]
+    _: KW_ONLY
+    limit: int | None = None
+    """How many to list. 100 unless given."""
 
 @dataclass
 class Card:
@@ -1259,20 +1266,23 @@ class Correction:
     debits: dict[str, int]
     """The debits that count now."""
     estimated: bool
-    """Whether those are an estimate."""
+    """Whether some of those are an estimate."""
 
 @dataclass
 class DebitCorrect(Command[Correction]):
-    """Replaces a settled Turn's metered debits, as when the invoice comes."""
+    """Replaces a settled Turn's debits in the units that it names, as when the invoice comes. Its other debits stay."""
     op: ClassVar[Literal["debit.correct"]]
     goal: str
     """The Goal's id."""
     turn: str
     """The Turn's id."""
     usage: Usage
-    """What the provider really billed."""
+    """What the provider really billed. A 0 clears a unit, and `\"unknown\"` stands for what was reserved."""
     reason: str
     """Why."""
+    _: KW_ONLY
+    estimated: Sequence[str] | None = None
+    """The units of `usage` whose amounts are guesses."""
 
 @dataclass
 class DebitCorrectedEvent:
@@ -1285,9 +1295,12 @@ class DebitCorrectedEvent:
     debits: dict[str, int]
     """All its debits from now on, `turns` too."""
     estimated: bool
-    """Whether the metered ones are an estimate."""
+    """Whether some are an estimate. In version 1 of the rules, that is all the metered ones."""
     reason: str
     """Why."""
+    _: KW_ONLY
+    estimated_units: list[str] | None = None
+    """The units whose debits are."""
 
 @dataclass
 class DebitVoid(Command[Correction]):
@@ -1477,6 +1490,8 @@ class GoalList:
     goals: list[GoalSummary]
     """The Goals."""
     _: KW_ONLY
+    more: int | None = None
+    """How many come after these, if any do. A search does not count them."""
     next_after: int | None = None
     """The `after` that gives the next page, if there is one."""
 
@@ -2193,7 +2208,7 @@ class NextView(View[Advice]):
     _: KW_ONLY
     capabilities: Sequence[str] | None = None
     """What the agent can do."""
-    reserve: Mapping[str, int] | None = None
+    reserve: Mapping[str, int | Decimal] | None = None
     """What it would reserve. Without this, a metered budget has room while any is available."""
     free: Sequence[str] | None = None
     """The metered units that it would neither reserve nor use."""
@@ -2797,7 +2812,7 @@ class RunContinue(Command[RunOpening]):
     _: KW_ONLY
     steps: int | None = None
     """How many Turns it may admit: as many as the old Run unless given, and no more than `max_steps`."""
-    budgets: Mapping[str, int] | None = None
+    budgets: Mapping[str, int | Decimal] | None = None
     """Fresh limits in place of all the old Run's. Without it, fresh ones of the old size."""
 
 @dataclass
@@ -2869,7 +2884,7 @@ class RunStart(Command[RunOpening]):
     _: KW_ONLY
     steps: int | None = None
     """How many Turns it may admit: 10 unless given, and no more than `max_steps`."""
-    budgets: Mapping[str, int] | None = None
+    budgets: Mapping[str, int | Decimal] | None = None
     """Fresh limits of its own, by unit."""
 
 @dataclass
@@ -2933,6 +2948,18 @@ class Sentence:
     """Its parts, in order."""
 
 @dataclass
+class SettlementRow:
+    """What the Turns that share some values spent."""
+    values: list[str]
+    """A value for each word of `breakdown`."""
+    totals: dict[str, int]
+    """The debits, by unit."""
+    estimated: dict[str, int]
+    """The part of the totals that is an estimate."""
+    count: int
+    """How many settled Turns and calls have these values, voided ones too."""
+
+@dataclass
 class Settlements:
     """What was spent."""
     totals: dict[str, int]
@@ -2940,32 +2967,44 @@ class Settlements:
     estimated: dict[str, int]
     """The part of the totals that is an estimate."""
     count: int
-    """How many settled Turns match."""
+    """How many settled Turns and calls match, voided ones too."""
     turns: list[TurnDetail]
     """A page of them, oldest first."""
     _: KW_ONLY
     groups: dict[str, dict[str, int]] | None = None
     """The totals for each value of `group_by`."""
+    rows: list[SettlementRow] | None = None
+    """The `breakdown`, sorted by `values`."""
     next_after: int | None = None
     """The `after` that gives the next page, if there is one."""
+    has_unit_usd: bool | None = None
+    """True if the ledger has a unit named `usd`, which is then no way to type `usd_micros`."""
 
 @dataclass
 class SettlementsView(View[Settlements]):
-    """Totals over settled Turns, as corrected and net of voids, with a page of those Turns."""
+    """Totals over settled Turns and calls, as corrected and net of voids, with a page of them."""
     view: ClassVar[Literal["settlements"]]
     _: KW_ONLY
     goal: str | None = None
     """Only this Goal's Turns."""
     budget: str | None = None
     """Only Turns charged to this budget, and only its unit."""
+    of: Sequence[str] | None = None
+    """Only Turns charged to this account of that budget."""
     agent: str | None = None
     """Only this actor's Turns."""
+    labels: Mapping[str, str] | None = None
+    """Only Turns that now have all these labels."""
     since: datetime | str | None = None
     """Only Turns admitted at or after this time."""
     until: datetime | str | None = None
     """Only Turns admitted before this time."""
+    breakdown: Sequence[str] | None = None
+    """Add a row for each mix of up to 4 of `goal`, `agent`, `todo`, `run`, `day`, `month` and `label:NAME`."""
     group_by: str | None = None
-    """Add totals for each `goal`, `agent`, `day` or `label:NAME`."""
+    """Add totals for each value of one of those words."""
+    zone: str | None = None
+    """The time zone of days and months. That of `budget` unless given, and otherwise UTC."""
     after: int | None = None
     """The `next_after` of the page before."""
     limit: int | None = None
@@ -3485,7 +3524,7 @@ class TurnAdmit(Command[Admission]):
     """Admit a call that is inside no Turn, as for an auditor or a gateway. For a host."""
     agent: str | None = None
     """The agent for whom a host or owner asks."""
-    reserve: Mapping[str, int] | None = None
+    reserve: Mapping[str, int | Decimal] | None = None
     """The most that the Turn may use, by unit. `turns` is 1 unless given."""
     free: Sequence[str] | None = None
     """Metered units that it does not reserve and should not use, as with a local model or when its calls pay. For a host."""
@@ -3606,7 +3645,7 @@ class TurnExtend(Command[Extension]):
     _: KW_ONLY
     ttl: timedelta | str | None = None
     """How long from now until the Turn expires, up to 24h."""
-    reserve: Mapping[str, int] | None = None
+    reserve: Mapping[str, int | Decimal] | None = None
     """What to add to the reservation."""
 
 @dataclass
@@ -3963,7 +4002,7 @@ class TurnOptions(TypedDict, total=False):
     """Admit a call that is inside no Turn, as for an auditor or a gateway. For a host."""
     agent: str | None
     """The agent for whom a host or owner asks."""
-    reserve: Mapping[str, int] | None
+    reserve: Mapping[str, int | Decimal] | None
     """The most that the Turn may use, by unit. `turns` is 1 unless given."""
     free: Sequence[str] | None
     """Metered units that it does not reserve and should not use, as with a local model or when its calls pay. For a host."""
@@ -4709,7 +4748,7 @@ TurnState: TypeAlias = Literal["admitted", "written_back", "settled"]
 - `settled`: It is charged.
 """
 
-Usage: TypeAlias = Mapping[str, int] | Literal["unknown"]
+Usage: TypeAlias = Mapping[str, int | Decimal] | Literal["unknown"]
 """What a provider billed, by unit; or \"unknown\", which charges the reservation as an estimate."""
 
 Verdict: TypeAlias = Literal["approved", "rejected"]

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from decimal import Decimal
 from typing import TypeVar, Unpack, cast
 
 from ._link import Link, tickets
@@ -27,7 +28,7 @@ class _Running:
         return self.admission.turn
 
     def report(self, **fields: Unpack[ReportOptions]) -> None:
-        """Notes something for the writeback, and never blocks. `usage` adds up, and other fields are replaced."""
+        """Notes something for the writeback, and never blocks. `usage` and `estimated` add up, and others replace."""
         # Usage goes first and alone, so that a mistake in another field does not lose it.
         if "usage" in fields:
             try:
@@ -49,7 +50,7 @@ class Turn(_Running):
         """Raises a refusal if the work must stop: a hold stands, or the Goal, the Run or the Turn is over."""
         self._link.call("turn.check", self._about({}), None)
 
-    def extend(self, reserve: Mapping[str, int]) -> Extension:
+    def extend(self, reserve: Mapping[str, int | Decimal]) -> Extension:
         """Adds to the reservation, or raises `BudgetExhaustedError`."""
         return cast(Extension, self._link.call("turn.extend", self._about({"reserve": reserve}), None))
 
@@ -61,7 +62,7 @@ class AsyncTurn(_Running):
         """Raises a refusal if the work must stop: a hold stands, or the Goal, the Run or the Turn is over."""
         await self._link.submit("turn.check", self._about({}), None)
 
-    async def extend(self, reserve: Mapping[str, int]) -> Extension:
+    async def extend(self, reserve: Mapping[str, int | Decimal]) -> Extension:
         """Adds to the reservation, or raises `BudgetExhaustedError`."""
         return cast(Extension, await self._link.submit("turn.extend", self._about({"reserve": reserve}), None))
 
@@ -120,9 +121,12 @@ class TurnHelper(AsyncTurnHelper):
             self._turn.settled = self._link.call("turn.end", self._turn._about(_ending(raised)), None)
 
 
-def _ending(raised: BaseException | None) -> dict[str, str]:
+def _ending(raised: BaseException | None) -> dict[str, object]:
+    if raised is None:
+        return {}
+    killed = isinstance(raised, asyncio.CancelledError | KeyboardInterrupt | SystemExit)
     # An exception's message may hold anything, and a record is for ever.
-    return {} if raised is None else {"failure": f"The body raised {type(raised).__name__}."}
+    return {"failure": f"The body raised {type(raised).__name__}.", "killed": killed}
 
 
 @contextmanager

@@ -8,6 +8,7 @@ use turnledger_projections::prelude::*;
 use super::usage::Reported;
 use crate::fork::locked;
 use crate::keeper::Terms;
+use crate::money::Money;
 use crate::{Error, Ledger, Result};
 
 /// An admitted Turn, which stays alive while this exists and is settled however the work ends.
@@ -104,12 +105,41 @@ impl TurnGuard {
     /// Adds to what the Turn has used. It never blocks, and nothing is sent until the Turn is settled.
     ///
     /// If no report gives some unit that was reserved, or one is [`Usage::Unknown`] or invalid, the reservation fills
-    /// the gap: see [`TurnDetail::usage_to_charge`].
+    /// the gap as an estimate: see [`TurnDetail::bill`].
     pub fn report(&self, usage: impl Into<Usage>) -> Result<()> {
+        match usage.into() {
+            Usage::Known(amounts) => {
+                self.report_decimals(amounts.iter().map(|(unit, amount)| (unit.clone(), Decimal::from(*amount))))
+            }
+            Usage::Unknown => {
+                locked(&self.reported).is_unsure = true;
+                Ok(())
+            }
+        }
+    }
+
+    /// As [`report`](Self::report), with fractions. Each unit's sum is rounded up once, and `usd` means
+    /// [dollars](crate::money).
+    pub fn report_decimals(&self, amounts: impl IntoIterator<Item = (Unit, Decimal)>) -> Result<()> {
         let check = |sum: Amounts| {
             TurnSpend::new(&self.goal, self.id()).usage(sum).by("host:check").into_request(None)?.prepare()
         };
-        Ok(locked(&self.reported).add(usage.into(), check)?)
+        Ok(locked(&self.reported).add(amounts, check)?)
+    }
+
+    /// Says that what is reported in these units is a guess.
+    pub fn report_estimated(&self, units: impl IntoIterator<Item: Into<Unit>>) {
+        let guesses = &mut locked(&self.reported).guesses;
+        for unit in units.into_iter().map(Into::into) {
+            if !guesses.contains(&unit) {
+                guesses.push(unit);
+            }
+        }
+    }
+
+    /// Says that the work was killed or cancelled, so that all that it reported is marked as an estimate.
+    pub fn report_killed(&self) {
+        locked(&self.reported).was_killed = true;
     }
 
     /// Says that the work never began, so that a Turn with no reports is charged nothing that is metered.
@@ -190,6 +220,7 @@ impl TurnGuard {
             let mut plain = self.writeback(TurnOutcome::NoProgress);
             if let Stage::Settling(writeback) = &*locked(&self.stage) {
                 plain.usage.clone_from(&writeback.usage);
+                plain.estimated.clone_from(&writeback.estimated);
             }
             settled.turn = Settled::of(self.ledger.apply(self.requests_to_settle(plain)?)?)?.turn;
         }
@@ -205,13 +236,21 @@ impl TurnGuard {
             Some(todo) => self.ledger.view(TodoView::new(&self.goal, todo))?.class == TodoClass::Monitor,
             None => false,
         };
-        let usage = match &writeback.usage {
-            Some(Usage::Known(amounts)) => turn.usage_to_charge(amounts, false),
-            Some(Usage::Unknown) => Usage::Unknown,
-            None => locked(&self.reported).to_charge(&turn),
+        let Bill { usage, estimated } = match &writeback.usage {
+            Some(Usage::Known(amounts)) => {
+                turn.bill(amounts, writeback.estimated.as_deref().unwrap_or_default(), false)
+            }
+            Some(Usage::Unknown) => Bill { usage: Usage::Unknown, estimated: None },
+            None => {
+                // A copy, since this may ask the ledger, and reports never block.
+                let reported = locked(&self.reported).clone();
+                reported.bill(&turn, &mut Money::for_turn(&self.ledger, &turn))?
+            }
         };
+        let mut writeback = writeback.usage(usage);
+        writeback.estimated = estimated;
         let mut requests = Vec::new();
-        if let Some(command) = turn.closing(writeback.usage(usage), is_on_monitor) {
+        if let Some(command) = turn.closing(writeback, is_on_monitor) {
             requests.push(Addressed::<Command>::from(command).into_request(self.ledger.actor.as_ref())?);
         }
         requests.push(Request::View(Asked::from(view).into_query()));

@@ -16,5 +16,6 @@ mod postgres;
 mod scenario;
 mod scenarios;
 mod secrets;
+mod settlements;
 mod sharing;
 mod turn_guard;

@@ -45,12 +45,14 @@ fn reports_add_up_and_are_charged_once() -> Result<(), Error> {
 #[test]
 fn a_guard_that_is_dropped_settles_with_what_is_known() {
     type Work = fn(&TurnGuard);
-    let cases: [(Work, u64, bool); 5] = [
+    let cases: [(Work, u64, bool); 7] = [
         (|_| {}, 100, true),
         (|turn| turn.report_unstarted(), 0, false),
         (|turn| turn.report([("tokens", 5)]).unwrap(), 5, false),
         (|turn| assert!(turn.report([("tokens", 5)]).and(turn.report([("turns", 1)])).is_err()), 100, true),
-        (|turn| turn.report([("tokens", 900)]).and(turn.report(Usage::Unknown)).unwrap(), 900, false),
+        (|turn| turn.report([("tokens", 900)]).and(turn.report(Usage::Unknown)).unwrap(), 900, true),
+        (|turn| turn.report([("tokens", 5)]).map(|()| turn.report_killed()).unwrap(), 5, true),
+        (|turn| turn.report([("tokens", 5)]).map(|()| turn.report_estimated(["tokens", "other"])).unwrap(), 5, true),
     ];
     for (work, tokens, estimated) in cases {
         let ledger = with_goal(&Ledger::in_memory());

@@ -33,7 +33,7 @@ mod warnings;
 pub use calendar::Period;
 pub use grant::*;
 pub use key::AccountValue;
-pub(crate) use key::Spender;
+pub(crate) use key::{AccountKey, Spender};
 pub use periods::*;
 pub(crate) use posting::{Debit, Posting, post};
 pub(crate) use ranking::RankNode;

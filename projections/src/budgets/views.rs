@@ -1,5 +1,8 @@
 //! How budgets and their accounts stand.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use super::calendar::Period;
 use super::key::{AccountKey, AccountValue, Spender};
 use super::ranking::{self, Fullness};
@@ -155,24 +158,60 @@ impl Projection for BudgetView {
     }
 }
 
-/// How every budget of the ledger stands.
+/// How the ledger's budgets stand: all of them, or the fullest if there are many.
 #[input]
-pub struct BudgetsView {}
+pub struct BudgetsView {
+    /// How many to list. 100 unless given.
+    #[check(at_least_one)]
+    pub limit: Option<u32>,
+}
+
+impl BudgetsView {
+    /// Lists every budget, however many there are.
+    pub fn all() -> Self {
+        Self::new().limit(u32::MAX)
+    }
+}
 
 /// The ledger's budgets.
 #[shown]
 pub struct BudgetList {
     /// The budgets, by id.
     pub budgets: Vec<BudgetBalance>,
+    /// How many are left out, if any are. None is fuller than these, where one with `each` goes by its fullest account.
+    pub more: Option<u64>,
 }
 
 impl Projection for BudgetsView {
     fn answer(&self, lookahead: &mut Lookahead<'_>) -> Ruling<BudgetList> {
         let cx = &lookahead.cx();
-        let mut budgets = Vec::new();
-        cx.scan(&(), |budget| budgets.push(balance_of(cx, budget)))?;
-        Ok(BudgetList { budgets: budgets.into_iter().collect::<Result<_, _>>()? })
+        let most = self.limit.unwrap_or(USUAL_PAGE) as usize;
+        // The emptiest that is kept so far is on top.
+        let mut kept = BinaryHeap::new();
+        let mut more = 0;
+        let mut scanned = Ok(());
+        cx.scan(&(), |budget: &Budget| match fullness_of(cx, budget) {
+            Ok(fullness) => {
+                kept.push((Reverse(fullness), budget.terms.budget.clone()));
+                if kept.len() > most {
+                    kept.pop();
+                    more += 1;
+                }
+            }
+            Err(fault) => scanned = Err(fault),
+        })?;
+        scanned?;
+        let mut ids: Vec<BudgetId> = kept.into_iter().map(|(_, id)| id).collect();
+        ids.sort();
+        let budgets = ids.iter().map(|id| balance_of(cx, &*cx.existing(id)?)).collect::<Result<_, _>>()?;
+        Ok(BudgetList { budgets, more: Some(more).filter(|more| *more > 0) })
     }
+}
+
+fn fullness_of(cx: &Cx<'_>, budget: &Budget) -> Result<Fullness, Fault> {
+    let fullest = if budget.terms.has_accounts() { ranking::fullest(cx, budget, 1, |_| true)?.pop() } else { None };
+    let account = budget.account(cx, &fullest.unwrap_or(AccountKey::WHOLE))?;
+    Ok(Fullness::of(&budget.figures(cx, &account)?))
 }
 
 /// The accounts of a budget that have had a Turn, a grant or their own limit, fullest first.

@@ -24,6 +24,8 @@ pub struct GoalsView {
 pub struct GoalList {
     /// The Goals.
     pub goals: Vec<GoalSummary>,
+    /// How many come after these, if any do. A search does not count them.
+    pub more: Option<u64>,
     /// The `after` that gives the next page, if there is one.
     pub next_after: Option<Seq>,
 }
@@ -49,22 +51,24 @@ impl Projection for GoalsView {
         let cx = &lookahead.cx();
         let mut page = Page::new(self.after, self.limit);
         let search = self.search.as_ref().map(|search| search.to_lowercase());
-        let mut offer = |goal: &Goal| {
-            if search.as_ref().is_none_or(|search| has_words(goal, search)) {
-                page.offer(goal.seq, || goal.id.clone());
-            }
-            page.has_more
-        };
+        let is_wanted = |goal: &Goal| search.as_ref().is_none_or(|search| has_words(goal, search));
         if self.closed == Some(true) {
-            cx.scan(&(), |goal: &Goal| _ = offer(goal))?;
+            cx.scan(&(), |goal: &Goal| {
+                if is_wanted(goal) {
+                    page.offer(goal.seq, || goal.id.clone());
+                }
+            })?;
         } else {
-            for (_, id) in cx.state.live_goals.range(self.after.unwrap_or(0).saturating_add(1)..) {
-                let is_full = offer(&*cx.existing::<Goal>(id)?);
-                if is_full {
+            for (seq, id) in cx.state.live_goals.range(self.after.unwrap_or(0).saturating_add(1)..) {
+                if search.is_none() || is_wanted(&*cx.existing::<Goal>(id)?) {
+                    page.offer(*seq, || id.clone());
+                }
+                if search.is_some() && page.left_out() > 0 {
                     break;
                 }
             }
         }
+        let more = Some(page.left_out()).filter(|more| *more > 0 && search.is_none());
         let (ids, next_after) = page.finish();
         let goals = ids.iter().map(|id| {
             let goal = cx.existing::<Goal>(id)?;
@@ -77,7 +81,7 @@ impl Projection for GoalsView {
                 totals: goal.turns.totals.clone(),
             })
         });
-        Ok(GoalList { goals: goals.collect::<Ruling<_>>()?, next_after })
+        Ok(GoalList { goals: goals.collect::<Ruling<_>>()?, more, next_after })
     }
 }
 
@@ -95,17 +99,12 @@ pub(crate) struct Page<T> {
     after: Seq,
     limit: usize,
     items: BTreeMap<Seq, T>,
-    has_more: bool,
+    left_out: u64,
 }
 
 impl<T> Page<T> {
     pub(crate) fn new(after: Option<Seq>, limit: Option<u32>) -> Self {
-        Self {
-            after: after.unwrap_or(0),
-            limit: limit.unwrap_or(100) as usize,
-            items: BTreeMap::new(),
-            has_more: false,
-        }
+        Self { after: after.unwrap_or(0), limit: limit.unwrap_or(100) as usize, items: BTreeMap::new(), left_out: 0 }
     }
 
     pub(crate) fn offer(&mut self, seq: Seq, item: impl FnOnce() -> T) {
@@ -113,16 +112,21 @@ impl<T> Page<T> {
             return;
         }
         if self.items.len() == self.limit {
-            self.has_more = true;
+            self.left_out += 1;
             let Some(newest) = self.items.last_entry().filter(|newest| *newest.key() > seq) else { return };
             newest.remove();
         }
         self.items.insert(seq, item());
     }
 
+    /// How many of the items so far belong on later pages.
+    pub(crate) fn left_out(&self) -> u64 {
+        self.left_out
+    }
+
     /// The items, and the `after` of the next page.
     pub(crate) fn finish(self) -> (Vec<T>, Option<Seq>) {
-        let next_after = self.items.last_key_value().filter(|_| self.has_more).map(|(seq, _)| *seq);
+        let next_after = self.items.last_key_value().filter(|_| self.left_out > 0).map(|(seq, _)| *seq);
         (self.items.into_values().collect(), next_after)
     }
 }

@@ -80,6 +80,7 @@ impl State {
         }
         for event in record.events() {
             event.apply(&mut fold)?;
+            fold.state.header.books.note_units(event);
         }
 
         let named = submission.and_then(|submission| submission.command.goal());

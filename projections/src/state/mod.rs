@@ -59,7 +59,7 @@ use crate::policy::PolicySet;
 use crate::record::LedgerCreated;
 use crate::runs::{Act, Run, Workspace};
 use crate::todos::{Lane, Obligation, Signalled, Todo};
-use crate::turns::Turn;
+use crate::turns::{Books, Turn};
 use crate::waits::{Heartbeat, Worker};
 
 /// Changes whenever the encoding of a row does, so that older snapshots and evicted rows are rebuilt.
@@ -79,6 +79,7 @@ pub(crate) struct Header {
     pub(crate) policy: PolicySet,
     /// How many Turns were ever admitted.
     pub(crate) turns: u64,
+    pub(crate) books: Books,
     /// The latest record whose text cannot be erased, or 0.
     pub(crate) last_of_format_1: Seq,
     /// Whether some signal's name is erased.

@@ -28,24 +28,38 @@ impl TurnDetail {
         Some(unpolled.blocker("no-poll").evidence(["The Turn sent no monitor.poll."]).proof(proof).into())
     }
 
-    /// What to charge, given the usage that was `reported` and whether there may have been more.
+    /// What to charge, given the usage that was `reported`, the units of it that are `guesses`, and whether there may
+    /// have been more.
     ///
-    /// Where the report has a gap, the reservation is charged as an estimate. But usage above the reservation is never
-    /// lost: then each unit that is in doubt is charged the greater of the two.
-    pub fn usage_to_charge(&self, reported: &Amounts, is_unsure: bool) -> Usage {
-        if !is_unsure && self.reserve.metered().all(|(unit, _)| reported.get(unit).is_some()) {
-            return Usage::Known(reported.clone());
+    /// The reservation fills a gap in the report. Where there may have been more, each unit is charged the greater of
+    /// the two. Whatever is not a plain report is marked as an estimate.
+    pub fn bill(&self, reported: &Amounts, guesses: &[Unit], is_unsure: bool) -> Bill {
+        if reported.is_empty() && (is_unsure || self.reserve.metered().next().is_some()) {
+            return Bill { usage: Usage::Unknown, estimated: None };
         }
-        if reported.iter().all(|(unit, amount)| *amount <= self.reserve.of(unit)) {
-            return Usage::Unknown;
+        let mut amounts = reported.clone();
+        for (unit, reserved) in self.reserve.metered() {
+            if is_unsure || reported.get(unit).is_none() {
+                amounts.insert(unit.clone(), reported.of(unit).max(*reserved));
+            }
         }
-        let units = reported.iter().chain(self.reserve.metered()).map(|(unit, _)| unit);
-        let least = |unit| if is_unsure || reported.get(unit).is_none() { self.reserve.of(unit) } else { 0 };
-        Usage::Known(units.map(|unit| (unit.clone(), reported.of(unit).max(least(unit)))).collect())
+        let is_guess = |unit: &&Unit| is_unsure || reported.get(*unit).is_none() || guesses.contains(unit);
+        let estimated: Vec<Unit> = amounts.iter().map(|(unit, _)| unit).filter(is_guess).cloned().collect();
+        Bill { usage: Usage::Known(amounts), estimated: Some(estimated).filter(|units| !units.is_empty()) }
     }
 
-    /// The usage of work that never began: 0 of each metered unit that was reserved.
-    pub fn nothing_used(&self) -> Usage {
-        Usage::Known(self.reserve.metered().map(|(unit, _)| (unit.clone(), 0)).collect())
+    /// The bill of work that never began: 0 of each metered unit that was reserved.
+    pub fn nothing_used(&self) -> Bill {
+        let usage = Usage::Known(self.reserve.metered().map(|(unit, _)| (unit.clone(), 0)).collect());
+        Bill { usage, estimated: None }
     }
+}
+
+/// The fields with which a settlement says what was used.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Bill {
+    /// The amounts.
+    pub usage: Usage,
+    /// The units whose amounts are guesses.
+    pub estimated: Option<Vec<Unit>>,
 }

@@ -9,6 +9,7 @@
 //! A call takes the same path with no writeback.
 
 mod admit;
+mod books;
 mod calls;
 mod closing;
 mod corrections;
@@ -20,7 +21,9 @@ mod state;
 mod writeback;
 
 pub use admit::*;
+pub(crate) use books::Books;
 pub(crate) use calls::latest_call_activity;
+pub use closing::Bill;
 pub use corrections::*;
 pub use extend::*;
 pub use proofs::*;

@@ -292,6 +292,7 @@ impl Apply for TurnSettled {
 /// A change to a Turn's charge, on its way to all that sums such charges.
 pub(super) struct Recharge {
     accounts: Accounts,
+    admitted: Seq,
     admitted_at: Time,
     is_call: bool,
     within: Option<TurnId>,
@@ -307,6 +308,7 @@ impl Recharge {
         let before = turn.charge.replace(after.clone());
         Self {
             accounts: turn.accounts.clone(),
+            admitted: turn.seq,
             admitted_at: turn.admitted_at,
             is_call: turn.call.is_some(),
             within: turn.call.as_ref().and_then(|call| call.within.clone()),
@@ -316,7 +318,7 @@ impl Recharge {
         }
     }
 
-    /// Posts it to the budgets, to the Goal's totals, and to those of the Turn that a call is within.
+    /// Posts it to the budgets, to the ledger's and the Goal's totals, and to those of the Turn that a call is within.
     pub(super) fn post(&self, fold: &mut Fold<'_>, goal: &GoalId) -> Folded {
         let debit = self.after.debit();
         let refund = self.before.as_ref().and_then(Charge::debit);
@@ -328,7 +330,12 @@ impl Recharge {
                 totals.subtract(refund.amounts);
             }
         };
-        change(&mut Goal::edit(fold, goal)?.turns.totals);
+        let books = &mut fold.state.header.books;
+        change(&mut books.totals);
+        books.settled.note(self.admitted, self.before.as_ref(), &self.after);
+        let turns = &mut Goal::edit(fold, goal)?.turns;
+        change(&mut turns.totals);
+        turns.settled.note(self.admitted, self.before.as_ref(), &self.after);
         if let Some(within) = &self.within {
             change(&mut Turn::edit(fold, goal, within)?.calls.get_or_insert_default().debits);
         }

@@ -1,5 +1,6 @@
 //! A Turn's row, the guards on it, and the view of it.
 
+use super::books::Settled;
 use super::calls::{Call, CallTally};
 use super::proofs::FrozenProof;
 use super::settle::Settlement;
@@ -107,6 +108,7 @@ pub(crate) struct TurnTally {
     pub(crate) refused: Refused,
     /// Its debits as corrected, net of voids.
     pub(crate) totals: Totals,
+    pub(super) settled: Settled,
 }
 
 #[row]

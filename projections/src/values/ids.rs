@@ -64,6 +64,10 @@ ids! {
 impl Unit {
     /// The delivery quota. Every other unit is metered.
     pub const TURNS: Unit = Unit(smol_str::SmolStr::new_inline("turns"));
+    /// Millionths of a dollar, which is how money is counted.
+    pub const USD_MICROS: Unit = Unit(smol_str::SmolStr::new_inline("usd_micros"));
+    /// What people type for dollars.
+    pub const USD: Unit = Unit(smol_str::SmolStr::new_inline("usd"));
 
     /// Whether the unit stands for something that a provider billed.
     #[inline]

@@ -5,6 +5,7 @@
 
 mod actor;
 mod amounts;
+mod decimal;
 mod erasable;
 mod field;
 mod ids;
@@ -18,6 +19,7 @@ mod zone;
 
 pub use actor::{Actor, Role};
 pub use amounts::{Amounts, ByUnit, MAX_AMOUNT, Totals, Usage};
+pub use decimal::Decimal;
 pub use erasable::ERASED;
 pub(crate) use erasable::{Erasable, note_erased_text_read, watching_erased_text};
 pub use field::Invalid;

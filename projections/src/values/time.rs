@@ -5,7 +5,6 @@ use std::ops::{Add, Sub};
 use std::str::FromStr;
 
 use jiff::Timestamp;
-use jiff::tz::Offset;
 use turnledger_macros::frozen;
 
 use super::{Field, Invalid, json_as_text};
@@ -47,11 +46,6 @@ impl Time {
 
     pub(crate) fn move_back(&mut self, by: Span) {
         *self = Self::from_millis(self.0.saturating_sub_unsigned(by.0));
-    }
-
-    /// The day in UTC, as `2027-01-31`.
-    pub(crate) fn day(self) -> String {
-        Offset::UTC.to_datetime(self.timestamp()).date().to_string()
     }
 
     /// The first later moment that is `phase` past a whole number of `period`s since 1970.
@@ -242,7 +236,8 @@ impl UtcOffset {
         Self { minutes }
     }
 
-    pub(super) fn seconds(self) -> i32 {
+    /// How many seconds east of Greenwich it is.
+    pub fn seconds(self) -> i32 {
         i32::from(self.minutes) * 60
     }
 }

@@ -23,7 +23,7 @@ pub fn count(how_many: impl Display, noun: &str) -> String {
 
 /// Whether amounts in this unit read as dollars.
 pub fn is_money(unit: &Unit) -> bool {
-    unit.as_str() == "usd_micros"
+    *unit == Unit::USD_MICROS
 }
 
 /// An amount whose unit is named elsewhere: `5,200`. Money is in dollars, exactly: `$20.00`, `$0.004`.

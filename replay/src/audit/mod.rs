@@ -32,6 +32,7 @@ pub(crate) use self::books::billed_turn;
 use self::excerpts::Origin;
 use self::report::name_of;
 pub use self::report::{Audit, LedgerSummary, Summary};
+pub use self::sheet::defuse;
 use crate::error::Result;
 use crate::foreign::{self, Format, GoalOutcomes, JournalError};
 use crate::report::Report;

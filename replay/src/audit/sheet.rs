@@ -49,7 +49,7 @@ impl<'a> Sheet<'a> {
                 unit.to_owned(),
                 standing.to_string(),
                 voided.to_string(),
-                turn.estimated.to_string(),
+                turn.estimated_units.iter().any(|guessed| guessed == unit).to_string(),
                 turn.late.to_string(),
                 turn.corrected.to_string(),
                 turn.budgets.iter().map(|budget| budget.as_str()).collect::<Vec<_>>().join(" "),
@@ -71,7 +71,8 @@ impl<'a> Sheet<'a> {
 
 /// Puts an apostrophe before whatever a spreadsheet could take for a formula. Depending on its locale it may begin
 /// a cell after a semicolon, a tab or a line break too.
-fn defuse(text: &str) -> String {
+#[doc(hidden)]
+pub fn defuse(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for part in text.split_inclusive([';', '\t', '\n', '\r']) {
         let start = part.trim_start_matches(|character: char| character.is_whitespace() || character == '"');

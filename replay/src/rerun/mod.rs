@@ -77,7 +77,7 @@ pub(crate) fn replay_with(source: &Opened, observer: &mut impl Observer) -> Resu
         }
         reader.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
     })?;
-    if let Some(list) = judge.views().ask(BudgetsView::new())?.filter(|_| judge.has_exact_views()) {
+    if let Some(list) = judge.views().ask(BudgetsView::all())?.filter(|_| judge.has_exact_views()) {
         invariants.check_balances(&list.budgets, &mut findings);
     }
     invariants.finish(&mut findings);

@@ -5,6 +5,7 @@ use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
@@ -69,6 +70,12 @@ impl Handover {
             ("TURNLEDGER_RUN", text(run.as_deref())),
         ];
         Ok(variables.into_iter().chain(password).collect())
+    }
+
+    /// The usage file's length and time of change, if it is there.
+    pub(super) fn usage_version(&self) -> Option<(u64, SystemTime)> {
+        let metadata = fs::metadata(self.folder().join(USAGE)).ok()?;
+        Some((metadata.len(), metadata.modified().ok()?))
     }
 
     /// What the command has reported.

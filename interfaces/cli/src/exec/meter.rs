@@ -109,7 +109,7 @@ impl TurnMeter {
         let mut heard = std::mem::take(&mut *self.door.heard.lock());
         if heard.calls > 0 {
             usage.retain(|unit| unit != "usd" && !UNITS.contains(&unit));
-        } else if heard.refused.is_none() && usage.amounts().next().is_none() {
+        } else if heard.refused.is_none() && usage.sums().next().is_none() {
             note("The command made no call through the meter, and reported no usage. Nothing capped what it spent.");
             heard.refused = Some(Exit::Refused);
         }

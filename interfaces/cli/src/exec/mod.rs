@@ -9,6 +9,7 @@
 
 mod admission;
 mod agents;
+mod cover;
 mod group;
 mod handover;
 mod job;
@@ -24,9 +25,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use clap::Args;
+use serde_json::Value;
 use turnledger::prelude::*;
 use turnledger_meter::METER;
 
+use cover::Cover;
 use handover::Handover;
 use job::Job;
 use meter::TurnMeter;
@@ -34,6 +37,7 @@ pub(crate) use sentinel::become_sentinel_if_asked;
 use settlement::Ending;
 use watch::Watch;
 
+use crate::amounts;
 use crate::exit::Exit;
 use crate::metering::{Pricing, Setup};
 use crate::options::{self, Options};
@@ -42,7 +46,8 @@ use crate::signals::Interrupts;
 
 const AFTER_HELP: &str = "\
 The command finds its briefing in the file $TURNLEDGER_BRIEFING, and writes what it used, such as
-{\"tokens\": 5200}, to the file $TURNLEDGER_USAGE. If it does not, the reservation is charged.
+{\"tokens\": 5200} or {\"usd\": 0.04}, to the file $TURNLEDGER_USAGE. If it does not, the
+reservation is charged as an estimate. If it passes what the budgets can cover, it is stopped.
 Exit 0 is progress. Anything else, a refusal, a hold or Ctrl-C ends a loop such as:
 
   while turnledger exec docs --reserve tokens=8000 -- my-agent; do :; done";
@@ -56,9 +61,9 @@ pub(crate) struct Exec {
     goal: Option<GoalId>,
     #[arg(long = "goal", hide = true, conflicts_with = "goal")]
     goal_flag: Option<GoalId>,
-    /// The most that the Turn may use, for each metered budget [repeatable]
-    #[arg(long, value_name = "UNIT=AMOUNT", value_parser = options::amount)]
-    reserve: Vec<(Unit, u64)>,
+    /// The most that the Turn may use, for each metered budget, such as tokens=8000 or usd=0.50 [repeatable]
+    #[arg(long, value_name = "UNIT=AMOUNT", value_parser = amounts::entry)]
+    reserve: Vec<(String, Value)>,
     /// Pass the command's requests to OpenAI and Anthropic through a meter, which caps and books each
     #[arg(long)]
     meter: bool,
@@ -98,8 +103,8 @@ impl Exec {
             .with_context(|| format!("{} is not a program that can be run", program.display()))?;
         let agent = self.agent(options, Path::new(program));
         let sender = if self.meter { METER.into() } else { options.by.clone().unwrap_or_else(|| agent.clone()) };
-        let admit = self.admit(&agent)?;
         let ledger = options.ledger()?.acting_as(&sender);
+        let admit = self.admit(&ledger, &agent)?;
         let admit = if self.meter { meter::admission(admit)? } else { admit };
         let setup = self.meter.then(|| Setup::read(options, &self.pricing)).transpose()?;
         let handover = Handover::new()?;
@@ -114,6 +119,7 @@ impl Exec {
         {
             return Err(Error::from(refusal).into());
         }
+        let reserved = admit.reserve.clone().unwrap_or_default();
         let admit = Command::from(admit);
         let receipt = ledger.send(admit.clone())?;
         if receipt.result.is_err() {
@@ -132,14 +138,16 @@ impl Exec {
             Ok((job.with_context(|| format!("cannot run {}", program.display()))?, meter))
         });
         let (mut job, meter) = started.inspect_err(|_| settlement::settle_unstarted(&turn))?;
-        let watch = Watch { ledger: &ledger, turn: &turn, interrupts: &interrupts, grace: self.grace };
-        let (status, cut_short) = watch.until_it_ends(&mut job)?;
+        let cover = Cover::new(&ledger, &turn, &handover, reserved.clone());
+        let watch =
+            Watch { ledger: &ledger, turn: &turn, handover: &handover, interrupts: &interrupts, grace: self.grace };
+        let (status, cut_short) = watch.until_it_ends(&mut job, cover)?;
         // Finishing the job removes the file.
         let mut usage = handover.usage();
         let was_interrupted = job.finish() || interrupts.latest().is_some();
         let cut_short = cut_short.or(was_interrupted.then(|| watch::INTERRUPTED.into()));
         let refused = meter.and_then(|meter| meter.finish(&mut usage, &turn, &ledger));
-        let exit = settlement::settle(options, turn, &Ending { status, cut_short, usage })?;
+        let exit = settlement::settle(options, &ledger, turn, &Ending { status, cut_short, usage, reserved })?;
         Ok(refused.unwrap_or(exit))
     }
 
@@ -150,12 +158,12 @@ impl Exec {
         named.or_else(after_program).unwrap_or_else(|| "agent:exec".into())
     }
 
-    fn admit(&self, agent: &Actor) -> Result<TurnAdmit> {
+    fn admit(&self, ledger: &Ledger, agent: &Actor) -> Result<TurnAdmit> {
         let goal = self.goal.as_ref().or(self.goal_flag.as_ref()).context("name a Goal")?;
         let mut admit = TurnAdmit::new(goal).agent(agent).ttl(self.ttl);
         admit.todo = self.todo.clone();
         admit.pick = self.pick.then_some(true);
-        admit.reserve = options::once_each("reserve", self.reserve.clone())?;
+        admit.reserve = amounts::of_flag(ledger, "reserve", &self.reserve)?;
         admit.capabilities = Some(self.capabilities.clone()).filter(|list| !list.is_empty());
         admit.labels = options::once_each("labels", self.labels.clone())?;
         Ok(admit)

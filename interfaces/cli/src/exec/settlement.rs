@@ -1,12 +1,14 @@
 //! Paying for the Turn, whatever became of its command.
 
+use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use turnledger::Settled;
-use turnledger::prelude::{Amounts, Answer, Error, Reply, Settlement, TurnGuard, TurnOutcome, TurnWriteback, Usage};
+use turnledger::prelude::*;
+use turnledger::wording::{amount, figure};
 
 use super::note::note;
 use super::usage::UsageFile;
@@ -27,27 +29,30 @@ pub(super) struct Ending {
     /// Why it was asked to end, if it was.
     pub(super) cut_short: Option<String>,
     pub(super) usage: UsageFile,
+    /// What the Turn reserved when it was admitted.
+    pub(super) reserved: Amounts,
 }
 
-pub(super) fn settle(options: &Options, turn: TurnGuard, ending: &Ending) -> Result<Exit> {
-    let Ending { status, cut_short, usage } = ending;
+pub(super) fn settle(options: &Options, ledger: &Ledger, turn: TurnGuard, ending: &Ending) -> Result<Exit> {
+    let Ending { status, cut_short, usage, reserved } = ending;
     let reported = report(&turn, usage)?;
+    // A shell whose child is killed exits with 128 and the signal's number.
+    if status.signal().is_some() || status.code().is_some_and(|code| (129..=159).contains(&code)) {
+        turn.report_killed();
+    }
     let ended = status.code().map_or_else(|| format!("was ended by {status}"), |code| format!("exited with {code}"));
     let summary = format!("{} The command {ended}.", cut_short.as_deref().unwrap_or_default());
     let outcome = if status.success() { TurnOutcome::Progress } else { TurnOutcome::NoProgress };
 
-    let unpaid = format!("settling Turn {} with the usage {}", turn.id(), render::to_json(&reported));
+    let unpaid = format!("settling Turn {} with the usage {}", turn.id(), usage_as_json(&reported));
     let settled = insist(&turn, &turn.writeback(outcome).summary(summary.trim_start()), &unpaid);
     turn.leave();
     let Settled { turn, receipt, .. } = settled.context(unpaid)?;
 
-    let was_filled_in = turn.debits.iter().any(|(unit, debit)| unit.is_metered() && *debit > reported.of(unit));
-    if was_filled_in && receipt.is_some() && !reported.is_empty() {
-        let reserve = render::amounts(&turn.reserve);
-        note(format!(
-            "The usage file does not give all that was reserved ({reserve}), so the reservation fills the gap."
-        ));
+    if receipt.is_some() {
+        explain_charge(&turn, &reported);
     }
+    note_overrun(ledger, &turn, reserved);
     // Left unpolled, a monitor stays due, and a loop would pick it for ever.
     let was_left_unpolled = receipt.is_some() && turn.settlement == Some(Settlement::Blocked);
     if options.json {
@@ -75,13 +80,69 @@ pub(super) fn settle_unstarted(turn: &TurnGuard) {
     }
 }
 
+/// Says where the charge is not simply what the file gave.
+fn explain_charge(turn: &TurnDetail, reported: &[(Unit, Decimal)]) {
+    let mut was_filled_in = false;
+    for (unit, debit) in turn.debits.iter().filter(|(unit, _)| unit.is_metered()) {
+        let mut given = Decimal::default();
+        for (typed, sum) in reported {
+            if typed == unit {
+                given = given.plus(*sum);
+            } else if *typed == Unit::USD && *unit == Unit::USD_MICROS && turn.debits.get(typed).is_none() {
+                given = given.plus(sum.in_micros());
+            }
+        }
+        if *debit > given.rounded_up() {
+            was_filled_in = true;
+        } else if given.whole().is_none() && *unit != Unit::USD_MICROS {
+            note(format!(
+                "The usage file gives a fraction of {unit}, which is rounded up to {}.",
+                figure(*debit, unit)
+            ));
+        }
+    }
+    if was_filled_in && !reported.is_empty() {
+        let reserve = render::amounts(&turn.reserve);
+        note(format!(
+            "The usage file does not give all that was reserved ({reserve}), so the reservation fills the gap."
+        ));
+    }
+}
+
+fn note_overrun(ledger: &Ledger, turn: &TurnDetail, reserved: &Amounts) {
+    for (unit, reserved) in reserved.iter().filter(|(unit, reserved)| turn.debits.of(*unit) > **reserved) {
+        let used = amount(turn.debits.of(unit), unit);
+        note(format!("Turn {} overran: it used {used}, and had reserved {}.", turn.turn, figure(*reserved, unit)));
+        match ledger.view(CardView::new(&turn.goal)) {
+            Ok(card) => {
+                for budget in card.budgets.iter().filter(|budget| budget.unit == *unit && budget.overrun > 0) {
+                    note(format!("Budget {} is {} over its limit.", budget.budget, amount(budget.overrun, unit)));
+                }
+            }
+            Err(error) => tracing::warn!(%error, "cannot tell whether a budget is over its limit"),
+        }
+    }
+}
+
+/// The usage in whole numbers, for whoever must settle the Turn by hand.
+fn usage_as_json(reported: &[(Unit, Decimal)]) -> serde_json::Value {
+    let entry = |(unit, sum): &(Unit, Decimal)| match sum.whole() {
+        None if *unit == Unit::USD => (Unit::USD_MICROS, sum.in_micros().rounded_up()),
+        _ => (unit.clone(), sum.rounded_up()),
+    };
+    render::to_json(&reported.iter().map(entry).collect::<Amounts>())
+}
+
 /// Tells the guard what the file gives, a unit at a time so that a bad one loses no other. Returns those that it took.
-fn report(turn: &TurnGuard, usage: &UsageFile) -> Result<Amounts> {
-    let mut reported = Amounts::new();
+fn report(turn: &TurnGuard, usage: &UsageFile) -> Result<Vec<(Unit, Decimal)>> {
+    let mut reported = Vec::new();
     let mut problem = usage.problem.clone();
-    for (unit, amount) in usage.amounts() {
-        match turn.report([(unit, amount)]) {
-            Ok(()) => reported.insert(unit.into(), amount),
+    for (unit, sum) in usage.sums() {
+        // More than the ledger can count is charged as the most that it can.
+        let most = if unit == Unit::USD.as_str() { MAX_AMOUNT / 1_000_000 } else { MAX_AMOUNT };
+        let entry = (Unit::from(unit), sum.min(most.into()));
+        match turn.report_decimals([entry.clone()]) {
+            Ok(()) => reported.push(entry),
             Err(error) => problem = problem.or_else(|| Some(error.to_string())),
         }
     }

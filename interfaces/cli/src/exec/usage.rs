@@ -13,8 +13,8 @@ use std::path::Path;
 use nix::fcntl::OFlag;
 use serde::Deserializer;
 use serde::de::{MapAccess, Visitor};
-use serde_json::Value;
-use turnledger::prelude::MAX_AMOUNT;
+use serde_json::value::RawValue;
+use turnledger::prelude::{Decimal, Unit};
 
 /// How much of the file is read.
 const LIMIT: usize = 64 << 20;
@@ -24,7 +24,7 @@ const UNKNOWN: &[u8] = b"\"unknown\"";
 #[derive(Default)]
 pub(super) struct UsageFile {
     /// Fractions are kept until all have been added.
-    sums: BTreeMap<String, f64>,
+    sums: BTreeMap<String, Decimal>,
     /// Whether there may have been more.
     pub(super) is_unsure: bool,
     /// The first thing that could not be read.
@@ -46,9 +46,9 @@ impl UsageFile {
         usage
     }
 
-    /// Each unit's sum, rounded up.
-    pub(super) fn amounts(&self) -> impl Iterator<Item = (&str, u64)> {
-        self.sums.iter().map(|(unit, sum)| (unit.as_str(), (sum.ceil() as u64).min(MAX_AMOUNT)))
+    /// Each unit's sum.
+    pub(super) fn sums(&self) -> impl Iterator<Item = (&str, Decimal)> {
+        self.sums.iter().map(|(unit, sum)| (unit.as_str(), *sum))
     }
 
     /// Keeps only some units.
@@ -92,10 +92,15 @@ impl<'de> Visitor<'de> for &mut UsageFile {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        while let Some((unit, value)) = entries.next_entry::<String, Value>()? {
-            match value.as_f64().filter(|amount| *amount >= 0.0) {
-                Some(amount) => *self.sums.entry(unit).or_default() += amount,
-                None => self.note(format_args!("{unit} is no amount")),
+        while let Some((unit, value)) = entries.next_entry::<String, Box<RawValue>>()? {
+            // The number is read from its own digits. Dollars may be a string, as decimals often are in JSON.
+            let digits = if unit == Unit::USD.as_str() { value.get().trim_matches('"') } else { value.get() };
+            match digits.parse() {
+                Ok(amount) => {
+                    let sum = self.sums.entry(unit).or_default();
+                    *sum = sum.plus(amount);
+                }
+                Err(problem) => self.note(format_args!("{unit} {problem}")),
             }
         }
         Ok(())

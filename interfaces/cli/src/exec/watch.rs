@@ -13,6 +13,8 @@ use nix::sys::signal::Signal::{self, SIGTERM};
 use turnledger::Head;
 use turnledger::prelude::{CardView, Error, Ledger, Refusal, Settlement, Span, Status, TurnGuard};
 
+use super::cover::Cover;
+use super::handover::Handover;
 use super::job::{Job, NoTerminal};
 use super::note::note;
 use crate::signals::Interrupts;
@@ -40,19 +42,20 @@ type Answer = (Instant, Result<Verdict, Error>);
 pub(super) struct Watch<'a> {
     pub(super) ledger: &'a Ledger,
     pub(super) turn: &'a TurnGuard,
+    pub(super) handover: &'a Handover,
     pub(super) interrupts: &'a Interrupts,
     pub(super) grace: Span,
 }
 
 impl Watch<'_> {
     /// Waits for the command. Returns how it ended, and why it was asked to if it was.
-    pub(super) fn until_it_ends(&self, job: &mut Job) -> Result<(ExitStatus, Option<String>)> {
+    pub(super) fn until_it_ends(&self, job: &mut Job, cover: Cover<'_>) -> Result<(ExitStatus, Option<String>)> {
         thread::scope(|scope| {
             let (answer, answers) = crossbeam_channel::unbounded();
             // The asker ends when this is dropped.
             let (ask_now, asked_now) = crossbeam_channel::bounded(1);
             thread::Builder::new().name("turnledger-watch".into()).spawn_scoped(scope, move || {
-                self.keep_asking(&asked_now, &answer);
+                self.keep_asking(&asked_now, &answer, cover);
             })?;
             match self.until_it_must_stop(job, &ask_now, &answers)? {
                 Ok(status) => Ok((status, None)),
@@ -118,7 +121,7 @@ impl Watch<'_> {
 
     /// A verdict stands until there is a new record or time runs out. Looking only at the head until then leaves the
     /// ledger idle, so that this process does not own its folder while the command works.
-    fn keep_asking(&self, asked_now: &Receiver<()>, answer: &Sender<Answer>) {
+    fn keep_asking(&self, asked_now: &Receiver<()>, answer: &Sender<Answer>, mut cover: Cover<'_>) {
         let mut standing: Option<(Head, Verdict)> = None;
         loop {
             match asked_now.recv_timeout(ASK_EVERY) {
@@ -134,7 +137,10 @@ impl Watch<'_> {
                     _ => self.ask()?,
                 };
                 standing = Some((head, verdict.clone()));
-                Ok(verdict)
+                match verdict {
+                    Verdict::GoOn => Ok(cover.keep_up()?.map_or(Verdict::GoOn, Verdict::Stop)),
+                    verdict => Ok(verdict),
+                }
             });
             if answer.send((asked_at, verdict)).is_err() {
                 return;
@@ -156,6 +162,7 @@ impl Watch<'_> {
 
     fn end_politely(&self, job: &mut Job, reason: &str, signal: Option<Signal>) -> Result<ExitStatus> {
         note(format!("{reason} The command has {} to end.", self.grace));
+        let usage_before = self.handover.usage_version();
         job.signal(signal);
         let asked_at = Instant::now();
         while (job.status()?.is_none() || job.lingers()) && asked_at.elapsed() < self.grace.into() {
@@ -167,7 +174,12 @@ impl Watch<'_> {
             }
             thread::sleep(TICK);
         }
-        Ok(job.kill()?)
+        let status = job.kill()?;
+        // Ending with no last report is as good as being killed. After Ctrl-C that report may have come already.
+        if signal.is_some() && self.handover.usage_version() == usage_before {
+            self.turn.report_killed();
+        }
+        Ok(status)
     }
 }
 

@@ -117,7 +117,7 @@ impl Page {
     pub(crate) fn table(&mut self, headings: &[&str], rows: &[Vec<String>]) -> &mut Self {
         let headings: Vec<_> = headings.iter().map(|heading| heading.to_uppercase()).collect();
         let column = |index: usize| rows.iter().filter_map(move |row| row.get(index));
-        let is_number = |cell: &String| cell.bytes().all(|byte| byte.is_ascii_digit() || b",.$".contains(&byte));
+        let is_number = |cell: &String| cell.bytes().all(|byte| byte.is_ascii_digit() || b",.$%".contains(&byte));
         let columns: Vec<_> = (0..rows.first().map_or(0, Vec::len))
             .map(|index| {
                 let widths = column(index).chain(headings.get(index)).map(|cell| display_width(&one_line(cell)));
@@ -141,6 +141,7 @@ impl Page {
         let (Some(last), Some(padded_last)) = (cells.last(), padded.pop()) else { return };
         let last = if columns.last().is_some_and(|(_, to_the_right)| *to_the_right) { &padded_last } else { last };
         let start = padded.concat();
+        let start = if last.is_empty() { start.trim_end().to_owned() } else { start };
         self.beside(style, &start, display_width(&start), |page| _ = page.styled(style, last));
     }
 

@@ -3,7 +3,7 @@
 use anstyle::Style;
 use turnledger::prelude::*;
 
-use super::time::{at_present, moment, stamp};
+use super::time::{at_present, localized, moment, zoned_stamp};
 use super::{MARGIN, evidence, section};
 use crate::flags;
 use crate::options::Options;
@@ -19,7 +19,7 @@ pub(crate) fn write(page: &mut Page, options: &Options, card: &Card) {
     evidence::write(page, card, &words);
     page.gap();
     next(page, options, card, &words);
-    page.gap().styled(FAINT, format!("As of #{}, {} UTC.", card.seq, stamp(card.now)));
+    page.gap().styled(FAINT, format!("As of #{}, {}.", card.seq, zoned_stamp(card.now)));
 }
 
 fn style(status: Status) -> Style {
@@ -45,7 +45,7 @@ pub(crate) fn why(page: &mut Page, words: &CardWords, now: Time) {
 pub(crate) fn next(page: &mut Page, options: &Options, card: &Card, words: &CardWords) {
     let NextStep { text, then, role, command, until, .. } = &card.next;
     page.beside(STRONG, "Next", MARGIN, |page| {
-        page.styled(STRONG, text);
+        page.styled(STRONG, localized(text));
         if let Some(then) = then {
             page.line(format!("Then: {then}"));
         }

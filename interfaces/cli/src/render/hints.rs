@@ -13,6 +13,7 @@ pub(super) fn after(options: &Options, command: Option<&Command>, refusal: &Refu
     match (refusal, command.and_then(Command::goal)) {
         (Refusal::ClockJump { .. }, _) => correct_clock(options),
         (Refusal::BudgetTermsFixed { budget, .. }, _) => show("budget").flag("budget", budget),
+        (Refusal::AccountMisfit { budget, .. }, _) => show("accounts").flag("budget", budget),
         (Refusal::ReserveRequired { unit, .. }, _) => CommandLine::new().flag("reserve", &format!("{unit}=AMOUNT")),
         (
             Refusal::KeyReused { seq, .. }

@@ -1,9 +1,12 @@
 //! How replies read. Any receipt or view is laid out from its JSON; a card and a record bring their own sentences.
 
+pub(crate) mod budgets;
 pub(crate) mod card;
+mod chart;
 mod evidence;
 mod hints;
 mod reply;
+pub(crate) mod spending;
 pub(crate) mod time;
 pub(crate) mod value;
 

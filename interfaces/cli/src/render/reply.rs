@@ -3,10 +3,11 @@
 use anyhow::Result;
 use turnledger::prelude::*;
 
-use super::{MARGIN, card, hints, time, value};
+use super::time::localized;
+use super::{MARGIN, budgets, card, hints, time, value};
 use crate::exit::Exit;
 use crate::options::Options;
-use crate::output::{self, BAD, FAINT, GOOD, Page, WARNING, to_json};
+use crate::output::{self, BAD, FAINT, GOOD, PLAIN, Page, WARNING};
 
 /// Prints the reply to a request: an answer on standard output, and a refusal on standard error.
 pub(crate) fn reply(options: &Options, request: Option<&Request>, reply: &Reply) -> Result<Exit> {
@@ -29,8 +30,9 @@ fn describe(options: &Options, request: Option<&Request>, reply: &Reply) -> Page
     };
     let op = command.map_or("", Command::op);
     let mut refuse = |refusal: &Refusal, note: String| {
-        page.labelled(BAD, "refused:", format!("{} [{}{note}]", refusal.in_words(), refusal.code()));
-        page.hint(&refusal.next(), &hints::after(options, command, refusal));
+        let words = localized(&refusal.in_words().to_string());
+        page.labelled(BAD, "refused:", format!("{words} [{}{note}]", refusal.code()));
+        page.hint(&localized(&refusal.next()), &hints::after(options, command, refusal));
         if let Some((advice, line)) = hints::meter(options, command, refusal) {
             page.hint(advice, &line);
         }
@@ -46,26 +48,37 @@ fn describe(options: &Options, request: Option<&Request>, reply: &Reply) -> Page
         Reply::Receipt(Receipt { result: Ok(result), seq, replayed, .. }) => {
             let note = if *replayed { ", sent before: nothing new was written" } else { "" };
             page.labelled(GOOD, "ok:", format!("{op} [#{seq}{note}]"));
-            value::result(&mut page, &to_json(result));
+            describe_result(&mut page, result);
         }
         Reply::Preview { outcome: Outcome::Accepted { result, .. }, .. } => {
             page.labelled(WARNING, "preview:", format!("{op} would be accepted. Nothing was written."));
-            value::result(&mut page, &to_json(result));
+            if let Some(result) = result {
+                describe_result(&mut page, result);
+            }
         }
         Reply::View(Ok(Answer::Card(card))) => card::write(&mut page, options, card),
         Reply::View(Ok(Answer::Briefing(briefing))) => _ = page.verbatim(&briefing.text),
         Reply::View(Ok(Answer::Archive(archive))) => describe_archive(&mut page, archive),
-        Reply::View(Ok(answer)) => value::details(&mut page, &to_json(answer)),
+        Reply::View(Ok(Answer::Budgets(list))) => budgets::list(&mut page, &list.budgets, list.more),
+        Reply::View(Ok(Answer::Accounts(list))) => budgets::accounts(&mut page, list),
+        Reply::View(Ok(answer)) => value::details(&mut page, &value::readable(answer)),
         Reply::Invalid(invalid) => _ = page.labelled(BAD, "invalid:", format!("{invalid}. Nothing was recorded.")),
     }
     page
+}
+
+fn describe_result(page: &mut Page, result: &Output) {
+    match result.clone().downcast::<BudgetBalance>() {
+        Some(balance) => _ = page.beside(PLAIN, "", 4, |page| budgets::result(page, &balance)),
+        None => value::result(page, &value::readable(result)),
+    }
 }
 
 /// Who approved what is told in sentences, after the fields.
 fn describe_archive(page: &mut Page, archive: &Archive) {
     let mut fields = archive.clone();
     let approvals = std::mem::take(&mut fields.approvals);
-    value::details(page, &to_json(&fields));
+    value::details(page, &value::readable(&fields));
     page.gap().beside(FAINT, "approvals", MARGIN + 1, |page| {
         for Approval { at, words, .. } in &approvals {
             page.line(format!("{} {words}", time::stamp(*at)));

@@ -1,9 +1,13 @@
 //! Any JSON, laid out for reading: objects as labelled lines, and lists of objects as tables.
 
+use serde::Serialize;
 use serde_json::{Map, Value};
 use textwrap::core::display_width;
+use turnledger::prelude::Unit;
+use turnledger::wording::figure;
 
-use crate::output::{FAINT, PLAIN, Page, STRONG, number};
+use super::time;
+use crate::output::{FAINT, PLAIN, Page, STRONG, number, to_json};
 
 /// The columns of the lists whose items have too many fields for a table. `--json` has them all.
 const COLUMNS: &[(&str, &[&str])] = &[
@@ -16,6 +20,33 @@ const COLUMNS: &[(&str, &[&str])] = &[
 
 /// The fields that hold amounts. Other numbers, such as a `seq`, are left as they would be typed.
 const AMOUNTS: &[&str] = &["limit", "granted", "spent", "reserved", "available", "overrun"];
+
+/// The fields that hold times, beside those whose names end in `_at`.
+const TIMES: &[&str] = &["at", "deadline", "now", "period_start", "since", "until"];
+
+/// An answer as JSON, with money in dollars and times in the reader's zone.
+pub(super) fn readable(answer: &impl Serialize) -> Value {
+    let mut value = to_json(answer);
+    make_readable(&mut value);
+    value
+}
+
+fn make_readable(value: &mut Value) {
+    let is_money = value["unit"] == Unit::USD_MICROS.as_str();
+    for item in value.as_array_mut().into_iter().flatten() {
+        make_readable(item);
+    }
+    for (name, value) in value.as_object_mut().into_iter().flatten() {
+        let is_time = name.ends_with("_at") || TIMES.contains(&name.as_str());
+        if let Some(micros) = value.as_u64().filter(|_| is_money && AMOUNTS.contains(&name.as_str())) {
+            *value = figure(micros, &Unit::USD_MICROS).into();
+        } else if let Some(moment) = value.as_str().filter(|_| is_time).and_then(|text| text.parse().ok()) {
+            *value = time::exact(moment).into();
+        } else if !matches!(name.as_str(), "labels" | "only") {
+            make_readable(value);
+        }
+    }
+}
 
 /// A command's result, in one paragraph unless it has parts with parts.
 pub(super) fn result(page: &mut Page, result: &Value) {
@@ -127,7 +158,11 @@ fn cell(name: &str, value: &Value) -> String {
         Value::Number(number) => number.to_string(),
         _ if !says_something(value) => "none".into(),
         Value::Object(fields) if is_flat(value) => {
-            fields.iter().map(|(unit, amount)| format!("{unit}={amount}")).collect::<Vec<_>>().join(" ")
+            let entry = |(unit, amount): (&String, &Value)| match amount.as_u64() {
+                Some(micros) if unit == Unit::USD_MICROS.as_str() => figure(micros, &Unit::USD_MICROS),
+                _ => format!("{unit}={amount}"),
+            };
+            fields.iter().map(entry).collect::<Vec<_>>().join(" ")
         }
         Value::Object(fields) => format!("({})", facts(fields).join(", ")),
         _ => value.as_array().into_iter().flatten().map(|item| cell(name, item)).collect::<Vec<_>>().join(", "),

@@ -38,9 +38,9 @@ impl Waiting {
     pub(crate) const VIEW: &str = "agenda";
 
     /// Waits and prints the agenda, if a wait was asked for.
-    pub(crate) fn run(self, options: &Options, view: &AgendaView) -> Result<Option<Exit>> {
+    pub(crate) fn run(self, options: &Options, ledger: &Ledger, view: &AgendaView) -> Result<Option<Exit>> {
         let Some(awaited) = self.wait else { return Ok(None) };
-        let (ledger, started) = (options.ledger()?, Instant::now());
+        let started = Instant::now();
         let timeout = Duration::from(self.timeout.map_or(NO_TIMEOUT, |timeout| timeout.min(NO_TIMEOUT)));
         let first = ledger.view(view.clone())?;
         let is_over = |agenda: &Agenda| match awaited {

@@ -3,17 +3,21 @@
 //! Flags and help come from each definition's JSON Schema, so a new command needs no code here. A call pays only for
 //! the group that it names: clap fills a group in when it is entered.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{ArgMatches, Args, FromArgMatches};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use turnledger::catalog::Definition;
 use turnledger::catalog::shape::{Outline, summary};
 use turnledger::prelude::*;
 
 use super::agenda::Waiting;
+use super::periods;
+use super::report::{Form, on_the_day};
+use crate::calendar::Calendar;
 use crate::exit::Exit;
-use crate::options::{Moment, Options, Sending};
-use crate::{flags, render};
+use crate::moment::MomentFlags;
+use crate::options::{Options, Sending};
+use crate::{amounts, budget_flags, flags, render};
 
 const SHOW: &str = "show";
 
@@ -54,13 +58,18 @@ fn fill_when_entered(group: clap::Command) -> clap::Command {
 }
 
 fn command(verb: &'static str, definition: &Definition) -> clap::Command {
-    described(Sending::augment_args(clap::Command::new(verb)), definition)
-        .after_help(format!("Who may send it: {}.", senders(definition)))
+    let command = described(Sending::augment_args(clap::Command::new(verb)), definition);
+    budget_flags::add_to(command, definition.name).after_help(format!("Who may send it: {}.", senders(definition)))
 }
 
 fn view(definition: &Definition) -> clap::Command {
-    let view = Moment::augment_args(clap::Command::new(definition.name));
-    described(if definition.name == Waiting::VIEW { Waiting::augment_args(view) } else { view }, definition)
+    let view = MomentFlags::augment_args(clap::Command::new(definition.name));
+    let view = match definition.name {
+        Waiting::VIEW => Waiting::augment_args(view),
+        periods::VIEW => Form::augment_args(view),
+        _ => view,
+    };
+    described(view, definition)
 }
 
 fn described(subcommand: clap::Command, definition: &Definition) -> clap::Command {
@@ -95,23 +104,73 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn run(&self, options: &Options) -> Result<Exit> {
-        let mut json = flags::read("", self.definition.input.outline().shape.fields(), self.matches)?;
-        json.insert(self.tag.into(), self.definition.name.into());
-        let request = match Request::from_json(&Value::Object(json).to_string(), Some(&options.actor())) {
-            Err(invalid) => return render::reply(options, None, &Reply::Invalid(invalid)),
+        let ledger = options.ledger()?;
+        let calendar = self.calendar(&ledger)?;
+        let request = match self.request(options, &ledger, &calendar).map_err(as_invalid) {
+            Err(Err(error)) => return Err(error),
+            Err(Ok(invalid)) => return render::reply(options, None, &Reply::Invalid(invalid)),
             Ok(Request::Command(Order { submission, .. })) => {
                 Sending::from_arg_matches(self.matches)?.of(submission.command, submission.by)
             }
             Ok(Request::View(Query { view, .. })) => {
+                let moment = MomentFlags::from_arg_matches(self.matches)?.find(&ledger)?;
+                if let View::Periods(view) = view {
+                    let form = Form::from_arg_matches(self.matches)?;
+                    return periods::run(options, &ledger, view, moment, &form, &calendar);
+                }
                 if let View::Agenda(view) = &view
-                    && let Some(exit) = Waiting::from_arg_matches(self.matches)?.run(options, view)?
+                    && let Some(exit) = Waiting::from_arg_matches(self.matches)?.run(options, &ledger, view)?
                 {
                     return Ok(exit);
                 }
-                Request::View(Moment::from_arg_matches(self.matches)?.of(view).into_query())
+                Request::View(moment.of(view).into_query())
             }
         };
-        send(options, &options.ledger()?, request)
+        send(options, &ledger, request)
+    }
+
+    fn request(&self, options: &Options, ledger: &Ledger, calendar: &Calendar) -> Result<Request> {
+        let mut fields = flags::read("", self.definition.input.outline().shape.fields(), self.matches, calendar)?;
+        fields.insert(self.tag.into(), self.definition.name.into());
+        budget_flags::expand(ledger, self.definition.name, self.matches, &mut fields)?;
+        spell_out_zone(&mut fields)?;
+        amounts::convert(ledger, &mut fields)?;
+        Ok(Request::from_json(&Value::Object(fields).to_string(), Some(&options.actor()))?)
+    }
+
+    /// Dates are those of the zone that is named, else of the budget that a view is of, else the reader's.
+    fn calendar(&self, ledger: &Ledger) -> Result<Calendar> {
+        if self.tag != "view" {
+            return Ok(Calendar::own());
+        }
+        let text = |flag| self.matches.try_get_one::<Value>(flag).ok().flatten();
+        let named = text("zone").and_then(Value::as_str).and_then(|zone| Calendar::named(zone).ok());
+        let has_dates = self.definition.name == periods::VIEW || text("since").or(text("until")).is_some();
+        if !has_dates {
+            return Ok(Calendar::own());
+        }
+        let budget = budget_flags::existing(ledger, text("budget").and_then(Value::as_str))?;
+        let budgets = budget.as_ref().map(budget_flags::calendar_of).transpose()?.flatten();
+        let moment = MomentFlags::from_arg_matches(self.matches)?.find(ledger)?;
+        on_the_day(named.or(budgets).unwrap_or_else(Calendar::own), ledger, moment)
+    }
+}
+
+/// A zone may be typed in any case, or as `local`. The ledger says what is wrong with any other.
+fn spell_out_zone(fields: &mut Map<String, Value>) -> Result<()> {
+    if let Some(Value::String(zone)) = fields.get_mut("zone")
+        && let Ok(calendar) = Calendar::named(zone)
+    {
+        *zone = calendar.zone().context("your time zone has no name: give one with --zone")?.to_string();
+    }
+    Ok(())
+}
+
+/// What is wrong on the face of the request, or else the error as it was.
+fn as_invalid(error: anyhow::Error) -> Result<Invalid> {
+    match error.downcast_ref() {
+        Some(Error::Invalid(invalid)) => Ok(invalid.clone()),
+        _ => error.downcast(),
     }
 }
 

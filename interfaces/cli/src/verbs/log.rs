@@ -7,7 +7,8 @@ use clap::Args;
 use turnledger::prelude::*;
 
 use crate::exit::Exit;
-use crate::options::{Moment, Options};
+use crate::moment::{AsOf, Moment};
+use crate::options::Options;
 use crate::output::{self, BAD, FAINT, JsonLines, PLAIN, Page};
 use crate::render::time;
 
@@ -28,16 +29,16 @@ pub(crate) struct Log {
     /// Go on showing records as they are written
     #[arg(short, long)]
     follow: bool,
-    /// End at this record
-    #[arg(long, value_name = "SEQ", conflicts_with = "follow")]
-    as_of: Option<Seq>,
+    /// End at this record, or at this time
+    #[arg(long, value_name = "SEQ|TIME", conflicts_with = "follow", value_parser = AsOf::parse)]
+    as_of: Option<AsOf>,
 }
 
 impl Log {
     pub(crate) fn run(self, options: &Options) -> Result<Exit> {
         let ledger = options.ledger()?;
         let head = ledger.head()?.seq;
-        let end = self.as_of.unwrap_or(head);
+        let end = self.as_of.map_or(Ok(head), |as_of| as_of.seq(&ledger))?;
         anyhow::ensure!((1..=head).contains(&end), "there is no record {end}: the latest is {head}");
         let later = self.follow.then(|| ledger.subscribe(end + 1)).into_iter().flatten();
         let later = later.filter(|entry| entry.as_ref().map_or(true, |entry| self.concerns(&entry.record)));
@@ -58,7 +59,7 @@ impl Log {
         };
         let mut history = HistoryView::new(goal);
         history.last = last;
-        let mut records = ledger.view(Moment { as_of: self.as_of, now: None }.of(history))?.records;
+        let mut records = ledger.view(Moment { as_of: self.as_of.map(|_| end), now: None }.of(history))?.records;
         records.retain(|seq| *seq <= end);
         Ok(Box::new(records.into_iter().map(|seq| ledger.entry(seq))))
     }
@@ -76,9 +77,10 @@ impl Log {
         let (record, mut page) = (&entry.record, Page::new());
         let stamp = time::stamp(record.at);
         let (day, hour) = stamp.split_once(' ').unwrap_or_default();
-        if latest_day != day {
-            page.styled(FAINT, format!("{day} (UTC)"));
-            day.clone_into(latest_day);
+        let day = format!("{day} ({})", time::zone(record.at));
+        if *latest_day != day {
+            page.styled(FAINT, &day);
+            *latest_day = day;
         }
         let goal = goals(record).next().filter(|_| self.goal.is_none()).map(|goal| format!(" on {goal}"));
         let text = format!(

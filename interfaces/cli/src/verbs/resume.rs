@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use clap::Args;
-use serde_json::json;
+use serde_json::{Value, json};
 use turnledger::prelude::*;
 
 use super::derived;
+use crate::amounts;
 use crate::exit::Exit;
 use crate::options::{Options, Sending};
 use crate::output::{self, BAD, CommandLine, Page};
@@ -118,8 +119,8 @@ pub(crate) struct Continue {
     #[arg(long, value_name = "NUMBER")]
     steps: Option<u32>,
     /// Fresh limits in place of all the old Run's [repeatable]
-    #[arg(long, value_name = "UNIT=AMOUNT", value_parser = crate::options::amount)]
-    budgets: Vec<(Unit, u64)>,
+    #[arg(long, value_name = "UNIT=AMOUNT", value_parser = amounts::entry)]
+    budgets: Vec<(String, Value)>,
     #[command(flatten)]
     sending: Sending,
 }
@@ -132,7 +133,7 @@ impl Continue {
             let hint = ["run", "start", "--help"];
             return refuse(options, Code::NotFound, &message, "Start one.", &options.command_line(hint));
         };
-        let budgets = crate::options::once_each("budgets", self.budgets)?;
+        let budgets = amounts::of_flag(&ledger, "budgets", &self.budgets)?;
         let mut command = offered;
         if let Some(run) = self.run {
             command.run = run;

@@ -12,7 +12,7 @@ use crate::exit::Exit;
 use crate::metering;
 use crate::options::{self, Options};
 use crate::output::{CommandLine, GOOD, Page, WARNING};
-use crate::render::time::stamp;
+use crate::render::time::zoned_stamp;
 
 /// Make, list and revoke the tokens that serve accepts
 #[derive(Args)]
@@ -161,9 +161,9 @@ fn list(page: &mut Page, tokens: &[turnledger_server::Token]) {
         };
         let labels: String = token.scope.labels().iter().map(|(name, value)| format!(" {name}={value}")).collect();
         let goals = goals + &labels;
-        rows.push(vec![token.id.clone(), token.actor.to_string(), stamp(token.created_at), goals]);
+        rows.push(vec![token.id.clone(), token.actor.to_string(), zoned_stamp(token.created_at), goals]);
     }
-    page.table(&["id", "actor", "made (UTC)", "goals"], &rows);
+    page.table(&["id", "actor", "made", "goals"], &rows);
 }
 
 fn public(tokens: &[turnledger_server::Token]) -> Value {

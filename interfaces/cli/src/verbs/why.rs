@@ -13,7 +13,8 @@ use turnledger::wording::{count, distance};
 
 use super::status::Answered;
 use crate::exit::Exit;
-use crate::options::{Moment, Options};
+use crate::moment::MomentFlags;
+use crate::options::Options;
 use crate::output::{self, FAINT, Page, STRONG, shorten};
 use crate::render::{MARGIN, card, time};
 
@@ -26,7 +27,7 @@ pub(crate) struct Why {
     /// The Goal
     goal: GoalId,
     #[command(flatten)]
-    moment: Moment,
+    moment: MomentFlags,
 }
 
 #[derive(Serialize)]
@@ -72,8 +73,9 @@ enum Kind {
 impl Why {
     pub(crate) fn run(self, options: &Options) -> Result<Exit> {
         let ledger = options.ledger()?;
-        let card = ledger.view(self.moment.of(CardView::new(&self.goal)))?;
-        let records = ledger.view(self.moment.of(HistoryView::new(&self.goal)))?.records;
+        let moment = self.moment.find(&ledger)?;
+        let card = ledger.view(moment.of(CardView::new(&self.goal)))?;
+        let records = ledger.view(moment.of(HistoryView::new(&self.goal)))?.records;
         let mut story = Story {
             goal: &card.goal,
             status: card.status,

@@ -123,10 +123,18 @@ fn usage_that_cannot_be_used_is_charged_as_the_reservation() {
 
 #[test]
 fn usage_above_the_reservation_is_charged_whatever_else_the_file_holds() {
-    for report in [r#"{"tokens": 899.2}"#, r#"{"tokens": 900, "model": "m1"}"#, r#"{"two words": 1, "tokens": 900}"#] {
+    let reports = [
+        (r#"{"tokens": 899.2}"#, false),
+        (r#"{"tokens": 900, "model": "m1"}"#, true),
+        (r#"{"two words": 1, "tokens": 900}"#, true),
+    ];
+    for (report, estimated) in reports {
         let site = site(&format!("printf '{report}' > \"$TURNLEDGER_USAGE\""));
-        site.ok(&format!("{EXEC} -- ./agent"));
-        assert_eq!(turns(&site), json!([["paid", "progress", 900, false]]), "{report}");
+        site.ok("turnledger budget set --budget night --unit tokens --limit 1000");
+        let said = site.run(&format!("{EXEC} -- ./agent")).stderr;
+        assert!(said.contains("overran: it used 900 tokens, and had reserved 100."), "{said}");
+        assert_eq!(said.contains("rounded up to 900"), !estimated, "{said}");
+        assert_eq!(turns(&site), json!([["paid", "progress", 900, estimated]]), "{report}");
     }
 }
 
@@ -137,11 +145,12 @@ fn objects_add_up_however_they_are_laid_out_and_what_can_be_read_counts() {
         (r#"\357\273\277{\r\n "tokens": 10\r\n}{"tokens": 0.5} {"tokens":\n0.5}\r\n\r\n"#, 11, false),
         (r#"{"tokens": 10}\n{"tok"#, 100, true),
         (r#"{"tokens": 10} "unknown""#, 100, true),
-        (r#"{"tokens": 200}\nwarning: \377\n{"tokens": 300}"#, 500, false),
-        (r#"{"tokens": 200, "us{"tokens": 300}{"tokens": 400,"#, 900, false),
+        (r#"{"tokens": 200}\nwarning: \377\n{"tokens": 300}"#, 500, true),
+        (r#"{"tokens": 200, "us{"tokens": 300}{"tokens": 400,"#, 900, true),
     ];
     for (report, tokens, estimated) in reports {
         let site = site(&format!("printf '{report}' > \"$TURNLEDGER_USAGE\""));
+        site.ok("turnledger budget set --budget night --unit tokens --limit 1000");
         site.ok(&format!("{EXEC} -- ./agent"));
         assert_eq!(turns(&site), json!([["paid", "progress", tokens, estimated]]), "{report}");
     }
@@ -157,10 +166,48 @@ fn a_usage_file_that_is_no_file_is_not_waited_for() {
 }
 
 #[test]
-fn a_unit_that_is_left_out_makes_the_charge_an_estimate() {
+fn only_a_unit_that_is_left_out_is_an_estimate() {
     let site = site(REPORT);
-    site.ok(&format!("{EXEC} --reserve usd_micros=500 -- ./agent"));
-    assert_eq!(turns(&site), json!([["paid", "progress", 100, true]]));
+    site.ok(&format!("{EXEC} --reserve usd=0.0005 -- ./agent"));
+    assert_eq!(turns(&site), json!([["paid", "progress", 60, true]]));
+    assert_eq!(site.show("settlements")["estimated"], json!({ "usd_micros": 500 }));
+}
+
+#[test]
+fn what_a_killed_command_last_reported_is_an_estimate() {
+    let killed = site(&format!("{REPORT}; kill -KILL $$"));
+    assert_eq!(killed.run(&format!("{EXEC} -- ./agent")).status, 1);
+    assert_eq!(turns(&killed), json!([["paid", "no_progress", 60, true]]));
+
+    let silent = site(&format!("{REPORT}; trap 'exit 0' TERM; echo > started; while :; do sleep 0.05; done"));
+    let mut exec = start(&silent, "");
+    silent.ok("turnledger goal stop --goal g");
+    exec.wait().unwrap();
+    assert_eq!(silent.show("settlements")["estimated"], json!({ "tokens": 60 }));
+}
+
+#[test]
+fn dollars_in_the_usage_file_add_up_exactly() {
+    let site =
+        site(r#"echo '{"tokens":1,"usd":0.1}{"usd":0.2}{"usd":"4e-3"}{"usd":5e-7}{"usd":5e-7}' > "$TURNLEDGER_USAGE""#);
+    site.ok(&format!("{EXEC} --reserve usd=0.50 -- ./agent"));
+    let books = site.show("settlements");
+    assert_eq!((&books["totals"]["usd_micros"], &books["estimated"]), (&json!(304_001), &json!({})));
+}
+
+#[test]
+fn a_command_goes_on_while_the_budgets_cover_it_and_is_stopped_when_they_do_not() {
+    let site = site(
+        r#"echo '{"tokens": 250}' >> "$TURNLEDGER_USAGE"
+        until turnledger --json show budget --budget night | grep -q '"reserved":250'; do sleep 0.05; done
+        echo '{"tokens": 100}' >> "$TURNLEDGER_USAGE"; exec sleep 600"#,
+    );
+    let ran = site.run(&format!("{EXEC} -- ./agent"));
+    assert_eq!(ran.status, 1);
+    for said in ["350 tokens, which is more than its budgets can cover", "Budget night is 50 tokens over its limit"] {
+        assert!(ran.stderr.contains(said), "{ran:?}");
+    }
+    assert_eq!(turns(&site), json!([["paid", "no_progress", 350, true]]));
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod manual;
 mod meter;
 #[path = "../../../meter/tests/meter/mock/mod.rs"]
 mod mock;
+mod money;
 mod offline;
 mod postgres;
 mod processes;

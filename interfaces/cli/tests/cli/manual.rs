@@ -26,11 +26,11 @@ macro_rules! pages {
 
 pages! {
     auditing budgets checkpoints command_line concepts contracts_and_audits durability erasing holds_and_waits
-    meter other_journals projects_and_loops recovery regressions runs todos turns
+    meter other_journals projects_and_loops recovery regressions reports runs todos turns
 }
 
 /// The other examples, by page and language, each of which has a test elsewhere. `text` is for what is no example.
-const RUN_ELSEWHERE: [(&str, &[&str]); 8] = [
+const RUN_ELSEWHERE: [(&str, &[&str]); 9] = [
     ("command_line", &["sh"]),
     ("http", &["console", "nginx"]),
     ("mcp", &["json"]),
@@ -38,6 +38,7 @@ const RUN_ELSEWHERE: [(&str, &[&str]); 8] = [
     ("postgres", &["sh", "sql"]),
     ("python", &["python", "sh"]),
     ("regressions", &["rust"]),
+    ("reports", &["sh"]),
     ("rust", &["rust"]),
 ];
 

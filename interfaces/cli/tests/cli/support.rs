@@ -59,7 +59,9 @@ impl Site {
         let path = format!("{}:/usr/bin:/bin", Path::new(BINARY).parent().unwrap().display());
         let mut shell = Command::new("bash");
         shell.args(["-ec", script]).current_dir(self.0.path()).stdin(Stdio::null()).env_clear();
-        shell.envs([("PATH", &*path), ("USER", "ada"), ("DAY", "2025-03-01T")]).env("TMPDIR", self.path("tmp"));
+        shell
+            .envs([("PATH", &*path), ("USER", "ada"), ("TZ", "UTC"), ("DAY", "2025-03-01T")])
+            .env("TMPDIR", self.path("tmp"));
         shell
     }
 

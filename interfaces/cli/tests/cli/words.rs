@@ -16,7 +16,7 @@ fn money_reads_as_dollars_wherever_it_is_told() {
     let told = told.split_whitespace().collect::<Vec<_>>().join(" ");
     for words in [
         "refused: Budget cap has $0.004 available, and this needs $0.50.",
-        "cap usd_micros $1.00 $0.996 $0.00 $0.004 $0.00",
+        "cap $1.00 $0.996 $0.004 99%",
         "cap $0.004 of $1.00 left",
         "reserving 1 turn, $0.50 until it is settled.",
     ] {

@@ -75,6 +75,9 @@ pub struct Field {
     doc: String,
     #[serde(skip)]
     is_optional: bool,
+    /// Whether it is a lone amount that may be given in dollars.
+    #[serde(skip)]
+    takes_dollars: bool,
 }
 
 impl Model {
@@ -124,7 +127,7 @@ fn view_fields() -> Vec<Field> {
 
 impl Field {
     fn optional(name: &str, shape: Shape, doc: &str) -> Self {
-        Self { name: name.into(), shape, doc: doc.into(), is_optional: true }
+        Self { name: name.into(), shape, doc: doc.into(), is_optional: true, takes_dollars: false }
     }
 }
 

@@ -10,6 +10,7 @@ const KEYWORDS: [&str; 14] =
 const PRELUDE: &str = r#"from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from datetime import datetime, timedelta
+from decimal import Decimal
 from typing import Any, ClassVar, Generic, Literal, TypeAlias, TypedDict, TypeVar
 
 from .errors import RefusedError
@@ -111,9 +112,11 @@ pub fn python_stub(model: &Model) -> String {
 impl PythonClass {
     /// Required fields come first, so that they can be given in order.
     fn new(name: &str, doc: &str, fields: &[Field], is_input: bool) -> Self {
-        let field = |Field { name, shape, doc, is_optional }: &Field| PythonField {
+        let field = |Field { name, shape, doc, is_optional, takes_dollars }: &Field| PythonField {
             name: python_name(name),
-            annotation: annotation(shape, is_input) + if *is_optional { " | None" } else { "" },
+            annotation: annotation(shape, is_input)
+                + if is_input && *takes_dollars { " | Decimal" } else { "" }
+                + if *is_optional { " | None" } else { "" },
             is_optional: *is_optional,
             doc: doc.clone(),
         };
@@ -161,6 +164,7 @@ fn annotation(shape: &Shape, is_input: bool) -> String {
         Shape::Result => "_T".into(),
         Shape::Word(word) => format!("Literal[{word:?}]"),
         Shape::List(item) => format!("{list}[{}]", annotation(item, is_input)),
+        Shape::Map(value) if is_input && **value == Shape::Integer => "Mapping[str, int | Decimal]".into(),
         Shape::Map(value) => format!("{map}[str, {}]", annotation(value, is_input)),
         Shape::Object(_) => annotation(&Shape::Map(Box::new(Shape::Any)), is_input),
         Shape::Named(name) => name.clone(),

@@ -76,6 +76,7 @@ fn field(field: &shape::Field) -> Field {
         shape: field.shape.clone(),
         doc: with_meanings(&field.description, &field.shape),
         is_optional: field.is_nullable || !field.is_required,
+        takes_dollars: field.is_required && matches!(&*field.name, "limit" | "amount"),
     }
 }
 

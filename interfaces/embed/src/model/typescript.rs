@@ -44,9 +44,10 @@ fn operations(model: &Model, name: &str, doc: &str, operations: &BTreeMap<&str, 
 }
 
 fn interface(name: &str, doc: &str, fields: &[Field], is_input: bool) -> String {
-    let line = |Field { name, shape, doc, is_optional }: &Field| {
+    let line = |Field { name, shape, doc, is_optional, takes_dollars }: &Field| {
+        let or_dollars = if is_input && *takes_dollars { " | string" } else { "" };
         let (mark, or_undefined) = if *is_optional { ("?", " | undefined") } else { ("", "") };
-        format!("{}  {name}{mark}: {}{or_undefined};\n", comment(doc, "  "), annotation(shape, is_input))
+        format!("{}  {name}{mark}: {}{or_dollars}{or_undefined};\n", comment(doc, "  "), annotation(shape, is_input))
     };
     let generic = if fields.iter().any(|field| field.shape == Shape::Result) { "<T = unknown>" } else { "" };
     let lines: String = fields.iter().map(line).collect();
@@ -67,6 +68,7 @@ fn annotation(shape: &Shape, is_input: bool) -> String {
         Shape::Result => "T".into(),
         Shape::Word(word) => format!("{word:?}"),
         Shape::List(item) => format!("{readonly}Array<{}>", annotation(item, is_input)),
+        Shape::Map(value) if is_input && **value == Shape::Integer => "Record<string, number | bigint | string>".into(),
         Shape::Map(value) => format!("Record<string, {}>", annotation(value, is_input)),
         Shape::Object(_) => annotation(&Shape::Map(Box::new(Shape::Any)), is_input),
         Shape::Named(name) => name.clone(),

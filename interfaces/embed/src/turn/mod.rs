@@ -96,7 +96,8 @@ impl Turns {
 
     /// Settles every Turn as if its body had thrown. One that cannot be settled expires.
     pub(crate) fn end_all(&self, ledger: &Ledger) {
-        let ending = Ending { failure: Some("The ledger was closed while the body ran.".into()), unstarted: false };
+        let failure = Some("The ledger was closed while the body ran.".into());
+        let ending = Ending { failure, unstarted: false, killed: true };
         let all = std::mem::take(&mut *locked(&self.running));
         for running in all.into_values() {
             if running.end(&ending).and_then(|plan| plan.run(ledger)).is_err() {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use turnledger::money::decimal;
 use turnledger::prelude::{
-    Actor, Command, Invalid, Order, Reply, Request, TurnGuard, TurnOutcome, TurnWriteback, Usage,
+    Actor, Command, Decimal, Invalid, Order, Reply, Request, TurnGuard, TurnOutcome, TurnWriteback, Unit, Usage,
 };
 
 use super::claim::Claim;
@@ -32,6 +33,8 @@ pub(super) struct Ending {
     pub(super) failure: Option<String>,
     /// Whether it never began, and so used nothing.
     pub(super) unstarted: bool,
+    /// Whether it was cancelled or interrupted, and so may not have reported all.
+    pub(super) killed: bool,
 }
 
 impl Running {
@@ -46,6 +49,9 @@ impl Running {
         if given.get("usage").and_then(Value::as_object).is_some_and(|usage| usage.values().any(Value::is_null)) {
             self.guard.report(Usage::Unknown)?;
         }
+        let dollars = take_dollars(&mut given)?;
+        let guesses = given.remove("estimated").map(serde_json::from_value::<Vec<Unit>>).transpose();
+        let guesses = guesses.map_err(|_| Invalid::at("estimated", "must be a list of units"))?;
         let mut fields = self.fields.clone();
         fields.extend(given);
         let mut whole = fields.clone();
@@ -57,6 +63,10 @@ impl Running {
         if let Some(usage) = writeback.usage.take() {
             self.guard.report(usage)?;
         }
+        if let Some(dollars) = dollars {
+            self.guard.report_decimals([(Unit::USD, dollars)])?;
+        }
+        self.guard.report_estimated(guesses.unwrap_or_default());
         fields.remove("usage");
         self.fields = fields;
         self.writeback = writeback;
@@ -83,6 +93,9 @@ impl Running {
         if ending.unstarted {
             self.guard.report_unstarted();
         }
+        if ending.killed {
+            self.guard.report_killed();
+        }
         let requests = self.guard.begin_settling(writeback)?;
         Ok(Plan::new(requests, move |replies| self.answer(replies.collect(), has_outcome)))
     }
@@ -104,4 +117,11 @@ impl Running {
         fields.extend(own.map(|(name, value)| (name.into(), value.into())));
         order(&Value::Object(fields).to_string(), Some(&self.by))
     }
+}
+
+/// Takes `usd` out of a report's usage. It may have a fraction, which the guard keeps until the Turn is settled.
+fn take_dollars(report: &mut Map<String, Value>) -> Result<Option<Decimal>, Invalid> {
+    let usage = report.get_mut("usage").and_then(Value::as_object_mut);
+    let dollars = usage.and_then(|usage| usage.shift_remove(Unit::USD.as_str())).filter(|dollars| !dollars.is_null());
+    dollars.map(|dollars| decimal("usage.usd", &dollars)).transpose()
 }

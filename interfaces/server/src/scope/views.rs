@@ -217,7 +217,7 @@ impl Reader<'_> {
     /// The budgets that bind the scope's Goals.
     fn budgets(&self) -> Result<BudgetList, Error> {
         let cards = self.of_each_goal(|goal| CardView::new(goal))?;
-        let mut list = self.ask(BudgetsView::new())?;
+        let mut list = self.ask(BudgetsView::all())?;
         list.budgets.retain(|budget| cards.iter().flat_map(|card| &card.budgets).any(|it| it.budget == budget.budget));
         Ok(list)
     }
@@ -238,6 +238,7 @@ impl Reader<'_> {
         let start = view.after.unwrap_or(0);
         let limit = view.limit.unwrap_or(USUAL_PAGE);
         list.next_after = Some(start.saturating_add(limit.into())).filter(|end| *end < own.len() as u64);
+        list.more = list.next_after.map(|end| own.len() as u64 - end);
         list.goals = own.into_iter().skip(start as usize).take(limit as usize).collect();
         Ok(list)
     }
@@ -250,7 +251,11 @@ impl Reader<'_> {
             return self.ask(view.until(Time::MIN));
         };
         let mut has_more = whole.next_after.is_some();
+        let mut rows = whole.rows.take();
         for part in parts {
+            if let Some(rows) = &mut rows {
+                rows.extend(part.rows.into_iter().flatten());
+            }
             has_more |= part.next_after.is_some();
             add(&mut whole.totals, &part.totals);
             add(&mut whole.estimated, &part.estimated);
@@ -260,6 +265,7 @@ impl Reader<'_> {
             whole.count += part.count;
             whole.turns.extend(part.turns);
         }
+        whole.rows = rows.map(merged);
         let limit = view.limit.unwrap_or(USUAL_PAGE) as usize;
         has_more |= whole.turns.len() > limit;
         whole.turns.sort_by_key(|turn| turn.seq);
@@ -267,6 +273,23 @@ impl Reader<'_> {
         whole.next_after = whole.turns.last().map(|turn| turn.seq).filter(|_| has_more);
         Ok(whole)
     }
+}
+
+/// One row for each list of values, in order.
+fn merged(mut rows: Vec<SettlementRow>) -> Vec<SettlementRow> {
+    rows.sort_by(|a, b| a.values.cmp(&b.values));
+    let mut merged: Vec<SettlementRow> = Vec::new();
+    for row in rows {
+        match merged.last_mut().filter(|last| last.values == row.values) {
+            Some(last) => {
+                add(&mut last.totals, &row.totals);
+                add(&mut last.estimated, &row.estimated);
+                last.count += row.count;
+            }
+            None => merged.push(row),
+        }
+    }
+    merged
 }
 
 fn add(sum: &mut Totals, more: &Totals) {
