@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Write};
 
+use turnledger::prelude::AccountValue;
+
 /// Copies `text`, ending it with an ellipsis after at most `limit_bytes` if it is longer.
 pub(crate) fn clip(text: &str, limit_bytes: usize) -> String {
     if text.len() <= limit_bytes {
@@ -24,5 +26,21 @@ impl fmt::Display for Inert<'_> {
             }
         }
         Ok(())
+    }
+}
+
+/// An account as a finding names it: `plan`, or `plan (acme, ada)`.
+#[derive(Clone, Copy)]
+pub(crate) struct AccountName<'a> {
+    pub(crate) budget: &'a str,
+    pub(crate) of: &'a [AccountValue],
+}
+
+impl fmt::Display for AccountName<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.of {
+            [] => formatter.write_str(self.budget),
+            of => write!(formatter, "{} ({})", self.budget, of.join(", ")),
+        }
     }
 }

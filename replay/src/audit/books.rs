@@ -12,13 +12,14 @@ use turnledger::prelude::*;
 use turnledger::wording::{amount, amounts, count, figure};
 
 use super::moments::record_moments;
-use super::overruns::{Overruns, account_name};
+use super::periods::{Overruns, Periods, account_in};
 use super::sheet::Sheet;
 use super::spending::Spending;
 use super::standings::{Standings, add_up};
 use crate::error::Result;
 use crate::finding::{Finding, Findings};
 use crate::rerun::{Observer, Views};
+use crate::text::AccountName;
 use crate::timeline::Timelines;
 
 const RECORDS_NAMED: usize = 10;
@@ -55,7 +56,8 @@ pub(super) struct Books<'a> {
     pub(super) timelines: Timelines,
     pub(super) spending: Spending,
     pub(super) standings: Standings,
-    overruns: Overruns,
+    pub(super) overruns: Overruns,
+    periods: Periods,
     goals: Spill,
     bills: Spill,
     /// Whether the time was ever set back, so that a bill may have another date than when it was entered.
@@ -76,15 +78,15 @@ impl Observer for Books<'_> {
                 }
                 Event::TurnAdmitted(_) => self.figures.turns += 1,
                 Event::BudgetDefined(defined) => {
-                    if let Some(balance) = views.ask(BudgetView::new(&defined.budget))? {
-                        self.spending.sample(record.at, &balance);
-                        self.overruns.watch_all(&balance, record, views)?;
+                    self.periods.define(defined);
+                    if defined.each.is_empty() {
+                        self.sample(record.at, &defined.budget, views)?;
+                    } else {
+                        self.spending.omits_accounts = true;
                     }
                 }
-                Event::AccountDefined(defined) => {
-                    if let Some(balance) = views.ask(BudgetView::new(&defined.budget).of(&defined.of))? {
-                        self.overruns.watch(&balance, record.at, record.seq);
-                    }
+                Event::BudgetGranted(BudgetGranted { budget, of: None, .. }) => {
+                    self.sample(record.at, budget, views)?
                 }
                 Event::DebitVoided(DebitVoided { turn, goal, reason, .. }) => {
                     let message = format!("the debits of Turn {turn} of Goal {goal} were voided: {reason}");
@@ -104,7 +106,6 @@ impl Observer for Books<'_> {
 
     fn finish(&mut self, views: &mut Views<'_>, findings: &mut Findings) -> Result<()> {
         self.standings = Standings::of(std::mem::take(&mut self.goals), views)?;
-        std::mem::take(&mut self.overruns).report(views, findings)?;
         let mut paid = Spill::default();
         for row in std::mem::take(&mut self.bills).entries() {
             let (seq, mut turn): Bill = codec::decode(&row?.1)?;
@@ -112,12 +113,13 @@ impl Observer for Books<'_> {
                 turn = views.ask(TurnView::new(&turn.goal, &turn.turn))?.unwrap_or(turn);
             }
             self.figures.count(&turn);
+            self.periods.charge(seq, &turn)?;
             if let Some(sheet) = &mut self.sheet {
                 sheet.write(&turn)?;
             }
             if turn.estimated && !turn.voided {
                 let message =
-                    format!("{} was charged an estimate of {}, never corrected", name(&turn), amounts(&turn.debits));
+                    format!("{} was charged an estimate of {}, never corrected", name(&turn), amounts(&guesses(&turn)));
                 findings.push(Finding::note("estimate_stands", message).at_seq(seq));
             }
             check_ref(seq, &turn, &mut paid, findings)?;
@@ -125,6 +127,7 @@ impl Observer for Books<'_> {
         if let Some(sheet) = &mut self.sheet {
             sheet.flush()?;
         }
+        self.overruns = std::mem::take(&mut self.periods).finish(views, findings)?;
         Ok(())
     }
 }
@@ -137,11 +140,19 @@ impl<'a> Books<'a> {
             spending: Spending::default(),
             standings: Standings::default(),
             overruns: Overruns::default(),
+            periods: Periods::default(),
             goals: Spill::default(),
             bills: Spill::default(),
             is_redated: false,
             sheet: csv.map(Sheet::new).transpose()?,
         })
+    }
+
+    fn sample(&mut self, at: Time, budget: &BudgetId, views: &mut Views<'_>) -> Result<()> {
+        if let Some(balance) = views.ask(BudgetView::new(budget))? {
+            self.spending.sample(at, &balance);
+        }
+        Ok(())
     }
 
     fn correct_clock(
@@ -160,9 +171,9 @@ impl<'a> Books<'a> {
         }
         self.is_redated = true;
         self.spending.go_back(*to);
-        for balance in views.ask(BudgetsView::new())?.into_iter().flat_map(|list| list.budgets) {
+        for balance in views.ask(BudgetsView::all())?.into_iter().flat_map(|list| list.budgets) {
             self.spending.sample(*to, &balance);
-            if balance.overrun > 0 {
+            if balance.overrun > 0 && balance.resets.is_none() {
                 let overrun = amount(balance.overrun, &balance.unit);
                 let message = format!("at the corrected time, budget {} is {overrun} over its limit", balance.budget);
                 findings.push(Finding::note("overrun", message).at_seq(seq));
@@ -188,22 +199,22 @@ impl<'a> Books<'a> {
         let mut balances = Vec::new();
         for budget in &turn.budgets {
             let mut view = BudgetView::new(budget);
-            view.of = turn.accounts.iter().find(|account| account.budget == *budget).map(|account| account.of.clone());
+            view.of = account_in(&turn, budget).map(<[_]>::to_vec);
             balances.extend(views.ask(view)?);
         }
         for balance in &balances {
             self.spending.sample(record.at, balance);
-            self.overruns.watch(balance, turn.admitted_at, record.seq);
         }
         if let Some(run) = &turn.run {
             balances.extend(views.ask(RunView::new(&turn.goal, run))?.into_iter().flat_map(|run| run.budgets));
         }
         for BudgetBalance { budget, of, overrun, unit, limit, granted, resets, .. } in balances {
+            // A budget that resets is judged by how each period ends up.
             if overrun > 0 && resets.is_none() && raised(&unit) {
                 let overrun = amount(overrun, &unit);
                 let limit = figure(u128::from(limit) + granted.unwrap_or(0), &unit);
-                let account = account_name(&budget, of.as_deref());
-                let message = format!("{} left {account} {overrun} over its limit of {limit}", name(&turn));
+                let account = AccountName { budget: &budget, of: of.as_deref().unwrap_or_default() };
+                let message = format!("{} left budget {account} {overrun} over its limit of {limit}", name(&turn));
                 findings.push(Finding::note("overrun", message).at_seq(record.seq));
             }
         }
@@ -222,7 +233,7 @@ impl Figures {
         add_up(&mut self.totals, &turn.debits);
         if turn.estimated {
             self.estimated += 1;
-            add_up(&mut self.estimated_totals, &turn.debits);
+            add_up(&mut self.estimated_totals, &guesses(turn));
         }
     }
 }
@@ -236,6 +247,12 @@ pub(crate) fn billed_turn(event: &Event) -> Option<TurnView> {
         | Event::DebitVoided(DebitVoided { goal, turn, .. }) => Some(TurnView::new(goal, turn)),
         _ => None,
     }
+}
+
+/// The debits that are an estimate.
+fn guesses(turn: &TurnDetail) -> Amounts {
+    let marked = turn.debits.iter().filter(|(unit, _)| turn.estimated_units.contains(unit));
+    marked.map(|(unit, amount)| (unit.clone(), *amount)).collect()
 }
 
 fn settlement(event: &Event) -> Option<&TurnSettled> {

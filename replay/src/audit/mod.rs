@@ -16,7 +16,7 @@ mod books;
 mod excerpts;
 mod html;
 mod moments;
-mod overruns;
+mod periods;
 mod report;
 mod sheet;
 mod spending;
@@ -77,7 +77,7 @@ fn audit_ledger(source: Source, csv: Option<&mut dyn Write>) -> Result<Audit> {
     let source = source.open()?;
     let mut books = Books::new(csv)?;
     let report = replay_with(&source, &mut books)?;
-    let Books { figures, timelines, spending, standings, .. } = books;
+    let Books { figures, timelines, spending, standings, overruns, .. } = books;
     let integrity = integrity(&report);
     let Report { ledger, records, head, anchored, findings, .. } = report;
     let summary = Summary::Turnledger(LedgerSummary { ledger, records, head, anchored, figures });
@@ -91,6 +91,7 @@ fn audit_ledger(source: Source, csv: Option<&mut dyn Write>) -> Result<Audit> {
         name,
         audited_at: Timestamp::now(),
         standings,
+        overruns,
         timelines,
         spending,
         origin,

@@ -9,6 +9,7 @@ use turnledger::wording::amounts;
 
 use super::books::Figures;
 use super::excerpts::Origin;
+use super::periods::Overruns;
 use super::spending::Spending;
 use super::standings::Standings;
 use crate::finding::Findings;
@@ -37,6 +38,8 @@ pub struct Audit {
     pub(super) audited_at: Timestamp,
     #[serde(skip)]
     pub(super) standings: Standings,
+    #[serde(skip)]
+    pub(super) overruns: Overruns,
     #[serde(skip)]
     pub(super) timelines: Timelines,
     #[serde(skip)]
@@ -87,6 +90,7 @@ impl Audit {
             name,
             audited_at: Timestamp::now(),
             standings: Standings::default(),
+            overruns: Overruns::default(),
             timelines,
             spending: Spending::default(),
             origin,

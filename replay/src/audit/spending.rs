@@ -12,6 +12,8 @@ pub(super) struct Spending {
     pub(super) budgets: BTreeMap<BudgetId, Curve>,
     /// Whether there were more budgets than are drawn.
     pub(super) is_partial: bool,
+    /// Whether some budget keeps accounts, which one curve cannot show.
+    pub(super) omits_accounts: bool,
 }
 
 pub(super) struct Curve {
@@ -28,7 +30,8 @@ pub(super) struct Curve {
 pub(super) struct Point {
     pub(super) at: Time,
     pub(super) spent: u128,
-    pub(super) limit: u64,
+    /// With the grants.
+    pub(super) limit: u128,
 }
 
 impl Spending {
@@ -37,7 +40,7 @@ impl Spending {
         if balance.each.is_some() {
             return;
         }
-        let last = Point { at, spent: balance.spent, limit: balance.limit };
+        let last = Point { at, spent: balance.spent, limit: u128::from(balance.limit) + balance.granted.unwrap_or(0) };
         if let Some(curve) = self.budgets.get_mut(&balance.budget) {
             curve.balance.clone_from(balance);
             curve.push(last);

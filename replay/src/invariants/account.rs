@@ -1,118 +1,149 @@
-//! One budget's sums, and the calendar by which its debits stop counting.
+//! One account's sums, and when each part of them stops counting.
 
 use std::collections::BTreeMap;
 
 use bincode::{Decode, Encode};
 use turnledger::prelude::*;
 
-const MINUTE: i64 = 60_000;
-const DAY: i64 = 24 * 60 * MINUTE;
+use super::calendar::{Anchor, Calendar};
 
-#[derive(Encode, Decode)]
-#[bincode(decode_context = "turnledger::internal::codec::Strings")]
-pub(super) struct Account {
+/// What every account of a budget goes by, unless it has terms of its own.
+pub(super) struct Terms {
     pub(super) unit: Unit,
     pub(super) limit: u64,
-    pub(super) reserved: i128,
-    lifetime: Lifetime,
-    debited: i128,
-    /// The parts of `debited` that stop counting, by the millisecond at which they do.
-    lapses: BTreeMap<i64, i128>,
+    pub(super) lifetime: Lifetime,
+    pub(super) anchor: Anchor,
 }
 
-/// How long a debit counts. Offsets and windows are in milliseconds.
-#[derive(Clone, Copy, Encode, Decode)]
+/// How long a debit or a grant counts.
 pub(super) enum Lifetime {
     Forever,
-    Window(i64),
-    Day { offset: i64 },
-    Week { offset: i64 },
-    Month { offset: i64 },
+    Window { milliseconds: i64 },
+    Period(Calendar),
+}
+
+/// The two times that a debit can count from.
+#[derive(Clone, Copy, Encode, Decode)]
+pub(super) struct Dates {
+    pub(super) for_period: i64,
+    pub(super) for_window: i64,
+}
+
+#[derive(Clone, Copy, Default, Encode, Decode)]
+pub(super) struct Sums {
+    pub(super) debited: i128,
+    pub(super) granted: i128,
+}
+
+/// What a budget without `each` has one of.
+#[derive(Default, Encode, Decode)]
+pub(super) struct Account {
+    pub(super) own_limit: Option<u64>,
+    pub(super) own_anchor: Option<Anchor>,
+    /// Whether it has had a Turn or a grant.
+    pub(super) is_used: bool,
+    pub(super) reserved: i128,
+    counting: Sums,
+    /// The parts of `counting` that stop, by the millisecond at which they do.
+    lapses: BTreeMap<i64, Sums>,
+}
+
+/// How an account stands at one time.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Figures {
+    pub(super) limit: i128,
+    pub(super) granted: i128,
+    pub(super) spent: i128,
+    pub(super) reserved: i128,
+    pub(super) available: i128,
+    pub(super) overrun: i128,
+}
+
+impl Terms {
+    pub(super) fn of(defined: &BudgetDefined) -> Self {
+        let lifetime = match (Calendar::of(defined), defined.window) {
+            (Some(calendar), _) => Lifetime::Period(calendar),
+            (None, Some(window)) => Lifetime::Window { milliseconds: window.millis().try_into().unwrap_or(i64::MAX) },
+            (None, None) => Lifetime::Forever,
+        };
+        Self { unit: defined.unit.clone(), limit: defined.limit, lifetime, anchor: Anchor::of(defined.starts) }
+    }
+
+    pub(super) fn for_ever(unit: Unit, limit: u64) -> Self {
+        Self { unit, limit, lifetime: Lifetime::Forever, anchor: Anchor::DEFAULT }
+    }
+
+    /// Whether periods would begin at other times with `new` than with `old`.
+    pub(super) fn periods_move(&self, old: Anchor, new: Anchor) -> bool {
+        matches!(&self.lifetime, Lifetime::Period(calendar) if !calendar.reads_alike(old, new))
+    }
+}
+
+impl Dates {
+    pub(super) fn at(time: Time) -> Self {
+        Self { for_period: time.millis(), for_window: time.millis() }
+    }
 }
 
 impl Account {
-    pub(super) fn new(unit: Unit, limit: u64, lifetime: Lifetime) -> Self {
-        Self { unit, limit, reserved: 0, lifetime, debited: 0, lapses: BTreeMap::new() }
+    /// `now` never goes back.
+    pub(super) fn figures(&mut self, terms: &Terms, now: Time) -> Figures {
+        self.drop_lapsed(now);
+        let Sums { debited: spent, granted } = self.counting;
+        let limit = i128::from(self.own_limit.unwrap_or(terms.limit));
+        let left = limit + granted - spent;
+        let available = (left - self.reserved).clamp(0, u64::MAX.into());
+        Figures { limit, granted, spent, reserved: self.reserved, available, overrun: (-left).max(0) }
     }
 
-    /// The sum of the debits that count at `now`, which never goes back.
-    pub(super) fn spent(&mut self, now: Time) -> i128 {
+    /// The first time at which what lapses leaves room for `wanted`, if the reservations stay as they are.
+    pub(super) fn room_at(&mut self, terms: &Terms, wanted: u64, now: Time) -> Option<Time> {
+        let Figures { limit, granted, spent, reserved, .. } = self.figures(terms, now);
+        let mut room = limit + granted - spent - reserved;
+        for (time, lapsed) in &self.lapses {
+            room += lapsed.debited - lapsed.granted;
+            if room >= i128::from(wanted) {
+                return Some(Time::from_millis(*time));
+            }
+        }
+        None
+    }
+
+    /// Adds to the debits or the grants, or takes from them.
+    pub(super) fn enter(&mut self, terms: &Terms, change: Sums, dates: Dates) {
+        if change.debited == 0 && change.granted == 0 {
+            return;
+        }
+        self.counting.add(change, 1);
+        if let Some(end) = self.end(terms, dates) {
+            self.lapses.entry(end).or_default().add(change, 1);
+        }
+    }
+
+    /// When something with these dates stops counting.
+    pub(super) fn end(&self, terms: &Terms, dates: Dates) -> Option<i64> {
+        match &terms.lifetime {
+            Lifetime::Forever => None,
+            Lifetime::Window { milliseconds } => Some(dates.for_window.saturating_add(*milliseconds)),
+            Lifetime::Period(calendar) => Some(calendar.end(self.own_anchor.unwrap_or(terms.anchor), dates.for_period)),
+        }
+    }
+
+    pub(super) fn drop_lapsed(&mut self, now: Time) {
         while let Some(lapsed) = self.lapses.first_entry().filter(|first| *first.key() <= now.millis()) {
-            self.debited -= lapsed.remove();
+            self.counting.add(lapsed.remove(), -1);
         }
-        self.debited
     }
 
-    pub(super) fn available(&mut self, now: Time) -> i128 {
-        (i128::from(self.limit) - self.spent(now) - self.reserved).max(0)
-    }
-
-    /// Adds to the debits of a Turn that was admitted at `dated`, or takes from them.
-    pub(super) fn debit(&mut self, amount: i128, dated: Time) {
-        self.debited += amount;
-        if let Some(end) = self.lifetime.end(dated.millis()).filter(|_| amount != 0) {
-            *self.lapses.entry(end).or_default() += amount;
-        }
+    /// Whether work is under way on it, or so much counts in its window that each trip to the spill would be slow.
+    pub(super) fn is_busy(&self) -> bool {
+        self.reserved != 0 || self.lapses.len() > 64
     }
 }
 
-impl Lifetime {
-    pub(super) fn of(terms: &BudgetDefined) -> Self {
-        let offset = terms.utc_offset.and_then(offset_in_milliseconds).unwrap_or(0);
-        match (terms.resets, terms.window) {
-            (Some(Period::Day), _) => Self::Day { offset },
-            (Some(Period::Week), _) => Self::Week { offset },
-            (Some(Period::Month), _) => Self::Month { offset },
-            (None, Some(window)) => Self::Window(window.millis().try_into().unwrap_or(i64::MAX)),
-            (None, None) => Self::Forever,
-        }
-    }
-
-    fn end(self, dated: i64) -> Option<i64> {
-        let local_day = |offset| dated.saturating_add(offset).div_euclid(DAY);
-        let midnight = |day: i64, offset| day.saturating_mul(DAY).saturating_sub(offset);
-        match self {
-            Self::Forever => None,
-            Self::Window(window) => Some(dated.saturating_add(window)),
-            Self::Day { offset } => Some(midnight(local_day(offset) + 1, offset)),
-            // 1970 began on a Thursday.
-            Self::Week { offset } => Some(midnight((local_day(offset) + 3).div_euclid(7) * 7 + 4, offset)),
-            Self::Month { offset } => Some(midnight(first_of_next_month(local_day(offset)), offset)),
-        }
-    }
-}
-
-fn offset_in_milliseconds(offset: UtcOffset) -> Option<i64> {
-    let text = offset.to_string();
-    let (hours, minutes) = text.get(1..)?.split_once(':')?;
-    let size = (hours.parse::<i64>().ok()? * 60 + minutes.parse::<i64>().ok()?) * MINUTE;
-    Some(if text.starts_with('-') { -size } else { size })
-}
-
-/// Both days are counted from 1970. Years here begin in March, which puts each leap day last.
-fn first_of_next_month(day: i64) -> i64 {
-    const DAYS_IN_400_YEARS: i64 = 146_097;
-    const MARCH_OF_YEAR_0: i64 = -719_468;
-    let start_of_year = |year: i64| 365 * year + year / 4 - year / 100 + year / 400;
-
-    let in_era = (day - MARCH_OF_YEAR_0).rem_euclid(DAYS_IN_400_YEARS);
-    let guess = in_era / 365;
-    let year = if start_of_year(guess) > in_era { guess - 1 } else { guess };
-    let mut starts = (1..12).map(|month| start_of_year(year) + (153 * month + 2) / 5);
-    let next = starts.find(|start| *start > in_era).unwrap_or(start_of_year(year + 1));
-    day + next - in_era
-}
-
-#[cfg(test)]
-mod tests {
-    use jiff::ToSpan;
-    use jiff::civil::date;
-
-    #[test]
-    fn months_end_where_the_calendar_says() {
-        for (today, day) in date(1970, 1, 1).series(1.day()).zip(0..160_000).step_by(3) {
-            let days_left = i64::from(today.days_in_month() - today.day());
-            assert_eq!(super::first_of_next_month(day), day + days_left + 1, "{today}");
-        }
+impl Sums {
+    fn add(&mut self, other: Self, sign: i128) {
+        self.debited += sign * other.debited;
+        self.granted += sign * other.granted;
     }
 }

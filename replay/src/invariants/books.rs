@@ -35,7 +35,9 @@ impl Books {
                 plans.change_policy(&event.change, goals, check)?;
                 runs.change_policy(&event.change, goals, check)?;
             }
-            Event::BudgetDefined(event) => budgets.define(event),
+            Event::BudgetDefined(event) => budgets.define(event, check),
+            Event::AccountDefined(event) => budgets.define_account(event, check)?,
+            Event::BudgetGranted(event) => budgets.grant(event, check)?,
 
             Event::GoalOpened(event) => goals.open(event, budgets, check)?,
             Event::GoalBudgetsChanged(event) => goals.bind(event, budgets, check)?,
@@ -50,7 +52,7 @@ impl Books {
             Event::TurnWrittenBack(event) => turns.write_back(event, check)?,
             Event::TurnSettled(event) => turns.settle(event, Accounts { budgets, runs }, check)?,
             Event::DebitCorrected(event) => {
-                turns.correct(&event.goal, &event.turn, Some(&event.debits), Accounts { budgets, runs }, check)?
+                turns.correct(&event.goal, &event.turn, Some(event), Accounts { budgets, runs }, check)?
             }
             Event::DebitVoided(event) => {
                 turns.correct(&event.goal, &event.turn, None, Accounts { budgets, runs }, check)?
@@ -139,18 +141,27 @@ impl Books {
         Ok(())
     }
 
-    /// An admission bears on its Goal's holds, its Todo's lease, its Run's steps and its budgets.
+    /// An admission bears on its Goal's holds and its budgets. A Turn's also bears on its Todo and its Run's steps.
     fn admit(&mut self, event: &TurnAdmitted, check: &mut Check<'_>) -> Result {
-        let (budgets, run) = self.goals.checked(event.goal.clone(), check, |goal, check| {
+        let (keys, mut run) = self.goals.checked(event.goal.clone(), check, |goal, check| {
             goal.holds.admit(event, check);
-            (self.budgets.binding(&goal.budgets), goal.run.clone())
+            (self.budgets.binding(&goal.budgets, event, check), goal.run.clone())
         })?;
-        self.todos.admit(event, check)?;
-        self.plans.admit(event, check)?;
-        if let Some(run) = &run {
-            self.runs.take_step(run, event, check)?;
+        if event.call {
+            if let Some(within) = &event.within {
+                run = self.turns.enclose(event, within, check)?;
+            }
+            if let Some(id) = run {
+                run = self.runs.join(id, event, check)?;
+            }
+        } else {
+            self.todos.admit(event, check)?;
+            self.plans.admit(event, check)?;
+            if let Some(run) = &run {
+                self.runs.take_step(run, event, check)?;
+            }
         }
         let accounts = Accounts { budgets: &mut self.budgets, runs: &mut self.runs };
-        self.turns.admit(event, budgets, run, accounts, check)
+        self.turns.admit(event, keys, run, accounts, check)
     }
 }

@@ -52,7 +52,8 @@ pub(super) struct Holds {
 
 impl Holds {
     pub(super) fn admit(&mut self, event: &TurnAdmitted, check: &mut Check<'_>) {
-        let is_recheck = std::mem::take(&mut self.may_recheck);
+        // A call does not use a recheck up, and may serve one.
+        let is_recheck = event.call || std::mem::take(&mut self.may_recheck);
         if let Some(kind) = self.standing.iter().find(|kind| !(is_recheck && **kind == HoldKind::Blockers)) {
             let TurnAdmitted { goal, turn, .. } = event;
             check.fault(

@@ -7,11 +7,14 @@
 //! Each subject has a file with its tables and invariants. `books` hands every event to the subjects that it bears on.
 
 mod account;
+mod balances;
 mod books;
 mod budgets;
+mod calendar;
 mod check;
 mod clock;
 mod completion;
+mod debits;
 mod goals;
 mod plans;
 mod runs;
@@ -20,12 +23,12 @@ mod todos;
 mod turns;
 
 use turnledger::internal::Spill;
-use turnledger::prelude::{BudgetBalance, Event, Record, Seq, Time};
+use turnledger::prelude::{BudgetBalance, BudgetView, Event, Record, Seq, Time};
 
 use self::books::Books;
 use self::check::{Check, Result};
 use self::clock::Ceilings;
-use crate::finding::Findings;
+use crate::finding::{Finding, Findings};
 
 /// The second set of books. Give it every record in order, and then finish it.
 ///
@@ -53,8 +56,7 @@ impl Invariants {
         for event in record.events() {
             self.books.enter(event, &mut check)?;
         }
-        self.books.budgets.check_quoted_figures(&mut check);
-        Ok(())
+        balances::check_quoted(&mut self.books.budgets, &mut check)
     }
 
     /// Empties the books if the next record sets the time back, and tells whether it does. Every record before it must
@@ -75,19 +77,18 @@ impl Invariants {
         self.check(&record, &mut Findings::default())
     }
 
-    /// Reports each of the ledger's balances, as of the latest record, that is not the sum of its debits.
-    pub(crate) fn check_balances(&mut self, balances: &[BudgetBalance], findings: &mut Findings) {
-        for balance in balances {
-            if let Some(finding) = self.books.budgets.mismatch(balance, self.now) {
-                findings.push(finding.at_seq(self.seq));
-            }
-        }
-    }
-
-    /// Reports what only the journal's end shows: Turns that outlived their deadline with no settlement.
-    pub(crate) fn finish(self, findings: &mut Findings) {
+    /// Reports what only the journal's end shows: Turns that outlived their deadline with no settlement, and balances
+    /// that do not follow from the records. `ask` gives the ledger's own, as of the latest record, where it can.
+    pub(crate) fn finish(
+        self,
+        ask: impl FnMut(BudgetView) -> crate::error::Result<Option<BudgetBalance>>,
+        findings: &mut Findings,
+    ) -> crate::error::Result<()> {
+        let report = |finding: Finding| findings.push(finding.at_seq(self.seq));
+        balances::check_all(self.books.budgets, self.spill, self.now, ask, report)?;
         for finding in self.books.turns.stranded(self.now) {
             findings.push(finding);
         }
+        Ok(())
     }
 }

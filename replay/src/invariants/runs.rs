@@ -3,7 +3,7 @@
 use bincode::{Decode, Encode};
 use turnledger::prelude::*;
 
-use super::account::{Account, Lifetime};
+use super::account::{Account, Terms};
 use super::check::{Check, Result};
 use super::goals::Goals;
 use super::table::{Row, Table};
@@ -28,7 +28,8 @@ struct Run {
     workspace: Option<WorkspaceId>,
     steps_left: u32,
     stopped: Option<RunStopReason>,
-    accounts: Vec<Account>,
+    /// Its own budgets: the unit, the limit and the sums of each.
+    accounts: Vec<(Unit, u64, Account)>,
 }
 
 impl Row for Run {
@@ -92,17 +93,26 @@ impl Runs {
         })
     }
 
+    /// A call is no step. One within a Turn needs that Turn's Run to be going, and one by itself joins a Run that is.
+    pub(super) fn join(&mut self, id: RunId, call: &TurnAdmitted, check: &mut Check<'_>) -> Result<Option<RunId>> {
+        let is_going = self.runs.with((call.goal.clone(), id.clone()), check, |run| run.is_live())?;
+        if !is_going && call.within.is_some() {
+            check.fault("step_past_cap", format!("Call {} was admitted, and Run {id} had stopped.", call.turn));
+        }
+        Ok(Some(id).filter(|_| is_going || call.within.is_some()))
+    }
+
     /// Visits the accounts of a Run's own budgets.
     pub(super) fn visit_accounts(
         &mut self,
         goal: &GoalId,
         id: &RunId,
         check: &mut Check<'_>,
-        mut visit: impl FnMut(&mut Account, &mut Check<'_>),
+        mut visit: impl FnMut(&Terms, &mut Account, &mut Check<'_>),
     ) -> Result {
         self.runs.checked((goal.clone(), id.clone()), check, |run, check| {
-            for account in &mut run.accounts {
-                visit(account, check);
+            for (unit, limit, account) in &mut run.accounts {
+                visit(&Terms::for_ever(unit.clone(), *limit), account, check);
             }
         })
     }
@@ -131,7 +141,7 @@ impl Runs {
         if running > 1 {
             check.fault("workspace_shared", format!("Run {id} started while another was going in {workspace}."));
         }
-        let accounts = budgets.iter().map(|(unit, limit)| Account::new(unit.clone(), *limit, Lifetime::Forever));
+        let accounts = budgets.iter().map(|(unit, limit)| (unit.clone(), *limit, Account::default()));
         let started =
             Run { workspace: Some(workspace.clone()), steps_left: *steps, stopped: None, accounts: accounts.collect() };
         self.runs.with((goal.clone(), id.clone()), check, |run| *run = started)?;

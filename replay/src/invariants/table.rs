@@ -3,6 +3,7 @@
 use std::hash::Hash;
 
 use bincode::{Decode, Encode};
+use turnledger::internal::Spill;
 use turnledger::internal::codec::{self, Strings};
 use turnledger::prelude::Error;
 
@@ -20,6 +21,8 @@ pub(super) trait Row: Default + Encode + Decode<Strings> {
 
 pub(super) struct Table<R: Row> {
     live: foldhash::HashMap<R::Key, R>,
+    /// How many live rows there must be for the next sweep.
+    sweep_at: usize,
     /// Buffers that are kept so that the common path allocates nothing.
     key_bytes: Vec<u8>,
     row_bytes: Vec<u8>,
@@ -27,7 +30,7 @@ pub(super) struct Table<R: Row> {
 
 impl<R: Row> Default for Table<R> {
     fn default() -> Self {
-        Self { live: foldhash::HashMap::default(), key_bytes: Vec::new(), row_bytes: Vec::new() }
+        Self { live: foldhash::HashMap::default(), sweep_at: 0, key_bytes: Vec::new(), row_bytes: Vec::new() }
     }
 }
 
@@ -88,6 +91,39 @@ impl<R: Row> Table<R> {
     pub(super) fn live(&self) -> impl Iterator<Item = (&R::Key, &R)> {
         self.live.iter()
     }
+
+    /// For rows that time alone can retire: lets each `age`, and moves out those that are then no longer live.
+    /// It does so only when their number has doubled, so calling it often costs little.
+    pub(super) fn sweep(&mut self, check: &mut Check<'_>, age: impl Fn(&mut R)) -> Result {
+        if self.live.len() < self.sweep_at {
+            return Ok(());
+        }
+        let is_retired = |_: &R::Key, row: &mut R| {
+            age(row);
+            !row.is_live()
+        };
+        for (key, row) in self.live.extract_if(is_retired) {
+            check.spill.put(codec::encode(&(R::TAG, &key)), codec::encode(&row))?;
+        }
+        self.sweep_at = 2 * self.live.len() + 64;
+        Ok(())
+    }
+
+    /// Every row, live or not, in an order that is the same in each run.
+    pub(super) fn into_rows(self, mut spill: Spill) -> Result<impl Iterator<Item = Result<(R::Key, R)>>>
+    where
+        R::Key: Decode<Strings>,
+    {
+        for (key, row) in &self.live {
+            spill.put(codec::encode(&(R::TAG, key)), codec::encode(row))?;
+        }
+        let up_to_own = spill.entries().take_while(|entry| !matches!(entry, Ok((key, _)) if key[0] > R::TAG));
+        Ok(up_to_own.filter(|entry| !matches!(entry, Ok((key, _)) if key[0] < R::TAG)).map(|entry| {
+            let (key, row) = entry?;
+            let (_, key): (u8, R::Key) = decode(&key)?;
+            Ok((key, decode(&row)?))
+        }))
+    }
 }
 
 fn overwrite(bytes: &mut Vec<u8>, value: &impl Encode) {
@@ -95,6 +131,6 @@ fn overwrite(bytes: &mut Vec<u8>, value: &impl Encode) {
     codec::encode_into(value, bytes);
 }
 
-fn decode<R: Row>(bytes: &[u8]) -> Result<R> {
+fn decode<T: Decode<Strings>>(bytes: &[u8]) -> Result<T> {
     codec::decode(bytes).map_err(|problem| Error::from(std::io::Error::other(problem)))
 }

@@ -12,7 +12,7 @@ use std::sync::mpsc::{Receiver, SyncSender, channel, sync_channel};
 use std::{mem, panic, thread};
 
 use turnledger::internal::Rebuild;
-use turnledger::prelude::{BudgetsView, Entry};
+use turnledger::prelude::Entry;
 
 use self::judge::Judge;
 use self::recall::Recall;
@@ -60,7 +60,7 @@ pub(crate) fn replay_with(source: &Opened, observer: &mut impl Observer) -> Resu
         Medium::Export(_) => Judge::new(Rebuild::detached(), None, 0),
     };
     let mut findings = Findings::default();
-    let (mut report, mut invariants) = thread::scope(|scope| {
+    let (mut report, invariants) = thread::scope(|scope| {
         let (send, batches) = sync_channel(BATCHES_WAITING);
         let (give_back, used) = channel();
         let reader = scope.spawn(move || read(source, &send, &used));
@@ -77,10 +77,8 @@ pub(crate) fn replay_with(source: &Opened, observer: &mut impl Observer) -> Resu
         }
         reader.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
     })?;
-    if let Some(list) = judge.views().ask(BudgetsView::all())?.filter(|_| judge.has_exact_views()) {
-        invariants.check_balances(&list.budgets, &mut findings);
-    }
-    invariants.finish(&mut findings);
+    let is_exact = judge.has_exact_views();
+    invariants.finish(|view| if is_exact { judge.views().ask(view) } else { Ok(None) }, &mut findings)?;
     if let Some(note) = judge.note_on_erased_text() {
         findings.push(note);
     }

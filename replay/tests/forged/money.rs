@@ -4,19 +4,19 @@ use turnledger::prelude::*;
 
 use crate::forgery::*;
 
-fn tokens() -> BudgetSet {
+pub(crate) fn tokens() -> BudgetSet {
     BudgetSet::new("b", "tokens", 100).all_goals(true)
 }
 
-fn admit(turn: &str, tokens: u64) -> TurnAdmit {
+pub(crate) fn admit(turn: &str, tokens: u64) -> TurnAdmit {
     TurnAdmit::new("g").turn(turn).reserve([("tokens", tokens)])
 }
 
-fn pay(turn: &str, tokens: u64) -> TurnWriteback {
+pub(crate) fn pay(turn: &str, tokens: u64) -> TurnWriteback {
     TurnWriteback::new("g", turn, TurnOutcome::Progress).usage([("tokens", tokens)])
 }
 
-fn paid(budget: BudgetSet, at: &str) -> Story {
+pub(crate) fn paid(budget: BudgetSet, at: &str) -> Story {
     Story::new().at(at).then(OWNER, budget).then(AGENT, admit("t1", 60)).then(AGENT, pay("t1", 60))
 }
 
@@ -85,17 +85,26 @@ fn a_reservation_above_a_runs_own_budget() {
 }
 
 #[test]
-fn a_reservation_just_before_an_old_debit_leaves() {
-    let tokyo = tokens().resets(Period::Day).utc_offset(UtcOffset::minutes(540));
-    let st_johns = tokens().resets(Period::Month).utc_offset(UtcOffset::minutes(-210));
-    for (budget, leaves, just_before) in [
-        (tokens().window(Span::hours(5)), "2028-02-10T17:00:00Z", "2028-02-10T16:59:59.999Z"),
-        (tokyo, "2028-02-10T15:00:00Z", "2028-02-10T14:59:59.999Z"),
-        (st_johns, "2028-03-01T03:30:00Z", "2028-03-01T03:29:59.999Z"),
-    ] {
-        let honest = paid(budget, "2028-02-10T12:00:00Z").at(leaves).then(AGENT, admit("t2", 100));
-        honest.forge().replacing("t2", leaves, just_before).trips("over_reserved", "t2");
-    }
+fn a_debit_that_is_not_what_was_reported() {
+    let settled = paid_turn().forge().replacing("turn.settled", r#""debits":{"tokens":60"#, r#""debits":{"tokens":6"#);
+    settled.trips("debit_not_as_reported", "turn.settled");
+    let expired = expired_turn().forge().replacing("turn.settled", r#""tokens":60"#, r#""tokens":6"#);
+    expired.trips("debit_not_as_reported", "turn.settled");
+
+    let guessed = Story::new().then(AGENT, admit("t1", 60)).then(AGENT, pay("t1", 60).estimated(["tokens"])).forge();
+    let unmarked = guessed.replacing("turn.settled", r#""estimated":true"#, r#""estimated":false"#);
+    unmarked.trips("debit_not_as_reported", "turn.settled");
+}
+
+#[test]
+fn a_correction_that_drops_a_unit_or_a_mark_that_it_does_not_name() {
+    let corrected = paid_turn().then(HOST, DebitCorrect::new("g", "t1", [("cents", 5)], "The invoice came")).forge();
+    corrected.replacing("debit.correct", r#""tokens":60,"#, "").trips("debit_not_as_reported", "debit.correct");
+
+    let guessed = expired_turn().then(HOST, DebitCorrect::new("g", "t1", [("cents", 5)], "The invoice came")).forge();
+    let unmarked =
+        guessed.replacing("debit.correct", r#""estimated_units":["tokens"]"#, r#""estimated_units":["cents"]"#);
+    unmarked.trips("debit_not_as_reported", "debit.correct");
 }
 
 #[test]

@@ -37,37 +37,47 @@ fn overruns_and_standing_estimates_are_notes() {
 }
 
 #[test]
-fn each_period_that_ended_up_over_its_limit_is_noted_however_late_that_came() {
-    let ledger = Ledger::in_memory().acting_as("owner:o");
-    let budget = BudgetSet::new("b", "tokens", 10).resets(Period::Day).each([Dimension::Goal]);
-    send(&ledger, budget.clone());
-    send(&ledger, GoalOpen::new("g", "Serve").budgets(["b"]));
-    let day = |number| Time::EPOCH + Span::days(number);
-    let settle = |turn: &str, tokens| TurnWriteback::new("g", turn, TurnOutcome::Progress).usage([("tokens", tokens)]);
-    for (number, turn) in (0..).zip(["late", "corrected", "mended", "lowered"]) {
-        ledger.execute(TurnAdmit::new("g").turn(turn).reserve([("tokens", 5)]).at(day(number))).unwrap();
-        if turn != "late" {
-            send(&ledger, settle(turn, if turn == "mended" { 50 } else { 8 }));
-        }
+fn every_period_that_ends_up_over_its_limit_is_a_note_however_late_its_bill() {
+    let ledger = Ledger::in_memory();
+    let on = |time: &str, command: Command| {
+        let at = format!("2027-03-{time}:00Z").parse().unwrap();
+        ledger.send(command.by("owner:ada").at(at)).unwrap().accepted().unwrap();
+    };
+    let admit = |turn: &str| TurnAdmit::new("g").turn(turn).reserve([("usd_micros", 1)]).labels([("user", "ada")]);
+    let usage = |dollars: u64| [("usd_micros", dollars * 1_000_000)];
+    let pay = |turn: &str, dollars| TurnWriteback::new("g", turn, TurnOutcome::Progress).usage(usage(dollars));
+    let daily = BudgetSet::new("daily", "usd_micros", 20_000_000).resets(Period::Day).zone("Asia/Tokyo");
+    on("01T00:00", daily.each([Dimension::Label("user".into())]).into());
+    on("01T00:00", GoalOpen::new("g", "Serve").budgets(["daily"]).into());
+    for (turn, admitted, paid, dollars) in [
+        ("at-once", "01T09:00", "01T09:01", 21),
+        ("after-midnight", "02T14:50", "02T15:10", 22),
+        ("after-expiry", "03T09:00", "03T20:00", 23),
+        ("raised", "04T09:00", "04T09:01", 1),
+        ("lowered", "05T09:00", "05T09:01", 30),
+    ] {
+        on(admitted, admit(turn).into());
+        on(paid, pay(turn, dollars).into());
     }
-    send(&ledger, BudgetSet::new("b", "tokens", 5));
-    ledger.execute(budget.at(day(9))).unwrap();
-    send(&ledger, settle("late", 11));
-    send(&ledger, DebitCorrect::new("g", "corrected", [("tokens", 12)], "The bill came"));
-    send(&ledger, DebitCorrect::new("g", "mended", [("tokens", 10)], "The bill came"));
+    on("06T09:00", BudgetGrant::new("daily", 5_000_000, "Launch").of(["ada"]).into());
+    on("06T09:00", admit("granted").into());
+    on("06T09:00", pay("granted", 25).into());
+    on("07T09:00", admit("limit-lowered").into());
+    on("07T09:00", pay("limit-lowered", 15).into());
+    on("07T10:00", BudgetSet::new("daily", "usd_micros", 8_000_000).into());
+    on("09T00:00", BudgetSet::new("daily", "usd_micros", 20_000_000).into());
+    on("20T00:00", DebitCorrect::new("g", "raised", usage(24), "The invoice came").into());
+    on("20T00:00", DebitCorrect::new("g", "lowered", usage(20), "The invoice came").into());
 
-    let findings = audit(&ledger).unwrap().findings;
-    let overruns = findings.listed().iter().filter(|finding| finding.code == "overrun");
-    let mut messages: Vec<_> = overruns.map(|finding| finding.message.as_str()).collect();
-    messages.sort_unstable();
-    assert_eq!(
-        messages,
-        [
-            "the account of g in budget b is 1 tokens over its limit of 10 in the period from 1970-01-01T00:00:00Z",
-            "the account of g in budget b is 2 tokens over its limit of 10 in the period from 1970-01-02T00:00:00Z",
-            "the account of g in budget b is 3 tokens over its limit of 5 in the period from 1970-01-04T00:00:00Z",
-        ]
-    );
+    let audit = audit(&ledger).unwrap();
+    assert_eq!(codes(&audit.findings), [5, 7, 10, 19, 22].map(|seq| ("overrun", seq)));
+    let page = audit.html().unwrap();
+    for (finding, (day, limit)) in audit.findings.listed().iter().zip([(1, 20), (2, 20), (3, 20), (7, 8), (4, 20)]) {
+        let period = format!("the day from 2027-03-0{day}");
+        let message = format!("in {period}, budget daily (ada) ended up ${day}.00 over its limit of ${limit}.00");
+        assert_eq!(finding.message, message);
+        assert!(page.contains(&format!("{period}</td>")));
+    }
 }
 
 #[test]

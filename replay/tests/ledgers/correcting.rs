@@ -44,7 +44,7 @@ fn it_replays_cleanly_from_a_store_a_file_and_a_pipe() {
 fn an_audit_notes_the_correction_and_its_overrun_and_dates_the_bills_by_it() {
     let mut sheet = Vec::new();
     let audit = audit_with_settlements(&corrected(), &mut sheet).unwrap();
-    assert_eq!(codes(&audit.findings), [("clock_corrected", 9), ("overrun", 9)]);
+    assert_eq!(codes(&audit.findings), [("overrun", 8), ("clock_corrected", 9)]);
     let sheet = String::from_utf8(sheet).unwrap();
     assert!(sheet.contains("1970-01-01T01:00:00Z") && !sheet.contains("1970-01-09"), "{sheet}");
 }

@@ -53,6 +53,7 @@ impl Witness {
             let replayed = self.rebuild.answer(&view)?;
             ensure!(live == replayed.clone().map_err(Error::from), "{view:?} is {live:?}, and on replay {replayed:?}");
         }
+        check_periods(ledger, self.rebuilt)?;
         let report = turnledger_replay::replay(ledger)?;
         let findings: Vec<_> =
             report.findings.listed().iter().filter(|it| it.code != "text_erased").map(ToString::to_string).collect();
@@ -102,6 +103,34 @@ fn check_erasures(ledger: &Ledger) -> Result<Seq> {
         }
     }
     Ok(latest)
+}
+
+/// The past periods of each budget, or of its fullest accounts, are the sums of the Turns that were admitted in them.
+fn check_periods(ledger: &Ledger, seq: Seq) -> Result<()> {
+    for whole in ledger.view(BudgetsView::all().as_of(seq))?.budgets {
+        let (budget, unit) = (&whole.budget, &whole.unit);
+        let accounts = match (whole.resets, &whole.each) {
+            (None, _) => continue,
+            (_, None) => vec![whole.clone()],
+            (_, Some(_)) => ledger.view(AccountsView::new(budget).limit(2).as_of(seq))?.accounts,
+        };
+        for BudgetBalance { of, .. } in accounts {
+            let mut periods = PeriodsView::new(budget);
+            periods.of.clone_from(&of);
+            let mut all = SettlementsView::new().budget(budget).limit(1);
+            all.of = of;
+            let mut spent = 0;
+            for period in ledger.view(periods.as_of(seq))?.periods {
+                let turns = ledger.view(all.clone().since(period.start).until(period.end).as_of(seq))?;
+                let summed = (turns.totals.of(unit), turns.estimated.of(unit));
+                ensure!(summed == (period.spent, period.estimated), "{all:?} sums to {summed:?} in {period:?}");
+                spent += period.spent;
+            }
+            let total = ledger.view(all.clone().as_of(seq))?.totals.of(unit);
+            ensure!(spent == total, "{all:?} sums to {total}, and its periods to {spent}");
+        }
+    }
+    Ok(())
 }
 
 /// The views that show the most of a ledger with these Goals.

@@ -14,6 +14,12 @@ pub struct Tally {
     pub commands: u64,
     /// Commands that were accepted and recorded.
     pub accepted: u64,
+    /// Calls that were admitted.
+    pub calls: u64,
+    /// Turns and calls that were admitted with a free unit.
+    pub free: u64,
+    /// Admissions and extensions for which one account of a budget had no room.
+    pub full_accounts: u64,
     /// Commands that got an earlier receipt.
     pub replayed: u64,
     /// Batches that were sent again although they had been answered.
@@ -51,8 +57,15 @@ impl Tally {
                 if let Output::ClockCorrect(correction) = result {
                     self.redated += correction.redated;
                 }
+                if let Command::TurnAdmit(admit) = command {
+                    self.calls += u64::from(admit.within.is_some() || admit.call == Some(true));
+                    self.free += u64::from(admit.free.is_some());
+                }
                 self.accepted += 1;
                 self.accepted_ops.insert(command.op());
+            }
+            Reply::Receipt(Receipt { result: Err(Refusal::BudgetExhausted { of: Some(_), .. }), .. }) => {
+                self.full_accounts += 1
             }
             _ => {}
         }
@@ -64,6 +77,9 @@ impl Tally {
             ("histories", self.histories),
             ("commands", self.commands),
             ("accepted", self.accepted),
+            ("calls admitted", self.calls),
+            ("admitted as free work", self.free),
+            ("refused by a full account", self.full_accounts),
             ("answered with an earlier receipt", self.replayed),
             ("followed by evicting everything", self.evictions),
             ("lost replies", self.lost_replies),

@@ -11,8 +11,9 @@ pub(super) fn section(spending: &Spending) -> Markup {
     html! {
         @if !spending.budgets.is_empty() {
             h2 { "Budgets" }
-            p.quiet { "What counted against each budget after each of its debits. The dashed line is the limit." }
+            p.quiet { "What counted against each budget after each of its debits. The dashed line is the limit, with any grants." }
             div.budgets { @for curve in spending.budgets.values() { (article(curve)) } }
+            @if spending.omits_accounts { p.quiet { "Budgets that keep accounts are not drawn." } }
             @if spending.is_partial { p.quiet { "Budgets created after these are not shown." } }
         }
     }
@@ -32,12 +33,13 @@ fn article(curve: &Curve) -> Markup {
         points.iter().map(step).collect()
     };
     html! {
-        article.fault[points.iter().any(|point| point.spent > point.limit.into())] {
+        article.fault[points.iter().any(|point| point.spent > point.limit)] {
             h3 { (balance.budget) }
             p {
                 (figure(balance.spent, &balance.unit)) " of " (amount(balance.limit, &balance.unit))
                 @if let Some(window) = balance.window { " in " (window) }
                 @if let Some(period) = balance.resets { " a " (period) }
+                @if let Some(granted @ 1..) = balance.granted { ", with " (figure(granted, &balance.unit)) " granted" }
                 @if balance.overrun > 0 { ", " strong { (figure(balance.overrun, &balance.unit)) " over" } }
                 @if peak > balance.spent { "; peak " (figure(peak, &balance.unit)) }
             }

@@ -16,10 +16,12 @@ pub(super) fn verdict(audit: &Audit) -> String {
 
 pub(super) fn section(audit: &Audit) -> Markup {
     let notes = audit.findings.notes();
+    let overruns = audit.overruns.listed.len() as u64 + audit.overruns.omitted;
     html! {
         header.fault[audit.findings.faults() > 0] {
             h1 { (verdict(audit)) }
             @if notes > 0 { p { a href="#findings" { (count(notes, "note")) } " to look at." } }
+            @if overruns > 0 { p { a href="#periods" { (count(overruns, "period")) } " ended up over a limit." } }
             p { (audit.integrity) }
         }
         dl.facts {

@@ -8,6 +8,7 @@ mod findings;
 mod lead;
 mod outcomes;
 mod parts;
+mod periods;
 mod standings;
 mod timelines;
 
@@ -44,6 +45,7 @@ fn page(audit: &Audit) -> Result<String> {
             body {
                 (lead::section(audit))
                 (findings::section(audit)?)
+                (periods::section(&audit.overruns))
                 (standings::section(&audit.standings))
                 (outcomes::section(&audit.goals))
                 (budgets::section(&audit.spending))

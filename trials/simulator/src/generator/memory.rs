@@ -9,6 +9,8 @@ const RECALLED: usize = 5;
 pub(super) struct Memory {
     pub(super) goals: Vec<KnownGoal>,
     pub(super) budgets: Vec<BudgetId>,
+    /// Every budget as it was created.
+    pub(super) terms: Vec<BudgetDefined>,
     pub(super) deadlines: Vec<Time>,
     /// The `seq` of the latest receipt.
     pub(super) records: Seq,
@@ -41,10 +43,24 @@ impl Memory {
         self.goals.iter().filter(|goal| goal.is_open)
     }
 
+    /// The times at which a budget has room again are deadlines too.
+    pub(super) fn note_result(&mut self, result: &Result<Output, Refusal>) {
+        if let Err(Refusal::BudgetExhausted { retry_at: Some(time), .. })
+        | Ok(Output::BudgetGrant(BudgetBalance { resets_at: Some(time), .. })) = result
+        {
+            recall(&mut self.deadlines, time);
+        }
+    }
+
     pub(super) fn note(&mut self, event: &Event) {
         match event {
             Event::GoalOpened(opened) => self.goals.push(KnownGoal::new(opened.goal.clone(), opened.kind)),
-            Event::BudgetDefined(BudgetDefined { budget, .. }) => recall(&mut self.budgets, budget),
+            Event::BudgetDefined(terms) => {
+                recall(&mut self.budgets, &terms.budget);
+                if self.terms.iter().all(|known| known.budget != terms.budget) {
+                    self.terms.push(terms.clone());
+                }
+            }
             Event::TurnAdmitted(TurnAdmitted { deadline, .. })
             | Event::LeaseGranted(LeaseGranted { deadline, .. })
             | Event::AuditStarted(AuditStarted { deadline, .. })

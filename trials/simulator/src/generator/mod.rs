@@ -3,6 +3,7 @@
 //! Each generator leaves out a random part of the commands and favours others. With all of them at once every Goal
 //! would soon be held or closed, and the states that take many steps to reach would never be seen.
 
+mod budgets;
 mod draw;
 mod memory;
 mod money;
@@ -44,9 +45,13 @@ impl Generator {
         Self { pauses: dice.pick(&[2, 10, 30]), dice, recipes, memory: Memory::default() }
     }
 
-    /// A moment in the first months of a leap year, at which a history can begin.
+    /// A moment in the first months of a leap year, at which a history can begin. It is often just before clocks change.
     pub fn beginning(&self) -> Time {
         const FIRST_OF_2028: i64 = 1_830_297_600_000;
+        if self.dice.chance(40) {
+            let change: Time = self.dice.pick(&budgets::CHANGES_OF_OFFSET).parse().expect("it is a time");
+            return Time::from_millis(change.millis() - self.dice.below(30) as i64 * 3_600_000);
+        }
         Time::from_millis(FIRST_OF_2028) + Span::hours(self.dice.below(24 * 100))
     }
 
@@ -79,6 +84,7 @@ impl Generator {
             return;
         }
         self.memory.records = receipt.seq;
+        self.memory.note_result(&receipt.result);
         for event in &receipt.events {
             self.memory.note(event);
         }

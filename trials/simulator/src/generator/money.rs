@@ -2,10 +2,11 @@
 
 use turnledger::prelude::*;
 
+use super::budgets::{ACCOUNTS, labels, set_budget};
 use super::draw::{Draw, Recipe, with};
 
 /// Every history has the first of these subjects.
-pub(super) const ALL: &[&[Recipe]] = &[TURNS, MISHAPS, SETTINGS];
+pub(super) const ALL: &[&[Recipe]] = &[TURNS, MISHAPS, SETTINGS, ACCOUNTS, CALLS];
 
 pub(super) const MODELS: [&str; 3] = ["large", "medium", "small"];
 
@@ -14,7 +15,7 @@ const TURNS: &[Recipe] = &[
     (2, set_budget),
     (14, admit),
     (9, write_back),
-    (3, |draw| with!(TurnSpend::new(draw.goal(), draw.turn()), usage = draw.maybe(90, || draw.usage())).into()),
+    (3, |draw| spend(draw, draw.turn())),
     (2, |draw| with!(GoalResume::new(draw.goal()), broad = draw.flag(60)).into()),
     (1, |_| Tick::new().into()),
 ];
@@ -26,10 +27,15 @@ const MISHAPS: &[Recipe] = &[
         let reserve = draw.maybe(60, || draw.metered(10));
         with!(TurnExtend::new(draw.goal(), draw.turn()), ttl, reserve).into()
     }),
-    (3, |draw| with!(TurnAbandon::new(draw.goal(), draw.turn()), usage = draw.maybe(90, || draw.usage())).into()),
-    (3, |draw| DebitCorrect::new(draw.goal(), draw.settled_turn(), draw.usage(), draw.text::<Text>()).into()),
+    (3, |draw| {
+        let usage = draw.maybe(90, || draw.usage());
+        with!(TurnAbandon::new(draw.goal(), draw.turn()), estimated = guessed(draw, usage.as_ref()), usage).into()
+    }),
+    (4, correct),
     (2, |draw| DebitVoid::new(draw.goal(), draw.settled_turn(), draw.text::<Text>()).into()),
 ];
+
+const CALLS: &[Recipe] = &[(5, admit_call), (4, |draw| spend(draw, draw.turn_that(|admitted| admitted.call)))];
 
 const SETTINGS: &[Recipe] = &[
     (4, set_policy),
@@ -49,8 +55,10 @@ pub(super) fn open_goal(draw: &Draw<'_>) -> Command {
         let force = terms.baseline.is_none();
         terms.direction(draw.pick(Direction::ALL)).force(force)
     });
+    // With the Turns `b/c` and `c`, these two give accounts that read alike.
+    let id: GoalId = if draw.chance(15) { draw.pick(&["a", "a/b"]).into() } else { draw.new_id("g") };
     with!(
-        GoalOpen::new(draw.new_id::<GoalId>("g"), draw.text::<Text>()),
+        GoalOpen::new(id, draw.text::<Text>()),
         criteria = draw.maybe(95, || draw.texts()),
         budgets = Some(draw.memory.budgets.iter().filter(|_| draw.chance(50)).cloned().collect()),
         kind = Some(kind),
@@ -77,33 +85,17 @@ pub(super) fn reading(draw: &Draw<'_>) -> f64 {
     if draw.chance(30) { f64::from_bits(draw.roll()) } else { draw.pick(&[-0.0, 0.0, 0.1, 0.3, 1.0, 2.5, 1e21]) }
 }
 
-/// A budget's name says its unit and lifetime, so that setting it again is mostly no conflict.
-fn set_budget(draw: &Draw<'_>) -> Command {
-    let unit = draw.pick(&["turns", "tokens", "tokens", "usd_micros"]);
-    let lifetime = draw.below(5);
-    let limit = draw.pick(&[0, 1, 3, 8, 20, 20, 100, 100]) * if unit == "turns" { 1 } else { 30 };
-    let budget = BudgetSet::new(format!("{unit}-{lifetime}"), unit, limit);
-    let budget = with!(budget, all_goals = draw.maybe(40, || draw.chance(70)));
-    match if draw.chance(3) { draw.below(5) } else { lifetime } {
-        0 => budget.window(Span::minutes(10)),
-        1 => budget.window(Span::hours(5)),
-        2 => budget.resets(Period::Day).utc_offset(UtcOffset::minutes(-210)),
-        3 => budget.resets(Period::Month).utc_offset(UtcOffset::minutes(540)),
-        _ => budget,
-    }
-    .into()
-}
-
 fn admit(draw: &Draw<'_>) -> Command {
     let mut admit = with!(
         TurnAdmit::new(draw.goal()),
-        turn = draw.maybe(70, || draw.new_id("t")),
+        turn = draw.maybe(70, || if draw.chance(5) { draw.pick(&["b/c", "c"]).into() } else { draw.new_id("t") }),
         agent = draw.maybe(8, || draw.agent()),
         reserve = draw.maybe(90, || draw.metered(10)),
         ttl = draw.maybe(40, || draw.span()),
         capabilities = draw.maybe(60, || vec!["gpu".into()]),
-        labels = draw.maybe(15, || Labels::from([("customer", draw.pick(&["acme", "zenith"]))]))
+        labels = draw.maybe(95, || labels(draw, 95))
     );
+    make_free(draw, &mut admit);
     if let Some(reserve) = &mut admit.reserve
         && draw.chance(5)
     {
@@ -122,12 +114,65 @@ fn admit(draw: &Draw<'_>) -> Command {
     admit.into()
 }
 
+fn admit_call(draw: &Draw<'_>) -> Command {
+    let within = draw.maybe(75, || draw.turn_that(|admitted| !admitted.call));
+    let mut admit = with!(
+        TurnAdmit::new(draw.goal()),
+        turn = draw.maybe(70, || draw.new_id("c")),
+        call = draw.maybe(if within.is_some() { 10 } else { 100 }, || true),
+        labels = Some(labels(draw, if within.is_some() { 10 } else { 95 })),
+        reserve = draw.maybe(95, || draw.metered(10)),
+        ttl = draw.maybe(40, || draw.span()),
+        within
+    );
+    make_free(draw, &mut admit);
+    admit.into()
+}
+
+/// Now and then declares a unit free, and then mostly reserves none of it.
+fn make_free(draw: &Draw<'_>, admit: &mut TurnAdmit) {
+    let Some(free) = draw.maybe(8, || Unit::from(draw.pick(&["tokens", "usd_micros"]))) else { return };
+    if draw.chance(95) {
+        admit.reserve = admit.reserve.as_ref().map(|reserve| without(reserve, &free));
+    }
+    admit.free = Some(vec![free]);
+}
+
+fn without(amounts: &Amounts, dropped: &Unit) -> Amounts {
+    amounts.iter().filter(|(unit, _)| *unit != dropped).map(|(unit, amount)| (unit.clone(), *amount)).collect()
+}
+
+/// Sometimes marks some of the units in `usage` as guesses.
+pub(super) fn guessed(draw: &Draw<'_>, usage: Option<&Usage>) -> Option<Vec<Unit>> {
+    let Some(Usage::Known(amounts)) = usage else { return None };
+    draw.maybe(25, || amounts.iter().filter(|_| draw.chance(60)).map(|(unit, _)| unit.clone()).collect())
+}
+
+fn spend(draw: &Draw<'_>, turn: TurnId) -> Command {
+    let usage = draw.maybe(90, || draw.usage());
+    let labels = draw.maybe(10, || labels(draw, 50));
+    with!(TurnSpend::new(draw.goal(), turn), estimated = guessed(draw, usage.as_ref()), usage, labels).into()
+}
+
+fn correct(draw: &Draw<'_>) -> Command {
+    let usage = match draw.usage() {
+        Usage::Known(amounts) if draw.chance(50) => {
+            without(&amounts, &draw.pick(&["tokens", "usd_micros"]).into()).into()
+        }
+        usage => usage,
+    };
+    let estimated = guessed(draw, Some(&usage));
+    with!(DebitCorrect::new(draw.goal(), draw.settled_turn(), usage, draw.text::<Text>()), estimated).into()
+}
+
 fn write_back(draw: &Draw<'_>) -> Command {
-    let turn = draw.turn();
+    let turn = draw.turn_that(|admitted| !admitted.call);
     let outcome = draw.pick(TurnOutcome::ALL);
     let mut writeback = TurnWriteback::new(draw.goal(), &turn, outcome);
     writeback.summary = draw.maybe(40, || draw.text());
     writeback.usage = draw.maybe(75, || draw.usage());
+    writeback.estimated = guessed(draw, writeback.usage.as_ref());
+    writeback.labels = draw.maybe(10, || labels(draw, 50));
     writeback.r#ref = draw.maybe(10, || draw.new_id("bill"));
     if outcome != TurnOutcome::Blocked {
         return writeback.into();

@@ -3,6 +3,7 @@
 use turnledger::prelude::*;
 
 use super::draw::{Draw, Recipe, with};
+use super::money::guessed;
 
 pub(super) const ALL: &[&[Recipe]] = &[WORK, DEPENDENCIES, PLANS, LEASES, MONITORS, OBLIGATIONS];
 
@@ -75,7 +76,9 @@ const MONITORS: &[Recipe] = &[
     (1, |draw| MonitorCancel::new(draw.goal(), monitor_turn(draw), draw.texts()).into()),
     (5, |draw| {
         let hash = draw.pick(&["red", "green", "grey"]);
-        MonitorPoll::new(draw.goal(), monitor_turn(draw), hash, draw.chance(70)).usage(draw.usage()).into()
+        let usage = Some(draw.usage());
+        let poll = MonitorPoll::new(draw.goal(), monitor_turn(draw), hash, draw.chance(70));
+        with!(poll, estimated = guessed(draw, usage.as_ref()), usage).into()
     }),
 ];
 

@@ -16,6 +16,12 @@ fn someone(walk: &Walk, role: Role, command: &Command) -> Result<Actor> {
     Ok(host.unwrap_or_else(|| format!("{role}:new-{role}").into()))
 }
 
+/// Whether an account lacks room that the card cannot tell, as it goes by who asks or with what labels.
+fn is_unforeseeable(walk: &Walk, refusal: &Refusal) -> Result<bool> {
+    let Refusal::BudgetExhausted { budget, .. } = refusal else { return Ok(false) };
+    Ok(walk.view(BudgetView::new(budget))?.each.is_some_and(|each| each != [Dimension::Goal]))
+}
+
 #[test]
 fn the_command_that_resume_names_is_accepted_and_otherwise_refused_with_its_code() -> Result<()> {
     let mut ways = BTreeSet::new();
@@ -53,8 +59,10 @@ fn the_cards_next_step_names_a_role_and_a_command_that_is_accepted() -> Result<(
             (None, None) if is_over => Ok(()),
             (Some(role), Some(command)) if !is_over => {
                 ops.insert(command.op());
-                let answer = walk.attempt(someone(walk, role, command)?, command.clone())?;
-                answer.map(drop).with_context(|| format!("{:?}", card.next))
+                match walk.attempt(someone(walk, role, command)?, command.clone())? {
+                    Err(refusal) if is_unforeseeable(walk, &refusal)? => Ok(()),
+                    answer => answer.map(drop).with_context(|| format!("{:?}", card.next)),
+                }
             }
             _ => bail!("a Goal that is {} has {:?}", card.status, card.next),
         }
@@ -81,7 +89,10 @@ fn follow(walk: &mut Walk, goal: &GoalId) -> Result<usize> {
             _ => {}
         }
         let sender = someone(walk, role, &command)?;
-        let result = walk.ledger.send(command.by(sender).at(walk.now))?.accepted().context(next.text.clone())?;
+        let result = match walk.ledger.send(command.by(sender).at(walk.now))?.result {
+            Err(refusal) if is_unforeseeable(walk, &refusal)? => return Ok(steps.len()),
+            result => result.context(next.text.clone())?,
+        };
         steps.push(next.text);
         if let Output::TurnAdmit(_) = result {
             return Ok(steps.len());

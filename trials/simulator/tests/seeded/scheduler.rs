@@ -14,15 +14,21 @@ fn question(walk: &Walk, goal: &GoalId) -> NextView {
     let mut question = NextView::new(goal, dice.pick(&AGENTS));
     question.capabilities = capabilities;
     question.reserve = reserve;
+    question.labels = Some([("customer", "acme"), ("user", "ada"), ("model", dice.pick(&["large", "small"]))].into());
     question
 }
 
 /// The admission that goes with a question. One that names no amounts asks whether there is room for the least.
-fn admission(NextView { goal, capabilities, reserve, .. }: NextView) -> TurnAdmit {
+fn admission(NextView { goal, capabilities, reserve, labels, .. }: NextView) -> TurnAdmit {
     let reserve = reserve.unwrap_or_else(|| [("tokens", 1), ("usd_micros", 1)].into());
     let mut admit = TurnAdmit::new(goal).reserve(reserve);
     admit.capabilities = capabilities;
+    admit.labels = labels;
     admit
+}
+
+fn is_by_turn(walk: &Walk, budget: &BudgetId) -> Result<bool> {
+    Ok(walk.view(BudgetView::new(budget))?.each.is_some_and(|each| each.contains(&Dimension::Turn)))
 }
 
 /// The epoch of the agent's lease on the Todo, which it takes if need be.
@@ -41,7 +47,11 @@ fn whenever_next_says_run_that_admission_is_accepted() -> Result<()> {
     for_states(60, |walk, goal| {
         let question = question(walk, goal);
         let Advice { action: Action::Run, todo, obligation, .. } = walk.view(question.clone())? else { return Ok(()) };
-        let picked = walk.attempt(&question.agent, admission(question.clone()).pick(true))??;
+        let picked = match walk.attempt(&question.agent, admission(question.clone()).pick(true))? {
+            // `next` cannot tell the account of a Turn that has no id yet.
+            Err(Refusal::BudgetExhausted { budget, .. }) if is_by_turn(walk, &budget)? => return Ok(()),
+            picked => picked?,
+        };
         let picked: Admission = picked.downcast().context("an admission's result")?;
         ensure!((&picked.todo, &picked.obligation) == (&todo, &obligation), "a pick chose otherwise: {picked:?}");
 
