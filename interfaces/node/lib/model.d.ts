@@ -295,7 +295,7 @@ export type AbortedWhile = "held" | "waiting" | "active";
 export interface AccountList {
   /** The accounts, by the share of their limit and grants that is spent, and then by `of`. */
   accounts: Array<BudgetBalance>;
-  /** How many are in use. */
+  /** How many there are on all pages. */
   count: number;
   /** The `after` that gives the next page, if there is one. */
   next_after?: number | undefined;
@@ -305,6 +305,10 @@ export interface AccountList {
 export interface AccountsView {
   /** The budget's id. */
   budget: string;
+  /** Only the accounts of these values, for the labels that are in `each`. */
+  labels?: Record<string, string> | undefined;
+  /** Only the accounts of these Goals, if `each` has `goal`. */
+  goals?: ReadonlyArray<string> | undefined;
   /** The `next_after` of the page before. */
   after?: number | bigint | undefined;
   /** How many to list, up to 10,000. 100 unless given. */
@@ -2128,6 +2132,8 @@ export interface GoalsView {
   closed?: boolean | undefined;
   /** Only Goals with each of these words in their id or objective, in any order or case. */
   search?: string | undefined;
+  /** Begin with the newest. */
+  newest_first?: boolean | undefined;
   /** The `next_after` of the page before. */
   after?: number | bigint | undefined;
   /** How many to list, up to 10,000. 100 unless given. */

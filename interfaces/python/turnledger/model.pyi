@@ -49,7 +49,7 @@ class AccountList:
     accounts: list[BudgetBalance]
     """The accounts, by the share of their limit and grants that is spent, and then by `of`."""
     count: int
-    """How many are in use."""
+    """How many there are on all pages."""
     _: KW_ONLY
     next_after: int | None = None
     """The `after` that gives the next page, if there is one."""
@@ -61,6 +61,10 @@ class AccountsView(View[AccountList]):
     budget: str
     """The budget's id."""
     _: KW_ONLY
+    labels: Mapping[str, str] | None = None
+    """Only the accounts of these values, for the labels that are in `each`."""
+    goals: Sequence[str] | None = None
+    """Only the accounts of these Goals, if `each` has `goal`."""
     after: int | None = None
     """The `next_after` of the page before."""
     limit: int | None = None
@@ -1604,6 +1608,8 @@ class GoalsView(View[GoalList]):
     """List closed Goals too."""
     search: str | None = None
     """Only Goals with each of these words in their id or objective, in any order or case."""
+    newest_first: bool | None = None
+    """Begin with the newest."""
     after: int | None = None
     """The `next_after` of the page before."""
     limit: int | None = None

@@ -59,10 +59,10 @@ export async function signInWithToken(pasted) {
 
 /** Forgets the tokens, and has the server end a link's session. */
 export async function signOut() {
-  const session = localStorage.getItem(STORED);
+  const linked = localStorage.getItem(STORED);
   for (const storage of [sessionStorage, localStorage]) storage.removeItem(STORED);
   // A session that the server does not know has ended already. One that it cannot be told of ends by itself.
-  if (session) await call("console/sign-out", { method: "POST" }, session).catch(() => {});
+  if (linked) await call("console/sign-out", { method: "POST" }, linked).catch(() => {});
 }
 
 /** @param {string} path @param {RequestInit} init @returns {Promise<any>} */
@@ -73,13 +73,21 @@ async function call(path, init = {}, secret = token()) {
     headers: { authorization: `Bearer ${secret}` },
   });
   const reply = await asked.then((response) => response.json()).catch(() => ({ refusal: NO_ANSWER }));
+  if (reply.refusal?.code === "rate_limited" && !init.method) {
+    // One view of a large ledger can use up the token's share. Starting the page again would only use it up again.
+    const seconds = Number((await asked).headers.get("retry-after"));
+    await new Promise((resolve) => setTimeout(resolve, 1000 * Math.max(seconds, 1)));
+    return call(path, init, secret);
+  }
   if (reply.refusal) throw new Refused(reply.refusal);
   return reply;
 }
 
-/** @returns {Promise<string>} */
-export async function whoami() {
-  return (await call("v1/session")).result.actor;
+/** @typedef {{ actor: string, now: string, goals?: string[], labels?: Record<string, string> }} Session */
+
+/** @returns {Promise<Session>} */
+export async function session() {
+  return (await call("v1/session", { signal: AbortSignal.timeout((POLL + LATE) * 1000) })).result;
 }
 
 /**

@@ -6,7 +6,7 @@
 /** @typedef {Node | string | number | false | null | undefined | Child[]} Child */
 /** @typedef {Record<string, string | number | boolean | null | undefined | ((event: any) => unknown)>} Attributes */
 
-const SVG_TAGS = new Set(["svg", "path", "rect", "line"]);
+const SVG_TAGS = new Set(["svg", "path", "rect", "line", "g", "title"]);
 const HANDLERS = ["onclick", "oninput", "onchange", "onsubmit"];
 /** Control characters, and those that reorder the text around them. */
 const INVISIBLE = /[^\P{Cc}\n\r\t]|[\u202a-\u202e\u2066-\u2069]/gu;

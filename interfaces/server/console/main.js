@@ -4,13 +4,17 @@
 
 import * as api from "./api.js";
 import { h, patch, rememberFocus } from "./dom.js";
+import { budgetPage } from "./pages/budget.js";
 import { goalPage } from "./pages/goal.js";
 import { overviewPage } from "./pages/overview.js";
 import { signInPage } from "./pages/sign-in.js";
+import { spendingPage } from "./pages/spending.js";
 import { header, scrubber } from "./parts/frame.js";
 import { address, here, pageKey, refresh } from "./place.js";
 
 /** @import { Scene } from "./parts/frame.js" */
+
+const PAGES = { overview: overviewPage, goal: goalPage, budget: budgetPage, spending: spendingPage };
 
 const app = /** @type {HTMLElement} */ (document.getElementById("app"));
 /** Ends the present wait. */
@@ -18,6 +22,8 @@ let interruption = new AbortController();
 
 /** Reading a page may take this many milliseconds before the one on the screen stops passing for live. */
 const SLOW = 8000;
+/** How often a page is read where the token cannot wait for the next record. */
+const POLL = 10_000;
 /**
  * Where the reader was on each page that they left.
  * @type {Map<string, { top: number, link: string | null }>}
@@ -68,9 +74,10 @@ function pause(milliseconds, signal) {
 /** @param {Scene} scene */
 async function page(scene) {
   try {
-    return await (scene.page === "goal" ? goalPage(scene, scene.id) : overviewPage(scene));
+    return await PAGES[scene.page](scene);
   } catch (error) {
-    if (!(error instanceof api.Refused && ["not_found", "invalid"].includes(error.code))) throw error;
+    if (!(error instanceof api.Refused && ["not_found", "invalid", "forbidden", "wrong_binding"].includes(error.code)))
+      throw error;
     const heading = scene.asOf && scene.asOf <= scene.head ? `Nothing here as of #${scene.asOf}` : "Nothing here";
     const back = h("a", { href: address({ page: "overview", asOf: null }) }, "Go to the overview");
     return h(
@@ -90,24 +97,35 @@ function recordAt(seq) {
   return api.records([seq]).catch((error) => (error.code === "not_found" ? [] : Promise.reject(error)));
 }
 
-/** @param {string} actor */
-async function follow(actor) {
-  let head = await api.head(0);
+/** @param {number} head */
+async function readScene(head) {
+  const [place, session] = [here(), await api.session()];
+  // A token of labels has its spending, and nothing of the Goals.
+  if (session.labels && place.page !== "budget") place.page = "spending";
+  const [record] = session.labels ? [] : await recordAt(Math.min(place.asOf ?? head, head));
+  const mayAct = session.actor.startsWith("owner:") && place.asOf === null;
+  const now = (place.asOf && record?.at) || session.now;
+  return { ...place, ...session, now, head, record, mayAct, mayManage: mayAct && !session.goals && !session.labels };
+}
+
+/** @param {boolean} hasLabels Such a token is told nothing of the ledger's head. */
+async function follow(hasLabels) {
+  let head = hasLabels ? 0 : await api.head(0);
   for (;;) {
     const { signal } = (interruption = new AbortController());
-    const [started, place] = [performance.now(), here()];
-    const scene = { ...place, actor, head, mayAct: actor.startsWith("owner:") && place.asOf === null };
+    const [started, asked] = [performance.now(), pageKey()];
     const slow = setTimeout(doubt, SLOW, "The server is slow to answer.");
-    const reading = Promise.all([page(scene), recordAt(Math.min(place.asOf ?? head, head))]);
-    const [main, [record]] = await reading.finally(() => clearTimeout(slow));
-    if (pageKey(place) !== pageKey()) continue;
-    show(scene, header(scene), main, scrubber(head, record));
-    delete app.dataset.stale;
+    const reading = readScene(head).then(async (scene) => ({ scene, main: await page(scene) }));
+    const { scene, main } = await reading.finally(() => clearTimeout(slow));
+    if (asked !== pageKey()) continue;
     document.title = `${main.querySelector("h1")?.textContent} · Turnledger`;
+    show(scene, header(scene), main, !hasLabels && scrubber(head, scene.record));
+    delete app.dataset.stale;
     // Views take the writer's lock, so a console that is left open takes a fifth of the time at most.
-    await pause(Math.max(200, 4 * (performance.now() - started)), signal);
+    await pause(Math.max(hasLabels ? POLL : 200, 4 * (performance.now() - started)), signal);
     // The past does not change, and a hidden tab is not read.
-    if (document.hidden || place.asOf !== null) await pause(2 ** 30, signal);
+    if (document.hidden || scene.asOf !== null) await pause(2 ** 30, signal);
+    if (hasLabels) continue;
     head = await api.head(head, signal).catch((error) => (signal.aborted ? api.head(0) : Promise.reject(error)));
   }
 }
@@ -128,9 +146,9 @@ async function run() {
   for (;;) {
     if (!api.hasToken()) await new Promise((signedIn) => draw(signInPage(problem, signedIn)));
     try {
-      const actor = await api.whoami();
+      const { labels } = await api.session();
       problem = "";
-      await follow(actor);
+      await follow(Boolean(labels));
     } catch (error) {
       if (error instanceof api.Refused && error.code === "unauthorized") {
         problem ||= api.hasToken() ? "You were signed out: the token was revoked, or has run out." : "";

@@ -2,7 +2,7 @@
 // either can be bookmarked.
 
 /**
- * `id` is that of the page's Goal or budget, and `of` names one of that budget's accounts.
+ * `id` is that of the page's Goal, budget or range of days, and `of` names one of that budget's accounts.
  * @typedef {{ page: "overview" | (typeof PAGES)[number], id: string, of: string[], asOf: number | null }} Place
  */
 

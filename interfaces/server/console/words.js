@@ -16,6 +16,11 @@ const dates = new Intl.DateTimeFormat(LOCALE, {
   hourCycle: "h23",
 });
 
+const days = new Intl.DateTimeFormat(LOCALE, { month: "short", day: "numeric", year: "numeric" });
+const months = new Intl.DateTimeFormat(LOCALE, { month: "short", year: "numeric" });
+
+export const ZONE = dates.resolvedOptions().timeZone;
+
 /** @type {Record<string, number>} */
 export const MILLISECONDS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
 
@@ -85,6 +90,27 @@ export function amounts(totals, isShort = false) {
 
 /** @param {string | number} time */
 export const moment = (time) => dates.format(new Date(time));
+
+/** A day or a month of a breakdown. @param {string} value */
+export const step = (value) =>
+  value.length > "2027-01".length
+    ? days.format(new Date(`${value}T00:00`))
+    : months.format(new Date(`${value}-01T00:00`));
+
+/** A period, by its days if it is made of whole ones here. @param {string} start @param {string} end */
+export function period(start, end) {
+  const [first, next] = [new Date(start), new Date(end)];
+  return first.getHours() + first.getMinutes() === 0
+    ? days.formatRange(first, +next - 1)
+    : dates.formatRange(first, next);
+}
+
+/** @param {{ budget: string, of?: string[] | null }} account */
+export const accountName = ({ budget, of }) => [budget, ...(of ?? [])].join(" · ");
+
+/** A word of `each` or of a breakdown. @param {string} word */
+export const dimensionName = (word) =>
+  ["goal", "turn"].includes(word) ? capitalised(word) : word.replace(/^label:/, "");
 
 /**
  * `5 minutes ago`, by the ledger's clock and not the browser's.

@@ -89,6 +89,25 @@ impl RowKey for AccountKey {
     }
 }
 
+/// What the keys of accounts with the same first values begin with.
+pub(super) struct KeyStart(SmolStr);
+
+impl KeyStart {
+    pub(super) fn of<'a>(values: impl Iterator<Item = &'a AccountValue>) -> Self {
+        let mut start = SmolStrBuilder::new();
+        for value in values {
+            push_value(&mut start, value);
+        }
+        Self(start.finish())
+    }
+}
+
+impl RowKey for KeyStart {
+    fn write(&self, bytes: &mut Vec<u8>) {
+        bytes.extend_from_slice(self.0.as_bytes());
+    }
+}
+
 /// Whose work would be charged. A view may not know the actor or the Turn.
 #[derive(Clone, Copy)]
 pub(crate) struct Spender<'a> {

@@ -10,7 +10,7 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
-use super::key::AccountKey;
+use super::key::{AccountKey, AccountValue, KeyStart};
 use super::state::{Account, AccountId, Budget, Figures};
 use crate::kit::*;
 
@@ -301,4 +301,30 @@ pub(super) fn fullest(
         }
     }
     Ok(found)
+}
+
+/// The accounts that have one of the `wanted` values in each part of `each` that has some, fullest first.
+///
+/// Accounts are stored in the order of their values, so those that begin otherwise are not read.
+pub(super) fn fullest_of(
+    cx: &Cx<'_>,
+    budget: &Budget,
+    wanted: &[Option<Vec<AccountValue>>],
+) -> Result<Vec<AccountKey>, Fault> {
+    let start = KeyStart::of(wanted.iter().map_while(|values| values.as_ref().filter(|it| it.len() == 1)?.first()));
+    let mut numbers = Vec::new();
+    cx.scan(&(budget.seq, start), |account: &Account| numbers.push(account.number))?;
+    numbers.sort_unstable();
+    let mut found = Vec::new();
+    for siblings in numbers.chunk_by(|one, next| place_above(*one, 0) == place_above(*next, 0)) {
+        for key in &cx.existing::<RankNode>(&(budget.seq, (0, place_above(siblings[0], 0))))?.accounts {
+            let values = key.values().unwrap_or_default();
+            if wanted.iter().zip(&values).all(|(wanted, value)| wanted.as_ref().is_none_or(|it| it.contains(value))) {
+                let figures = budget.figures(cx, &*budget.account(cx, key)?)?;
+                found.push((Reverse(Fullness::of(&figures)), key.clone()));
+            }
+        }
+    }
+    found.sort();
+    Ok(found.into_iter().map(|(_, key)| key).collect())
 }

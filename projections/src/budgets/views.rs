@@ -218,6 +218,10 @@ fn fullness_of(cx: &Cx<'_>, budget: &Budget) -> Result<Fullness, Fault> {
 #[input]
 pub struct AccountsView {
     pub budget: BudgetId,
+    /// Only the accounts of these values, for the labels that are in `each`.
+    pub labels: Option<Labels>,
+    /// Only the accounts of these Goals, if `each` has `goal`.
+    pub goals: Option<Vec<GoalId>>,
     /// The `next_after` of the page before.
     pub after: Option<u64>,
     /// How many to list, up to 10,000. 100 unless given.
@@ -230,10 +234,21 @@ pub struct AccountsView {
 pub struct AccountList {
     /// The accounts, by the share of their limit and grants that is spent, and then by `of`.
     pub accounts: Vec<BudgetBalance>,
-    /// How many are in use.
+    /// How many there are on all pages.
     pub count: u64,
     /// The `after` that gives the next page, if there is one.
     pub next_after: Option<u64>,
+}
+
+impl AccountsView {
+    /// The values that are wanted in this part of `each`, unless any will do.
+    fn values_of(&self, dimension: &Dimension) -> Option<Vec<AccountValue>> {
+        match dimension {
+            Dimension::Goal => Some(self.goals.as_ref()?.iter().map(|goal| goal.as_str().into()).collect()),
+            Dimension::Label(name) => Some(vec![self.labels.as_ref()?.get(name)?.as_str().into()]),
+            Dimension::Agent | Dimension::Turn => None,
+        }
+    }
 }
 
 impl Projection for AccountsView {
@@ -242,7 +257,14 @@ impl Projection for AccountsView {
         let budget = Budget::named(cx, &self.budget)?;
         let start = self.after.unwrap_or(0);
         let end = start.saturating_add(self.limit.unwrap_or(USUAL_PAGE).into());
+        let wanted: Vec<_> = budget.terms.each.iter().map(|dimension| self.values_of(dimension)).collect();
         let (keys, count) = match budget.terms.has_accounts() {
+            true if wanted.iter().any(Option::is_some) => {
+                let mut keys = ranking::fullest_of(cx, &budget, &wanted)?;
+                let count = keys.len() as u64;
+                keys.truncate(end as usize);
+                (keys, count)
+            }
             true if start >= budget.accounts => (Vec::new(), budget.accounts),
             true => (ranking::fullest(cx, &budget, end as usize, |_| true)?, budget.accounts),
             false if budget.whole.has_history => (vec![AccountKey::WHOLE], 1),

@@ -174,7 +174,7 @@ fn run_step(cx: &Cx<'_>, goal: &Goal, reason: RunStopReason) -> Ruling<NextStep>
     let run = runs::latest_run(cx, goal)?.ok_or_else(dangling::<Run>)?;
     if let Ok(Some(command)) = split(runs::way_to_continue(cx, goal))? {
         return Ok(NextStep::new(
-            format!("Continue Run {}, which stopped with no verdict ({reason}).", run.id),
+            format!("Continue Run {}, which stopped with no verdict ({}).", run.id, wording::spoken(reason)),
             Owner,
             command,
         ));
@@ -182,7 +182,8 @@ fn run_step(cx: &Cx<'_>, goal: &Goal, reason: RunStopReason) -> Ruling<NextStep>
     let id = runs::next_run_id(cx, goal, &run.id)?;
     Ok(match refusal_of(runs::clear_the_way(cx, goal, &run.workspace, None))? {
         None => {
-            let text = format!("Run {} ended with a verdict ({reason}). {}", run.id, reason.advice());
+            let text =
+                format!("Run {} ended with a verdict ({}). {}", run.id, wording::spoken(reason), reason.advice());
             NextStep::new(text, Host, RunStart::new(&goal.id, id, &run.workspace))
         }
         Some(busy) => {

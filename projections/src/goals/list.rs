@@ -12,6 +12,8 @@ pub struct GoalsView {
     pub closed: Option<bool>,
     /// Only Goals with each of these words in their id or objective, in any order or case.
     pub search: Option<Text>,
+    /// Begin with the newest.
+    pub newest_first: Option<bool>,
     /// The `next_after` of the page before.
     pub after: Option<Seq>,
     /// How many to list, up to 10,000. 100 unless given.
@@ -52,18 +54,22 @@ impl Projection for GoalsView {
         let mut page = Page::new(self.after, self.limit);
         let search = self.search.as_ref().map(|search| search.to_lowercase());
         let is_wanted = |goal: &Goal| search.as_ref().is_none_or(|search| has_words(goal, search));
+        let is_reversed = self.newest_first == Some(true);
+        // Counting down from a number that JavaScript can hold makes each page come `after` the one before.
+        let place = |seq: Seq| if is_reversed { MAX_AMOUNT - seq } else { seq };
         if self.closed == Some(true) {
             cx.scan(&(), |goal: &Goal| {
                 if is_wanted(goal) {
-                    page.offer(goal.seq, || goal.id.clone());
+                    page.offer(place(goal.seq), || goal.id.clone());
                 }
             })?;
         } else {
-            for (seq, id) in cx.state.live_goals.range(self.after.unwrap_or(0).saturating_add(1)..) {
+            let first = if is_reversed { 0 } else { self.after.unwrap_or(0).saturating_add(1) };
+            for (seq, id) in cx.state.live_goals.range(first..) {
                 if search.is_none() || is_wanted(&*cx.existing::<Goal>(id)?) {
-                    page.offer(*seq, || id.clone());
+                    page.offer(place(*seq), || id.clone());
                 }
-                if search.is_some() && page.left_out() > 0 {
+                if search.is_some() && !is_reversed && page.left_out() > 0 {
                     break;
                 }
             }

@@ -30,13 +30,13 @@ enum Action {
         /// Who its bearer is, such as agent:coder
         #[arg(value_name = "ROLE:NAME", value_parser = options::actor)]
         actor: Actor,
-        /// The only Goals that it may see and change. An agent, auditor or reader needs this or --all-goals
+        /// The only Goals that it may see and change. An agent, auditor or reader needs this, --labels or --all-goals
         #[arg(long, value_name = "GOAL", num_args = 1..)]
         goals: Vec<String>,
         /// Let it see and change every Goal
         #[arg(long, conflicts_with = "goals")]
         all_goals: bool,
-        /// Labels for the calls that it makes through serve --meter [repeatable]
+        /// Give its Turns these labels, and let it reach only the Turns and accounts that have them [repeatable]
         #[arg(long, value_name = "NAME=VALUE", value_parser = options::label)]
         labels: Vec<(LabelName, LabelValue)>,
     },
@@ -81,15 +81,14 @@ impl Token {
             Action::Create { actor, goals, all_goals, labels } => {
                 let must_choose = !actor.is(Role::Owner) && !actor.is(Role::Host);
                 ensure!(
-                    all_goals || !goals.is_empty() || !must_choose,
-                    "say what {actor} may reach: --goals GOAL... or --all-goals"
+                    all_goals || !goals.is_empty() || !labels.is_empty() || !must_choose,
+                    "say what {actor} may reach: --goals GOAL..., --labels NAME=VALUE or --all-goals"
                 );
-                ensure!(labels.is_empty() || goals.len() == 1, "a token with --labels must be for one Goal");
                 if let Some((name, _)) = labels.iter().find(|(name, _)| metering::is_own_label(name)) {
                     bail!("the meter labels each call with its {name}, so --labels cannot");
                 }
                 let labels = options::once_each("labels", labels)?.unwrap_or_default();
-                create(options, &file, actor, scope(&ledger, &goals)?.labelled(labels)?)?;
+                create(options, &file, actor, scope(&ledger, &goals)?.with_labels(labels)?)?;
             }
             Action::List => {
                 let tokens = file.list()?;
@@ -147,28 +146,41 @@ fn create(options: &Options, file: &TokenFile, actor: Actor, scope: Scope) -> Re
         let note = format!("Made token {} for {}. It is shown only once.", token.id, token.actor);
         Page::new().labelled(GOOD, "ok:", note).eprint();
     }
-    let result =
-        json!({ "ok": true, "id": token.id, "actor": token.actor, "goals": token.scope.goals(), "token": secret });
+    let mut result = described(&token);
+    result["ok"] = true.into();
+    result["token"] = secret.as_str().into();
     options.answer(&result, |page| _ = page.verbatim(&secret))
 }
 
 fn list(page: &mut Page, tokens: &[turnledger_server::Token]) {
     let mut rows = Vec::new();
     for token in tokens {
-        let goals = match token.scope.goals() {
+        let mut reach = match token.scope.goals() {
             Some(goals) => goals.iter().map(GoalId::as_str).collect::<Vec<_>>().join(" "),
             None => "(all)".into(),
         };
-        let labels: String = token.scope.labels().iter().map(|(name, value)| format!(" {name}={value}")).collect();
-        let goals = goals + &labels;
-        rows.push(vec![token.id.clone(), token.actor.to_string(), zoned_stamp(token.created_at), goals]);
+        for (name, value) in token.scope.labels().iter() {
+            reach += &format!(", only {name}={value}");
+        }
+        if token.expires_at.is_some() {
+            reach += ", as a console's sign-in";
+        }
+        rows.push(vec![token.id.clone(), token.actor.to_string(), zoned_stamp(token.created_at), reach]);
     }
     page.table(&["id", "actor", "made", "goals"], &rows);
 }
 
 fn public(tokens: &[turnledger_server::Token]) -> Value {
-    tokens
-        .iter()
-        .map(|it| json!({ "id": it.id, "actor": it.actor, "goals": it.scope.goals(), "created_at": it.created_at }))
-        .collect()
+    tokens.iter().map(described).collect()
+}
+
+fn described(token: &turnledger_server::Token) -> Value {
+    json!({
+        "id": token.id,
+        "actor": token.actor,
+        "goals": token.scope.goals(),
+        "labels": token.scope.labels(),
+        "created_at": token.created_at,
+        "expires_at": token.expires_at,
+    })
 }

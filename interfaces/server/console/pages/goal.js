@@ -2,7 +2,7 @@
 
 import { batch, view } from "../api.js";
 import { h } from "../dom.js";
-import { blockingBudgets, budgetsPanel } from "../parts/budgets.js";
+import { budgetsPanel } from "../parts/budgets.js";
 import { button } from "../parts/dialog.js";
 import { contractPanel, factsPanel, reasons } from "../parts/evidence.js";
 import { panel, pill } from "../parts/frame.js";
@@ -11,7 +11,7 @@ import { timelinePanel } from "../parts/timeline.js";
 import { todosPanel } from "../parts/todos.js";
 import { turnsPanel } from "../parts/turns.js";
 import { address } from "../place.js";
-import { setLimit } from "../questions/budgets.js";
+import { budgetButtons } from "../questions/budgets.js";
 import { pause, pausing, stop } from "../questions/goals.js";
 import { goOnButton, nextRunButton, stopRun } from "../questions/runs.js";
 import { moment } from "../words.js";
@@ -22,18 +22,21 @@ import { moment } from "../words.js";
 /** These needs are shown as the Goal's standing, and have their buttons beside its title. */
 const SHOWN_ABOVE = ["hold", "budget", "run"];
 
-/** @param {Scene} scene @param {string} goal */
-export async function goalPage(scene, goal) {
+/** @param {Scene} scene */
+export async function goalPage(scene) {
+  const goal = scene.id;
   const card = await view("card", { goal, words: true }, scene.asOf);
   const words = /** @type {CardWords} */ (card.words);
+  const isOpen = !["completed", "stopped"].includes(card.status);
   const needs = (card.needs_owner ?? []).filter(({ kind }) => !SHOWN_ABOVE.includes(kind));
   const [buttons, todos, turns, timeline, budgets] = await Promise.all([
-    scene.mayAct && controls(card),
+    scene.mayAct && controls(card, scene),
     todosPanel(goal, scene.asOf),
     turnsPanel(goal, scene.asOf),
     timelinePanel(goal, scene.asOf),
     budgetsPanel(card.budgets, card.now, scene, {
-      blocking: blockingBudgets(card.needs_owner ?? []),
+      needs: card.needs_owner,
+      goal: isOpen ? goal : undefined,
       ofRun: card.run?.budgets,
     }),
   ]);
@@ -64,15 +67,17 @@ export async function goalPage(scene, goal) {
 /**
  * A button is there only if the ledger says, in a view or a preview, that it would accept the command.
  * @param {Card} card
+ * @param {Scene} scene
  */
-async function controls(card) {
+async function controls(card, { mayManage }) {
   const { goal, status, next, run } = card;
   const previews = [pausing(goal), { op: "goal.stop", goal }].map((command) => ({ ...command, preview: true }));
   const [offer, mayPause, mayStop] = await batch([{ view: "resume", goal }, ...previews]);
+  const stoppedBy = card.needs_owner?.find(({ kind }) => kind === "budget");
   const isRunGoing = mayStop.ok && mayPause.ok && run?.state === "running";
   return [
-    goOnButton(offer.result) ?? nextRunButton(card),
-    next.command?.op === "budget.set" && button("Raise limit", () => setLimit(String(next.command?.budget)), "primary"),
+    goOnButton(offer.result) ?? (mayManage && nextRunButton(card)),
+    mayManage && stoppedBy && budgetButtons(goal, stoppedBy.id),
     mayPause.ok && status !== "paused" && button("Pause", () => pause(goal)),
     isRunGoing && (offer.result.eligible || next.command?.op !== "run.stop") && button("Stop Run", () => stopRun(goal)),
     mayStop.ok && button("Stop", () => stop(goal)),
@@ -84,7 +89,7 @@ async function controls(card) {
  * @param {Card} card
  * @param {CardWords} words
  */
-function standing({ next }, { why }) {
+function standing({ next, uncapped }, { why }) {
   const notes = [
     next.role && next.role !== "owner" && `That is for the ${next.role}.`,
     next.until && `Look again at ${moment(next.until)}.`,
@@ -93,6 +98,7 @@ function standing({ next }, { why }) {
     `section.panel.standing.${next.role === "owner" ? "yours" : ""}`,
     { "aria-label": "Standing" },
     reasons(why),
+    uncapped && h("p", pill("no budget caps it", "warning")),
     h(
       "div.next",
       h("h2", "Next"),

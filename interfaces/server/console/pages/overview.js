@@ -2,11 +2,13 @@
 
 import { view } from "../api.js";
 import { h } from "../dom.js";
-import { blockingBudgets, budgetsPanel } from "../parts/budgets.js";
+import { budgetsPanel, readBudgets } from "../parts/budgets.js";
 import { button } from "../parts/dialog.js";
 import { chip, goalLink, more, nothing, panel, pill, searchBox, shown } from "../parts/frame.js";
 import { needsPanel } from "../parts/needs.js";
-import { choose, chosen } from "../place.js";
+import { namedRange } from "../parts/ranges.js";
+import { warningsPanel } from "../parts/warnings.js";
+import { address, choose, chosen } from "../place.js";
 import { openGoal } from "../questions/goals.js";
 import { amounts, capitalised, number } from "../words.js";
 
@@ -21,20 +23,40 @@ turnledger exec docs -- my-agent`;
 
 /** @param {Scene} scene */
 export async function overviewPage(scene) {
-  const [agenda, { budgets }, goals] = await Promise.all([
-    view("agenda", {}, scene.asOf),
-    view("budgets", {}, scene.asOf),
-    goalsPanel(scene),
-  ]);
-  const [needs, spending] = await Promise.all([
+  const [agenda, goals] = await Promise.all([view("agenda", {}, scene.asOf), goalsPanel(scene)]);
+  const { budgets, unread } = await readBudgets(scene.asOf, agenda.needs_owner);
+  const [needs, today, spending] = await Promise.all([
     needsPanel(agenda.needs_owner, scene),
-    budgetsPanel(budgets, agenda.now, scene, { blocking: blockingBudgets(agenda.needs_owner) }),
+    todayPanel(scene),
+    budgetsPanel(budgets, agenda.now, scene, { needs: agenda.needs_owner, unread }),
   ]);
   return h(
     "main",
     { "data-key": "overview", tabindex: -1 },
     h("h1.unseen", { tabindex: -1 }, "Overview"),
-    h("div.columns", h("div.first", needs), h("div.side", spending), h("div.rest", goals)),
+    h(
+      "div.columns",
+      h("div.first", needs, warningsPanel(agenda, scene)),
+      h("div.side", today, spending),
+      h("div.rest", goals),
+    ),
+  );
+}
+
+/** @param {Scene} scene */
+async function todayPanel({ now, asOf }) {
+  const { totals, estimated } = await view("settlements", { ...namedRange("Today", now).bounds, limit: 1 }, asOf);
+  const { usd_micros: money, ...others } = totals;
+  const [lead, rest] = money ? [{ usd_micros: money }, others] : [others, {}];
+  const notes = [amounts(rest, true), amounts(estimated) && `estimated: ${amounts(estimated, true)}`];
+  return panel(
+    "Spent today",
+    h("a.small", { href: address({ page: "spending", id: "Today" }) }, "Details"),
+    h(
+      "div.today",
+      h("b.figure", amounts(lead, true) || "Nothing"),
+      h("p.small.faint", notes.filter(Boolean).join("; ")),
+    ),
   );
 }
 
@@ -51,7 +73,7 @@ async function readGoals(closed, search, asOf) {
   let after = 0;
   while (after != null && goals.length < shown("read", PAGE)) {
     /** @type {{ goals: Goal[], next_after?: number | null }} */
-    const page = await view("goals", { closed, search, after, limit: PAGE }, asOf);
+    const page = await view("goals", { closed, search, newest_first: true, after, limit: PAGE }, asOf);
     goals.push(...page.goals);
     after = page.next_after;
   }
@@ -73,11 +95,11 @@ async function goalsPanel({ asOf, mayAct }) {
       name === widest ? "" : name,
       name === filter,
       capitalised(name),
-      name !== "closed" || hasClosed ? having(name).length : undefined,
+      isWhole && (name !== "closed" || hasClosed) ? having(name).length : undefined,
     ),
   );
   const matching = having(filter);
-  const listed = matching.toReversed().slice(0, shown("goals", 25));
+  const listed = matching.slice(0, shown("goals", 25));
   return panel(
     "Goals",
     h("div.tools", searchBox("Find a Goal"), mayAct && button("New Goal", openGoal)),
@@ -92,7 +114,7 @@ async function goalsPanel({ asOf, mayAct }) {
       h(
         "button.more",
         { onclick: () => choose("shown read", goals.length + PAGE) },
-        `Read beyond the oldest ${number(goals.length)} Goals`,
+        `Read beyond the newest ${number(goals.length)} Goals`,
       ),
   );
 }

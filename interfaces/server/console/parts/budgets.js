@@ -1,106 +1,114 @@
-// Budgets: how much is left of each, and a chart of its spending against its limit.
+// Budgets and their accounts: how much is left of each.
 
+import { view } from "../api.js";
 import { h } from "../dom.js";
-import { setLimit } from "../questions/budgets.js";
-import { amount, distance, figure, moment } from "../words.js";
+import { addBudget, bindBudget, setLimit } from "../questions/budgets.js";
+import { accountName, amount, dimensionName, distance, figure } from "../words.js";
+import { growthChart } from "./charts.js";
 import { button } from "./dialog.js";
-import { more, nothing, panel, shown } from "./frame.js";
+import { bar, budgetLink, more, nothing, panel, shown } from "./frame.js";
 import { growth } from "./growth.js";
 
-/** @import { Budget, Point } from "./growth.js" */
+/** @import { Child } from "../dom.js" */
 /** @import { Scene } from "./frame.js" */
+/** @import { Budget, Point } from "./growth.js" */
+/** @import { Need } from "./needs.js" */
 
 const MOST_AT_FIRST = 50;
 
-/** @param {import("./needs.js").Need[]} needs */
-export function blockingBudgets(needs) {
-  return new Set(needs.filter(({ kind }) => kind === "budget").map(({ id }) => id));
+/**
+ * The ledger's fullest budgets, and those that stop work, however empty.
+ * @param {number | null} asOf
+ * @param {Need[]} needs
+ */
+export async function readBudgets(asOf, needs = []) {
+  const { budgets, more } = await view("budgets", { limit: Math.max(100, shown("budgets", 0)) }, asOf);
+  const missing = [...neededBudgets(needs)].filter((id) => !budgets.some(({ budget }) => budget === id));
+  for (const budget of missing.slice(0, MOST_AT_FIRST)) budgets.push(await view("budget", { budget }, asOf));
+  return { budgets, unread: (more ?? 0) - Math.min(missing.length, MOST_AT_FIRST) };
 }
 
+/** @param {Need[]} needs */
+export const neededBudgets = (needs) => new Set(needs.filter(({ kind }) => kind === "budget").map(({ id }) => id));
+
 /**
- * Those that stop work come first, and then the fullest. A Run's own budgets are not the ledger's: they
- * have no settlements to chart, and only a Continue renews them.
+ * Those that stop work come first, and then the fullest. A Run's own budgets are not the ledger's: they have no
+ * settlements to chart, and only a Continue renews them.
  * @param {Budget[]} budgets
  * @param {string} now
  * @param {Scene} scene
- * @param {{ blocking: Set<string>, ofRun?: Budget[] }} about
+ * @param {{ needs?: Need[] | null, ofRun?: Budget[], goal?: string, unread?: number }} about
+ *   `goal` is one that can take another budget.
  */
-export async function budgetsPanel(budgets, now, scene, { blocking, ofRun = [] }) {
-  const stops = (/** @type {Budget} */ it) => blocking.has(it.budget) || it.available === 0;
+export async function budgetsPanel(budgets, now, scene, { needs, ofRun = [], goal, unread = 0 } = {}) {
+  const needed = neededBudgets(needs ?? []);
+  const stops = (/** @type {Budget} */ it) => needed.has(it.budget) || tone(it) === "bad";
   const sorted = budgets.toSorted((one, other) => +stops(other) - +stops(one) || fullness(other) - fullness(one));
   const wanted = shown("budgets", 4);
   /** @type {Element[]} */
   const rows = [];
-  for (const budget of sorted.slice(0, Math.max(wanted, Math.min(budgets.filter(stops).length, MOST_AT_FIRST)))) {
-    const isOfRun = ofRun.some((own) => own.budget === budget.budget);
-    const points = isOfRun || rows.length >= wanted ? [] : await growth(budget, now, scene);
-    rows.push(row(budget, stops(budget), points, now, scene.mayAct && !isOfRun));
+  for (const balance of sorted.slice(0, Math.max(wanted, Math.min(budgets.filter(stops).length, MOST_AT_FIRST)))) {
+    const { budget, of } = balance;
+    const isOfRun = budgets.indexOf(balance) >= budgets.length - ofRun.length;
+    const heading = isOfRun
+      ? h("h3.id", budget)
+      : [h("h3", budgetLink(balance)), scene.mayManage && button("Change", () => setLimit(budget, of), "quiet")];
+    const points = isOfRun || rows.length >= wanted ? [] : await growth(balance, now, scene);
+    rows.push(balanceRow(balance, { heading, points, now, stopsWork: stops(balance) }));
   }
-  const body = rows.length ? h("ul.rows", rows) : nothing("No budget limits spending.");
-  return panel("Budgets", null, body, more("budgets", rows.length, budgets.length));
+  const mayAdd = scene.mayManage && (goal || scene.page !== "goal");
+  return panel(
+    "Budgets",
+    mayAdd && button("Add budget", goal ? () => bindBudget(goal) : addBudget, "quiet"),
+    rows.length ? h("ul.rows", rows) : nothing("No budget limits spending."),
+    more("budgets", rows.length, budgets.length + unread),
+  );
 }
 
-/** @param {Budget} budget */
-function fullness({ limit, spent, reserved }) {
-  return limit > 0 ? (spent + reserved) / limit : 1;
+/** Whether its figures are sums over accounts, each of which has the limit to itself. @param {Budget} balance */
+export const isSum = ({ each, of }) => Boolean(each && !of);
+
+/** @param {Budget} balance */
+export const cap = ({ limit, granted }) => limit + (granted ?? 0);
+
+/** A sum stands for many accounts, so it ranks high. @param {Budget} balance */
+function fullness(balance) {
+  return isSum(balance) || cap(balance) === 0 ? 1 : (balance.spent + balance.reserved) / cap(balance);
 }
 
-/**
- * @param {Budget} balance
- * @param {boolean} stopsWork
- * @param {Point[]} points
- * @param {string} now
- * @param {boolean} mayChange
- */
-function row(balance, stopsWork, points, now, mayChange) {
-  const { budget, unit, limit, spent, reserved, available, overrun, window, resets_at: end } = balance;
-  const tone = stopsWork ? "bad" : fullness(balance) >= 0.8 ? "warning" : "accent";
+/** @param {Budget} balance */
+export function tone(balance) {
+  if (isSum(balance)) return "accent";
+  if (balance.available === 0) return "bad";
+  return balance.warn_at !== 0 && 100 * fullness(balance) >= (balance.warn_at ?? 80) ? "warning" : "accent";
+}
+
+/** @param {Budget} balance */
+export function meter(balance) {
+  return bar(balance.spent, balance.spent + balance.reserved, cap(balance));
+}
+
+/** @param {Budget} balance @param {{ heading?: Child, points: Point[], now: string, stopsWork?: boolean }} about */
+export function balanceRow(balance, { heading, points, now, stopsWork }) {
+  const { unit, limit, granted, spent, reserved, available, overrun, each, window, resets_at: end } = balance;
   const notes = [
-    overrun > 0 ? `${figure(overrun, unit)} over` : `${figure(available, unit)} left`,
+    isSum(balance) && `${amount(limit, unit)} for each ${each?.map(dimensionName).join(" and ")}`,
+    overrun > 0 ? `${figure(overrun, unit)} over` : !isSum(balance) && `${figure(available, unit)} left`,
+    granted && `${figure(granted, unit)} of credit`,
     reserved > 0 && `${figure(reserved, unit)} reserved`,
-    window ? `rolling ${window}` : end && `resets ${distance(end, now)}`,
+    window ? `rolling ${window}` : end && !isSum(balance) && `resets ${distance(end, now)}`,
   ];
   return h(
-    `li.budget.${tone}`,
-    { "data-key": budget },
-    h("div.line", h("h3.id", budget), mayChange && button("Change", () => setLimit(budget), "quiet")),
-    h("p", h("b.figure", figure(spent, unit)), h("span.faint", ` of ${amount(limit, unit)}`)),
-    meter(balance),
+    `li.budget.${stopsWork ? "bad" : tone(balance)}`,
+    { "data-key": accountName(balance) },
+    h("div.line", heading),
+    isSum(balance)
+      ? h("p", h("b.figure", amount(spent, unit)), h("span.faint", " in all"))
+      : [
+          h("p", h("b.figure", figure(spent, unit)), h("span.faint", ` of ${amount(cap(balance), unit)}`)),
+          meter(balance),
+        ],
     h("p.small.faint", notes.filter(Boolean).join(" · ")),
-    points.length > 0 && chart(balance, points, Date.parse(now)),
-  );
-}
-
-/** @param {Budget} budget */
-function meter({ limit, spent, reserved }) {
-  const share = (/** @type {number} */ part) => `${(100 * part) / Math.max(limit, spent + reserved, 1)}%`;
-  return h(
-    "svg.meter",
-    { "aria-hidden": "true" },
-    h("rect.reserved", { width: share(spent + reserved), height: "100%" }),
-    h("rect.spent", { width: share(spent), height: "100%" }),
-  );
-}
-
-/** @param {Budget} budget @param {Point[]} points @param {number} now */
-function chart({ budget, unit, limit, spent }, points, now) {
-  const [start, top] = [points[0].time, Math.max(limit, spent, 1)];
-  const x = (/** @type {number} */ time) => (now > start ? ((100 * (time - start)) / (now - start)).toFixed(2) : 0);
-  const y = (/** @type {number} */ total) => (100 - (100 * Math.min(total, top)) / top).toFixed(2);
-  // A debit is a step up. Between samples there were many, so those are joined by a slope.
-  const to = (/** @type {Point} */ { time, total }) =>
-    points[0].isSample ? `L${x(time)} ${y(total)}` : `H${x(time)}V${y(total)}`;
-  const steps = `M0 100${points.map(to).join("")}${to({ time: now, total: spent })}H100`;
-  const label = `${budget} has spent ${amount(spent, unit)} since ${moment(start)}, against a limit of ${amount(limit, unit)}`;
-  return h(
-    "figure.chart",
-    h(
-      "svg",
-      { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": label },
-      h("path.area", { d: `${steps}V100Z` }),
-      h("path.trace", { d: steps }),
-      h("line.limit", { x1: 0, x2: 100, y1: y(limit), y2: y(limit) }),
-    ),
-    h("figcaption.small.faint", h("span", moment(start)), h("span.key", "limit"), h("span", moment(now))),
+    points.length > 0 && growthChart(balance, cap(balance), points, Date.parse(now)),
   );
 }

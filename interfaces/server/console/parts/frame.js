@@ -3,13 +3,13 @@
 import { signOut } from "../api.js";
 import { h } from "../dom.js";
 import { address, choose, chosen, here, travel } from "../place.js";
-import { moment, number, sentence, spoken } from "../words.js";
+import { accountName, moment, number, sentence, spoken } from "../words.js";
 
 /** @import { Entry } from "../api.js" */
 /** @import { Child } from "../dom.js" */
 /**
- * Who is looking, at what, and when. `mayAct` is for an owner in the present.
- * @typedef {import("../place.js").Place & { actor: string, head: number, mayAct: boolean }} Scene
+ * Who is looking, at what, and when. `mayAct` is for an owner in the present, and `mayManage` for one of the whole ledger.
+ * @typedef {import("../place.js").Place & import("../api.js").Session & { head: number, mayAct: boolean, mayManage: boolean }} Scene
  */
 
 /** @type {Record<string, string>} */
@@ -28,11 +28,14 @@ const TONES = {
 };
 
 /** @param {Scene} scene */
-export function header({ actor, asOf }) {
+export function header({ actor, asOf, page, labels }) {
+  const tab = (/** @type {Scene["page"]} */ to, /** @type {string} */ label) =>
+    h("a", { href: address({ page: to }), "aria-current": page === to && "page" }, label);
   const leave = () => signOut().then(() => location.reload());
   return h(
     "header.top",
     h("a.brand", { href: address({ page: "overview" }) }, h("img", { src: "console/icon.svg", alt: "" }), "Turnledger"),
+    !labels && h("nav", tab("overview", "Overview"), tab("spending", "Spending")),
     asOf === null ? h("span.pill.good.live", "Live") : h("span.pill.warning", `As of #${asOf}`),
     h("span.actor.faint", actor),
     h("button.quiet", { onclick: leave }, "Sign out"),
@@ -77,6 +80,44 @@ export function pill(word, tone = TONES[word] ?? "") {
 /** @param {string} goal */
 export function goalLink(goal) {
   return h("a.id", { href: address({ page: "goal", id: goal }) }, goal);
+}
+
+/** @param {{ budget: string, of?: string[] | null }} account */
+export function budgetLink(account) {
+  return h(
+    "a.id",
+    { href: address({ page: "budget", id: account.budget, of: account.of ?? [] }) },
+    accountName(account),
+  );
+}
+
+/**
+ * A bar that is solid as far as is sure, and lighter for what is reserved or estimated.
+ * @param {number} sure @param {number} all @param {number} room
+ */
+export function bar(sure, all, room) {
+  const width = (/** @type {number} */ part) => ({
+    width: `${(100 * part) / Math.max(room, all, 1)}%`,
+    height: "100%",
+  });
+  return h("svg.meter", { "aria-hidden": "true" }, h("rect.unsure", width(all)), h("rect", width(sure)));
+}
+
+/** Its first column names each row, and the others are figures. @param {string[]} headings @param {Child[][]} rows */
+export function table(headings, rows) {
+  const cells = (/** @type {string} */ tag, /** @type {Child[]} */ row) =>
+    h(
+      "tr",
+      row.map((cell) => h(tag, cell)),
+    );
+  return h(
+    "table",
+    h("thead", cells("th", headings)),
+    h(
+      "tbody",
+      rows.map((row) => cells("td", row)),
+    ),
+  );
 }
 
 /**

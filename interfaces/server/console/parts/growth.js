@@ -17,14 +17,16 @@ const known = new Map();
  * @param {Budget} budget @param {string} now @param {import("./frame.js").Scene} scene
  */
 export async function growth(budget, now, { asOf, head }) {
+  if (budget.each && !budget.of) return [];
   // In a window, one debit can leave as another comes, and the sum stay the same.
   const state = `${budget.spent} ${budget.window ? head : budget.resets_at}`;
-  const last = known.get(budget.budget);
+  const account = JSON.stringify([budget.budget, budget.of]);
+  const last = known.get(account);
   if (last?.asOf === asOf && (last.state === state || performance.now() < last.restUntil)) return last.points;
   const started = performance.now();
   const points = budget.spent > 0 ? await read(budget, Date.parse(now), asOf) : [];
   const took = performance.now() - started;
-  known.set(budget.budget, { state, points, asOf, restUntil: took > 100 ? performance.now() + 30 * took : 0 });
+  known.set(account, { state, points, asOf, restUntil: took > 100 ? performance.now() + 30 * took : 0 });
   return points;
 }
 
@@ -35,10 +37,12 @@ export async function growth(budget, now, { asOf, head }) {
  * @returns {Promise<Point[]>}
  */
 async function read(balance, now, asOf) {
-  const { budget, unit } = balance;
+  const { budget, of, unit } = balance;
   const since = new Date(Math.max(0, countsFrom(balance, now))).toISOString();
-  const { turns, next_after: isPartial } = await view("settlements", { budget, since, limit: EXACT }, asOf);
-  let total = 0;
+  const { turns, totals, next_after: isPartial } = await view("settlements", { budget, of, since, limit: EXACT }, asOf);
+  // A window also counts Turns that were admitted before it and settled in it.
+  const earlier = Math.max(0, balance.spent - (totals[unit] ?? 0));
+  let total = earlier;
   if (!isPartial) {
     return turns.map((turn) => ({
       time: Date.parse(turn.admitted_at),
@@ -52,10 +56,10 @@ async function read(balance, now, asOf) {
     const time = Math.ceil(first + ((now - first) * step) / STEPS);
     const { totals } = await view(
       "settlements",
-      { budget, since, until: new Date(time).toISOString(), limit: 1 },
+      { budget, of, since, until: new Date(time).toISOString(), limit: 1 },
       asOf,
     );
-    points.push({ time, total: totals[unit] ?? 0, isSample: true });
+    points.push({ time, total: earlier + (totals[unit] ?? 0), isSample: true });
   }
   return points;
 }
@@ -65,15 +69,10 @@ async function read(balance, now, asOf) {
  * @param {Budget} budget
  * @param {number} now
  */
-function countsFrom({ window, resets, resets_at: end }, now) {
+function countsFrom({ window, period_start: start }, now) {
   if (window) {
     const parts = [...window.matchAll(/(\d+)(ms|[dhms])/g)];
     return now + 1 - parts.reduce((sum, [, digits, unit]) => sum + Number(digits) * MILLISECONDS[unit], 0);
   }
-  if (!end) return 0;
-  // Whatever its offset from UTC, two days before a month ends is still within it.
-  const within = new Date(Date.parse(end) - 2 * MILLISECONDS.d);
-  const days =
-    resets === "day" ? 1 : new Date(Date.UTC(within.getUTCFullYear(), within.getUTCMonth() + 1, 0)).getUTCDate();
-  return Date.parse(end) - days * MILLISECONDS.d;
+  return start ? Date.parse(start) : 0;
 }

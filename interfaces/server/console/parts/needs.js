@@ -3,7 +3,7 @@
 import { view } from "../api.js";
 import { h } from "../dom.js";
 import { chosen } from "../place.js";
-import { setLimit } from "../questions/budgets.js";
+import { budgetButtons } from "../questions/budgets.js";
 import { correctClock } from "../questions/clock.js";
 import { review } from "../questions/goals.js";
 import { goOnButton, nextRunButton } from "../questions/runs.js";
@@ -107,6 +107,6 @@ function buttons({ goal, kind, id }, scene, offer) {
   if (kind === "notice") return button("Mark done", () => complete(goal, id));
   if (kind === "broken_wait")
     return [button("Reopen", () => reopen(goal, id)), button("Cancel Todo", () => cancel(goal, id))];
-  if (kind === "budget") return button("Raise limit", () => setLimit(id), "primary");
+  if (kind === "budget") return scene.mayManage && budgetButtons(goal, id);
   return offer;
 }

@@ -3,7 +3,7 @@
 import { view } from "../api.js";
 import { h } from "../dom.js";
 import { choose, chosen } from "../place.js";
-import { sentence, spoken } from "../words.js";
+import { moment, sentence, spoken } from "../words.js";
 import { more, nothing, panel, pill, shown } from "./frame.js";
 
 /** @typedef {import("../ledger").Views["todo"]["result"]} Todo */
@@ -32,6 +32,11 @@ function row(todo) {
     todo.words && sentence(todo.words),
   ];
   const facts = [
+    ["Comes after", todo.after.join(", ")],
+    ["Approves", todo.act && `${spoken(todo.act.kind)}: ${todo.act.summary}`],
+    ["Attempts that got nowhere", todo.attempts > 0 && [todo.attempts, ...todo.attempt_summaries].join("\n")],
+    ["Closed", todo.closed_at && `${moment(todo.closed_at)}, by ${todo.closed_by ?? "the ledger"}`],
+    ["Evidence", todo.evidence?.join("\n")],
     ["Note", todo.note],
     ["Validator", todo.validator],
     ["Assigned to", todo.assignee],

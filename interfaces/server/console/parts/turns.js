@@ -1,7 +1,7 @@
 // A Goal's Turns and calls, newest first, each with what it costs now.
 
 import { h } from "../dom.js";
-import { amounts, moment, name, spoken } from "../words.js";
+import { amounts, count, moment, name, spoken } from "../words.js";
 import { more, nothing, panel, pill, shown } from "./frame.js";
 import { latestRecords, readTurns, turnOf } from "./history.js";
 
@@ -21,15 +21,17 @@ export async function turnsPanel(goal, asOf) {
 function row(turn) {
   const labels = Object.entries(turn.labels).map(([label, value]) => [" · ", `${label} `, name(String(value))]);
   const state = turn.outcome ?? turn.settlement ?? "under way";
+  const calls = turn.calls && `${count(turn.calls, "call")}: ${amounts(turn.call_debits ?? {}) || "nothing yet"}`;
+  const within = turn.call && [" call", turn.within && [" in ", name(turn.within)], ","];
   return h(
     "li.turn",
     { "data-key": turn.turn },
     h(
       "div.what",
-      h("p", h("span.id", turn.turn), h("span.faint", ` ${spoken(state)}`)),
+      h("p", h("span.id", turn.turn), h("span.faint", within, ` ${spoken(state)}`)),
       h("p.small.faint", `${moment(turn.admitted_at)} · `, name(turn.agent), labels),
     ),
-    h("p.cost", cost(turn)),
+    h("div.sums", h("p.cost", cost(turn)), Boolean(calls) && h("p.small.faint", `and ${calls}`)),
   );
 }
 

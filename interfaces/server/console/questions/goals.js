@@ -76,8 +76,12 @@ export async function resume(goal) {
     isRecheck && h("p", "One Turn may then check whether the blockers still stand."),
     card.next.then && h("p.text", h("b", "First: "), card.next.text),
     warnings(effects),
+    card.holds.length > 0 && field("Your answer, for the agent's briefing (optional)", "answer", { rows: 2 }),
   ];
-  const command = () => /** @type {Command} */ (offer.command);
+  const command = (/** @type {FormData} */ form) => ({
+    .../** @type {Command} */ (offer.command),
+    answer: typed(form, "answer"),
+  });
   const basis = [offer.command, card.holds, card.hold_reasons, card.wait?.reason, effects];
   return { title: [`${label} `, name(goal), "?"], body, choices: [{ label, command }], basis };
 }

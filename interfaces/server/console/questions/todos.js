@@ -3,14 +3,14 @@
 import { view } from "../api.js";
 import { h } from "../dom.js";
 import { field, typed } from "../parts/fields.js";
-import { name } from "../words.js";
+import { name, spoken } from "../words.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Choice, Question } from "../parts/dialog.js" */
 /** @typedef {import("../ledger").Views["todo"]["result"]} Todo */
 
 /** @param {string} goal @param {Todo} todo @param {Child} body @param {Choice} choice @returns {Question} */
-function about(goal, { todo, text, revision }, body, choice) {
+function about(goal, { todo, text, revision, act }, body, choice) {
   const command = async (/** @type {FormData} */ form) => ({
     ...(await choice.command(form)),
     goal,
@@ -19,7 +19,11 @@ function about(goal, { todo, text, revision }, body, choice) {
   });
   return {
     title: [`${choice.label}: `, name(todo), " of ", name(goal)],
-    body: [h("blockquote.text", text), body],
+    body: [
+      h("blockquote.text", text),
+      act && h("p.callout.accent", `This approves one ${spoken(act.kind)}: `, name(act.summary)),
+      body,
+    ],
     choices: [{ ...choice, command }],
     basis: revision,
   };
@@ -61,6 +65,11 @@ export async function cancel(goal, id) {
 /** @param {string} goal @param {string} id */
 export async function reopen(goal, id) {
   const todo = await view("todo", { goal, todo: id });
+  if (todo.lost.length > 0) {
+    const after = todo.after.filter((other) => !todo.lost.includes(other));
+    const body = h("p", "It will no longer come after ", name(todo.lost.join(", ")), ".");
+    return about(goal, todo, body, { label: "Reopen", command: () => ({ op: "todo.edit", after }) });
+  }
   const body = h("p", "It will no longer wait for ", name(String(todo.resume_when)), ".");
   return about(goal, todo, body, { label: "Reopen", command: () => ({ op: "todo.reopen" }) });
 }

@@ -166,6 +166,17 @@ impl<'a> Dispatch<'a> {
             self.replies[index] = Some(self.answer_in_scope(incoming).await?);
             return Ok(());
         }
+        if let Request::Command(order) = &incoming.request
+            && let Some(turn) = self.caller.scope.turn_to_own(&order.submission.command)
+        {
+            // The slice may hold its admission.
+            self.flush().await?;
+            let caller = self.caller.clone();
+            if let Err(problem) = self.link.read(move |ledger| caller.scope.ensure_owns(ledger, &turn)).await? {
+                self.replies[index] = Some(Err(problem));
+                return Ok(());
+            }
+        }
         if self.slice_weight + incoming.weight() > SLICE_WEIGHT {
             self.flush().await?;
         }

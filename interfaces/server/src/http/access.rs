@@ -13,13 +13,13 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::Next;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
-use turnledger::prelude::{Hash, Seq};
+use turnledger::prelude::{Clock, Hash, Seq};
 
 use super::responses::{self, Handled};
 use super::shared::{App, Shared};
 use crate::gateway::Caller;
 use crate::problem::Problem;
-use crate::tokens::hash_of;
+use crate::tokens::{hash_of, system_time};
 
 /// How often a request that is waiting checks that its token still stands.
 const RECHECK: Duration = Duration::from_millis(500);
@@ -60,8 +60,15 @@ pub(super) async fn guard(State(shared): App, mut request: Request, next: Next) 
     Ok(next.run(request).await)
 }
 
-pub(super) async fn whoami(Extension(Bearer { caller, .. }): Extension<Bearer>) -> Handled {
-    let mut session = json!({ "actor": caller.actor });
+pub(super) async fn whoami(State(shared): App, Extension(Bearer { caller, .. }): Extension<Bearer>) -> Handled {
+    let now = match shared.clock {
+        Clock::Manual => shared.link.read(|ledger| Ok(ledger.entry(ledger.head()?.seq)?.record.at)).await?,
+        _ => system_time(),
+    };
+    let mut session = json!({ "actor": caller.actor, "now": now });
+    if caller.scope.has_labels() {
+        session["labels"] = json!(caller.scope.labels());
+    }
     if let Some(goals) = caller.scope.goals() {
         session["goals"] = json!(goals);
     }

@@ -40,6 +40,7 @@ pub(super) async fn wait(State(shared): App, Extension(bearer): Extension<Bearer
     let known = given.take::<String>("known")?;
     let deadline = given.take_deadline()?;
     given.end()?;
+    bearer.caller.scope.ensure_sees_goals("The agenda")?;
 
     let first = view.clone();
     let mut latest = bearer.caller.read(&shared.link, |scope, ledger| look(scope, ledger, first)).await?;

@@ -22,9 +22,10 @@ macro_rules! files {
 pub(super) fn files<S: Clone + Send + Sync + 'static>() -> Router<S> {
     let files = files! {
         "api.js" "base.css" "dom.js" "icon.svg" "layout.css" "main.js" "parts.css" "place.js" "words.js"
-        "pages/goal.js" "pages/overview.js" "pages/sign-in.js"
-        "parts/amendment.js" "parts/budgets.js" "parts/dialog.js" "parts/evidence.js" "parts/fields.js" "parts/frame.js"
-        "parts/growth.js" "parts/history.js" "parts/needs.js" "parts/timeline.js" "parts/todos.js" "parts/turns.js"
+        "pages/budget.js" "pages/goal.js" "pages/overview.js" "pages/sign-in.js" "pages/spending.js"
+        "parts/amendment.js" "parts/budgets.js" "parts/charts.js" "parts/csv.js" "parts/dialog.js" "parts/evidence.js"
+        "parts/fields.js" "parts/frame.js" "parts/growth.js" "parts/history.js" "parts/needs.js" "parts/ranges.js"
+        "parts/timeline.js" "parts/todos.js" "parts/turns.js" "parts/warnings.js"
         "questions/budgets.js" "questions/clock.js" "questions/goals.js" "questions/runs.js" "questions/todos.js"
     };
     files.into_iter().fold(Router::new(), |router, (path, text)| {

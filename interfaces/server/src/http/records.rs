@@ -34,6 +34,7 @@ pub(super) async fn head(State(shared): App, Extension(bearer): Extension<Bearer
     let after = given.take("after")?;
     let deadline = given.take_deadline()?;
     given.end()?;
+    bearer.caller.scope.ensure_sees_goals("The head")?;
     if !bearer.caller.scope.is_all() {
         return head_in_scope(&shared, &bearer, after, deadline).await;
     }
@@ -77,8 +78,8 @@ pub(super) async fn some(State(shared): App, Extension(bearer): Extension<Bearer
         let head = ledger.head()?.seq;
         let mut entries = Vec::new();
         for seq in wanted {
-            let entry = if (1..=head).contains(&seq) { Some(ledger.entry(seq)?) } else { None };
-            let visible = entry.and_then(|entry| bearer.caller.scope.redact_entry(entry));
+            let exists = (1..=head).contains(&seq);
+            let visible = if exists { bearer.caller.scope.redact_entry(ledger, ledger.entry(seq)?)? } else { None };
             let entry = visible.ok_or_else(|| Refusal::no_record(seq))?;
             entries.push(Told { words: with_words.then(|| entry.record.in_words()), entry });
         }
@@ -103,7 +104,7 @@ pub(super) async fn stream(
     let head = shared.link.read(Ledger::head).await?.seq;
     let after = match last_event_id(&headers)?.or(after) {
         Some(after) => after,
-        None if scope.is_all() => head,
+        None if scope.is_all() || scope.has_labels() => head,
         None => bearer.caller.read(&shared.link, Scope::latest).await?.min(head),
     };
     if after > head {
@@ -154,7 +155,10 @@ impl Follower {
             let goal = self.goal.clone();
             let caller = self.bearer.caller.clone();
             let read = move |ledger: &Ledger| read_piece(ledger, &caller.scope, after, goal.as_ref());
-            let piece = self.shared.link.read(read).await?;
+            let piece = self.shared.link.read(read);
+            // Telling whose a Turn is takes a view.
+            let piece =
+                if self.bearer.caller.scope.has_labels() { self.shared.recheck(piece).await? } else { piece.await? };
             self.after = piece.last_read;
             self.position = piece.last_in_scope.unwrap_or(self.position);
             if !piece.events.is_empty() {
@@ -179,7 +183,7 @@ fn read_piece(ledger: &Ledger, scope: &Scope, after: Seq, goal: Option<&GoalId>)
         let entry = entry?;
         let seq = entry.record.seq;
         piece.last_read = seq;
-        let Some(entry) = scope.redact_entry(entry) else { continue };
+        let Some(entry) = scope.redact_entry(ledger, entry)? else { continue };
         piece.last_in_scope = Some(seq);
         if goal.is_none_or(|goal| concerns(&entry.record, goal)) {
             // JSON has no raw line break, so no text can end the event or start another.

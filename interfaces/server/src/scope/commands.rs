@@ -3,13 +3,15 @@
 use turnledger::prelude::{Command, GoalId, Key, Order};
 
 use super::reach::{Scope, out_of_scope};
+use super::turns;
 use crate::keys;
 use crate::problem::Problem;
 
 /// The commands that change only the Goal that they name.
 ///
-/// Left out are those of the whole ledger, and three that name a Goal and reach past it. `goal.budgets` can spend any
-/// budget. `run.start` and `run.continue` take a workspace from other Goals, and stop their stale Runs.
+/// Left out are those of the whole ledger, and four that name a Goal and reach past it. `goal.budgets` can spend any
+/// budget, and `text.erase` follows copies of a text into other Goals.
+/// `run.start` and `run.continue` take a workspace from other Goals, and stop their stale Runs.
 #[rustfmt::skip]
 const OPEN: &[&str] = &[
     "policy.set", "goal.open", "goal.stop", "goal.resume",
@@ -27,7 +29,7 @@ const OPEN: &[&str] = &[
 
 impl Scope {
     pub(crate) fn opens_command(&self, op: &str) -> bool {
-        self.is_all() || OPEN.contains(&op)
+        self.is_all() || if self.has_labels() { turns::OPEN } else { OPEN }.contains(&op)
     }
 
     /// Lets a command through, under a key of its Goal's own, or says why not.
@@ -49,14 +51,23 @@ impl Scope {
         }
         if let Some(key) = &order.submission.key {
             keys::check(key)?;
-            order.submission.key = Some(key_within(goal, key));
+            order.submission.key = Some(self.key_within(goal, key));
+        }
+        if self.has_labels() {
+            self.confine_to_labels(&mut order.submission.command)?;
         }
         Ok(())
     }
-}
 
-/// A key is its actor's across the ledger, and one actor may have tokens of several scopes. Under a shared key, one of
-/// them could find out which keys another has used, or use them up first.
-fn key_within(goal: &GoalId, key: &Key) -> Key {
-    keys::derived(format!("{}:{key}", &blake3::hash(goal.as_bytes()).to_hex()[..16]))
+    /// A key is its actor's across the ledger, and one actor may have tokens of several scopes. Under a shared key, one
+    /// of them could find out which keys another has used, or use them up first.
+    fn key_within(&self, goal: &GoalId, key: &Key) -> Key {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(goal.as_bytes());
+        if self.has_labels() {
+            // No id has a space, so this is no other Goal's.
+            hasher.update(format!(" {}", serde_json::json!(self.labels())).as_bytes());
+        }
+        keys::derived(format!("{}:{key}", &hasher.finalize().to_hex()[..16]))
+    }
 }

@@ -32,16 +32,23 @@ impl Scope {
         for goal in &goals {
             Request::View(CardView::new(goal).as_of(1).into_query()).prepare()?;
         }
-        Ok(Self { goals: Some(goals), ..Self::all_goals() })
+        Ok(Self { goals: Some(goals), labels: Labels::new() })
     }
 
-    /// The same scope, whose calls through a meter have these labels.
-    pub fn labelled(self, labels: Labels) -> Result<Self, Invalid> {
-        TurnAdmit::new("check").labels(labels.clone()).by("host:check").into_request(None)?.prepare()?;
+    /// Narrows it to the Turns that have all these labels, and their accounts. Each Turn that it admits is given them.
+    pub fn with_labels(self, labels: impl Into<Labels>) -> Result<Self, Invalid> {
+        let labels = labels.into();
+        let admission = TurnAdmit::new("any").labels(labels.clone()).by("owner:any").into_request(None)?;
+        let mut stored = admission.clone();
+        stored.prepare()?;
+        if stored != admission {
+            // Every such value is stored alike, so it would not tell one customer from another.
+            return Err(Invalid::at("labels", "must hold no secret"));
+        }
         Ok(Self { labels, ..self })
     }
 
-    /// The labels of its calls through a meter.
+    /// The labels that it is bound to, if any.
     pub fn labels(&self) -> &Labels {
         &self.labels
     }
@@ -53,7 +60,32 @@ impl Scope {
 
     /// Whether it is the whole ledger.
     pub fn is_all(&self) -> bool {
-        *self == Self::all_goals()
+        self.goals.is_none() && !self.has_labels()
+    }
+
+    pub(crate) fn has_labels(&self) -> bool {
+        !self.labels.is_empty()
+    }
+
+    /// Whether each of the scope's labels is among these.
+    pub(super) fn is_within(&self, labels: &Labels) -> bool {
+        self.labels.iter().all(|(name, value)| labels.get(name) == Some(value))
+    }
+
+    /// Whether these give none of the scope's labels another value.
+    pub(super) fn agrees(&self, labels: Option<&Labels>) -> bool {
+        let mut given = labels.into_iter().flat_map(Labels::iter);
+        given.all(|(name, value)| self.labels.get(name).is_none_or(|own| own == value))
+    }
+
+    pub(super) fn ensure_agrees(&self, labels: Option<&Labels>) -> Result<(), Problem> {
+        if self.agrees(labels) { Ok(()) } else { Err(out_of_scope("Another value for a label of this token")) }
+    }
+
+    pub(super) fn add_labels(&self, labels: &mut Option<Labels>) {
+        for (name, value) in self.labels.iter() {
+            labels.get_or_insert_default().insert(name.clone(), value.clone());
+        }
     }
 
     pub(crate) fn has(&self, goal: &GoalId) -> bool {
@@ -73,6 +105,6 @@ impl Scope {
 pub(super) fn out_of_scope(what: impl std::fmt::Display) -> Problem {
     Problem::forbidden(
         format!("{what} is outside this connection's scope."),
-        "Keep to the Goals that the view goals lists, or ask the owner for a wider scope. Nothing was recorded.",
+        "Keep to what it was made for, or ask the owner for a wider scope. Nothing was recorded.",
     )
 }

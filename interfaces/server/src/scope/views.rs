@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use turnledger::prelude::*;
 
 use super::reach::{Scope, out_of_scope};
+use super::reader::Reader;
 use crate::problem::Problem;
 
 const QUEUED: &str = "Another Goal is ahead in the queue.";
@@ -15,14 +16,6 @@ const USUAL_PAGE: u32 = 100;
 const LONGEST_PAGE: u32 = 10_000;
 /// How many changes to other Goals an agenda looks past, in search of the next to its own.
 const LOOKAHEAD: usize = 16;
-
-/// A ledger at one moment, as a scope sees it.
-struct Reader<'a> {
-    scope: &'a Scope,
-    ledger: &'a Ledger,
-    as_of: Option<Seq>,
-    now: Option<Time>,
-}
 
 impl Scope {
     /// Answers a prepared view. The inner error is for one that is outside the scope.
@@ -45,7 +38,12 @@ impl Scope {
     }
 
     pub(crate) fn budgets(&self, ledger: &Ledger) -> Result<Vec<BudgetBalance>, Error> {
-        Ok(if self.is_all() { ledger.view(BudgetsView::new())? } else { self.present(ledger).budgets()? }.budgets)
+        if self.is_all() { Ok(ledger.view(BudgetsView::all())?.budgets) } else { self.present(ledger).balances() }
+    }
+
+    /// The agenda and the head tell of whole Goals.
+    pub(crate) fn ensure_sees_goals(&self, what: &str) -> Result<(), Problem> {
+        if self.has_labels() { Err(out_of_scope(what)) } else { Ok(()) }
     }
 
     /// The `seq` of the latest record that it may see, or of the ledger's first.
@@ -56,15 +54,28 @@ impl Scope {
         let histories = self.present(ledger).of_each_goal(|goal| HistoryView::new(goal).last(1u32))?;
         Ok(histories.into_iter().flat_map(|history| history.records).max().unwrap_or(1))
     }
-
-    fn present<'a>(&'a self, ledger: &'a Ledger) -> Reader<'a> {
-        Reader { scope: self, ledger, as_of: None, now: None }
-    }
 }
 
 impl Reader<'_> {
     fn ensure_open(&self, view: &View) -> Result<Result<(), Problem>, Error> {
-        let (goal, budget) = match view {
+        let closed = || Ok(Err(out_of_scope(format_args!("The view {}", view.name()))));
+        let goal = match view {
+            View::Budgets(_) => None,
+            View::Budget(BudgetView { budget, of, .. }) | View::Periods(PeriodsView { budget, of, .. }) => {
+                return self.ensure_may_read(budget, of.as_deref());
+            }
+            View::Accounts(AccountsView { budget, labels, goals, .. }) => {
+                let named = self.ensure_own(goals.iter().flatten(), labels.as_ref());
+                return if named.is_ok() { self.ensure_may_list(budget) } else { Ok(named) };
+            }
+            View::Settlements(SettlementsView { budget, labels, goal, .. }) => {
+                return match (self.ensure_own(goal, labels.as_ref()), budget) {
+                    (Ok(()), Some(budget)) => self.ensure_has_part_in(budget),
+                    (named, _) => Ok(named),
+                };
+            }
+            View::Turn(view) if self.scope.has_labels() => return self.ensure_owns(view),
+            _ if self.scope.has_labels() => return closed(),
             View::Card(CardView { goal, .. })
             | View::Briefing(BriefingView { goal, .. })
             | View::Resume(ResumeView { goal, .. })
@@ -78,32 +89,34 @@ impl Reader<'_> {
             | View::Claim(ClaimView { goal, .. })
             | View::Archive(ArchiveView { goal, .. })
             | View::Blockers(BlockersView { goal, .. })
-            | View::Run(RunView { goal, .. }) => (Some(goal), None),
-            View::Policy(view) => (view.goal.as_ref(), None),
-            View::Settlements(view) => (view.goal.as_ref(), view.budget.as_ref()),
-            View::Budget(view) if view.of.is_none() => (None, Some(&view.budget)),
+            | View::Run(RunView { goal, .. }) => Some(goal),
+            View::Policy(view) => view.goal.as_ref(),
             // `answer` narrows these to the scope.
-            View::Agenda(_) | View::Goals(_) | View::Budgets(_) => (None, None),
-            _ => return Ok(Err(out_of_scope(format_args!("The view {}", view.name())))),
+            View::Agenda(_) | View::Goals(_) => None,
+            _ => return closed(),
         };
-        if let Some(Err(problem)) = goal.map(|goal| self.scope.ensure_has(goal)) {
-            return Ok(Err(problem));
+        Ok(self.ensure_own(goal, None))
+    }
+
+    fn ensure_own<'a>(
+        &self,
+        goals: impl IntoIterator<Item = &'a GoalId>,
+        labels: Option<&Labels>,
+    ) -> Result<(), Problem> {
+        for goal in goals {
+            self.scope.ensure_has(goal)?;
         }
-        if let Some(budget) = budget
-            && !self.budgets()?.budgets.iter().any(|own| own.budget == *budget)
-        {
-            return Ok(Err(out_of_scope(format_args!("Budget {budget}"))));
-        }
-        Ok(Ok(()))
+        self.scope.ensure_agrees(labels)
     }
 
     fn answer(&self, view: View) -> Result<Answer, Error> {
         let mut answer = match view {
             View::Agenda(view) => Answer::Agenda(self.agenda(view)?.into()),
             View::Briefing(view) => self.briefing(view)?,
-            View::Budgets(_) => Answer::Budgets(self.budgets()?.into()),
+            View::Accounts(view) => Answer::Accounts(self.accounts(view)?.into()),
+            View::Budgets(view) => Answer::Budgets(self.budgets(view)?.into()),
             View::Goals(view) => Answer::Goals(self.goals(view)?.into()),
-            View::Settlements(view) if view.goal.is_none() => Answer::Settlements(self.settlements(view)?.into()),
+            View::Settlements(view) => Answer::Settlements(self.settlements(view)?.into()),
             view => self.ask(view)?,
         };
         match &mut answer {
@@ -117,30 +130,6 @@ impl Reader<'_> {
             _ => {}
         }
         Ok(answer)
-    }
-
-    fn ask<V: Question>(&self, view: V) -> Result<V::Answer, Error> {
-        let mut asked = Asked::from(view);
-        if let Some(seq) = self.as_of {
-            asked = asked.as_of(seq);
-        }
-        if let Some(time) = self.now {
-            asked = asked.now(time);
-        }
-        self.ledger.view::<V>(asked)
-    }
-
-    /// The answers for those of the scope's Goals that exist.
-    fn of_each_goal<V: Question>(&self, view: impl Fn(&GoalId) -> V) -> Result<Vec<V::Answer>, Error> {
-        let mut answers = Vec::new();
-        for goal in self.scope.listed_goals() {
-            match self.ask(view(goal)) {
-                Ok(answer) => answers.push(answer),
-                Err(Error::Refused(refusal)) if refusal.code() == Code::NotFound => {}
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(answers)
     }
 
     fn redact_card(&self, card: &mut Card) {
@@ -192,13 +181,14 @@ impl Reader<'_> {
             }
             // A wrong clock names no Goal, and stops them all.
             agenda.needs_owner.retain(|item| item.goal.as_ref().is_none_or(|goal| self.scope.has(goal)));
-            agenda.uncapped.retain(|goal| self.scope.has(goal));
-            // These tell of other Goals' budgets and accounts.
-            agenda.warnings.clear();
-            agenda.unused_budgets.clear();
             Ok(agenda)
         };
         let mut agenda = own_at(self.now)?;
+        // The ledger's lists are cut short, perhaps before the scope's Goals.
+        let cards = self.of_each_goal(|goal| CardView::new(goal))?;
+        agenda.uncapped = cards.into_iter().filter(|card| card.uncapped).map(|card| card.goal).collect();
+        agenda.unused_budgets.clear();
+        self.narrow_warnings(&mut agenda.warnings)?;
         let policy = self.ask(PolicyView::new())?;
         let latest = agenda.now + policy.idle_recheck.max(policy.cadence_floor);
         for _ in 0..LOOKAHEAD {
@@ -212,14 +202,6 @@ impl Reader<'_> {
             agenda.wake_at = later.wake_at.min(latest);
         }
         Ok(agenda)
-    }
-
-    /// The budgets that bind the scope's Goals.
-    fn budgets(&self) -> Result<BudgetList, Error> {
-        let cards = self.of_each_goal(|goal| CardView::new(goal))?;
-        let mut list = self.ask(BudgetsView::all())?;
-        list.budgets.retain(|budget| cards.iter().flat_map(|card| &card.budgets).any(|it| it.budget == budget.budget));
-        Ok(list)
     }
 
     /// The ledger's cursor is the `seq` of a Goal that may be another's, so this one counts the Goals given so far.
@@ -244,7 +226,11 @@ impl Reader<'_> {
     }
 
     /// The settlements of each of the scope's Goals, put together.
-    fn settlements(&self, view: SettlementsView) -> Result<Settlements, Error> {
+    fn settlements(&self, mut view: SettlementsView) -> Result<Settlements, Error> {
+        self.scope.add_labels(&mut view.labels);
+        if view.goal.is_some() || self.scope.goals().is_none() {
+            return self.ask(view);
+        }
         let mut parts = self.of_each_goal(|goal| view.clone().goal(goal))?;
         let Some(mut whole) = parts.pop() else {
             // None of its Goals is open yet, and no Turn was admitted before the earliest time.

@@ -41,17 +41,17 @@ impl Token {
     pub(super) fn new(ledger: LedgerId, actor: Actor, scope: Scope, life: Option<Span>) -> Result<(Self, String)> {
         actor.validate().map_err(turnledger::Error::from)?;
         let (secret, hash) = new_secret()?;
-        let created_at = now();
+        let created_at = system_time();
         let expires_at = life.map(|life| created_at + life);
         Ok((Self { id: format!("{hash:.12}"), ledger, actor, scope, created_at, expires_at, hash }, secret))
     }
 
     pub(super) fn has_expired(&self) -> bool {
-        self.expires_at.is_some_and(|expiry| expiry <= now())
+        self.expires_at.is_some_and(|expiry| expiry <= system_time())
     }
 }
 
-fn now() -> Time {
+pub(crate) fn system_time() -> Time {
     Time::EPOCH + SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().into()
 }
 

@@ -10,6 +10,7 @@ mod keyring;
 mod secret;
 
 pub use bearers::{Bearer, Bearers};
+pub(crate) use file::system_time;
 pub use file::{Token, TokenFile};
 pub(crate) use keyring::Keyring;
 pub(crate) use secret::hash_of;

@@ -103,6 +103,57 @@ fn racing_clients_never_overspend() {
 }
 
 #[test]
+fn goals_are_found_by_their_words_and_paged_from_either_end() {
+    let served = Served::new();
+    for goal in ["x1", "y", "x2", "x3"] {
+        served.open_goal(goal);
+    }
+    let reader = served.client("reader:r");
+    for (query, expected) in [
+        ("search=ANOTHER+x", ["x1", "x2", "x3"]),
+        ("search=x&newest_first=true", ["x3", "x2", "x1"]),
+        ("search=x&newest_first=true&closed=true", ["x3", "x2", "x1"]),
+    ] {
+        let page =
+            |after: &Value| reader.get(&format!("/v1/views/goals?{query}&limit=2&after={after}")).json["result"].take();
+        let first = page(&json!(0));
+        let second = page(&first["next_after"]);
+        assert_eq!([&first["goals"][0]["goal"], &first["goals"][1]["goal"], &second["goals"][0]["goal"]], expected);
+        assert!(second["next_after"].is_null());
+    }
+}
+
+#[test]
+fn metrics_show_the_fullest_budgets_and_accounts_and_count_the_rest() {
+    let served = Served::new();
+    for number in 0..150 {
+        let limit = if number == 149 { 0 } else { 9 };
+        served.ledger.send(BudgetSet::new(format!("z{number}"), "turns", limit)).unwrap().accepted().unwrap();
+    }
+    let each = BudgetSet::new("each", "turns", 1).each([Dimension::label("user")]).all_goals(true);
+    served.ledger.send(each).unwrap().accepted().unwrap();
+    for user in (0..30).map(|number| format!("u{number}")) {
+        let admission = TurnAdmit::new("g").turn(&*user).reserve([("tokens", 1)]).labels([("user", &*user)]);
+        served.ledger.send(admission).unwrap().accepted().unwrap();
+        let bill = TurnWriteback::new("g", &*user, TurnOutcome::Progress).usage([("tokens", 1)]);
+        served.ledger.send(bill).unwrap().accepted().unwrap();
+    }
+    let text = served.client("reader:r").get("/metrics").text;
+    let series = |start: &str| text.lines().filter(|line| line.starts_with(&format!("turnledger_{start}"))).count();
+    assert_eq!([series("budget_spent"), series("account_spent")], [100, 20]);
+    for line in [
+        r#"budget_limit{budget="z149",unit="turns"} 0"#,
+        r#"budget_spent{budget="b",unit="tokens"} 30"#,
+        r#"budget_spent{budget="each",unit="turns"} 30"#,
+        r#"budgets{which="omitted"} 52"#,
+        r#"budgets{which="exhausted"} 1"#,
+        r#"agenda_items{list="warnings"} 30"#,
+    ] {
+        assert_eq!(series(line), 1, "{line}");
+    }
+}
+
+#[test]
 fn metrics_count_what_happened_and_keep_ids_as_text() {
     let served = Served::new();
     let agent = served.client("agent:a");

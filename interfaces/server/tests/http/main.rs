@@ -3,6 +3,7 @@
 mod access;
 mod commands;
 mod definitions;
+mod labels;
 mod limits;
 mod scopes;
 mod support;

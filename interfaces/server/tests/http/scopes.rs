@@ -9,23 +9,25 @@ use crate::support::{Served, admit};
 fn entangled() -> Served {
     let served = Served::new();
     let owner = served.client("owner:ada");
-    for command in [
+    owner.accept([
         json!({ "op": "budget.set", "budget": "secret-budget", "unit": "turns", "limit": 9 }),
+        json!({ "op": "budget.set", "budget": "secret-unused", "unit": "turns", "limit": 9 }),
+        json!({ "op": "budget.set", "budget": "each-goal", "unit": "turns", "limit": 9, "each": ["goal"], "resets": "day", "warn_at": 1, "all_goals": true }),
+        json!({ "op": "budget.set", "budget": "each-turn", "unit": "turns", "limit": 9, "each": ["turn"], "all_goals": true }),
+        json!({ "op": "budget.set", "budget": "each-team", "unit": "turns", "limit": 9, "each": ["label:team"], "only": { "paid": "yes" }, "warn_at": 1, "all_goals": true }),
+        json!({ "op": "goal.open", "goal": "secret-idle", "objective": "secret" }),
         json!({ "op": "goal.open", "goal": "secret", "objective": "secret", "queue": "q", "budgets": ["secret-budget"] }),
         json!({ "op": "goal.open", "goal": "later", "objective": "Wait", "queue": "q" }),
         json!({ "op": "goal.open", "goal": "own", "objective": "Work", "budgets": ["b"] }),
         json!({ "op": "todo.add", "goal": "secret", "todo": "secret-todo", "text": "secret" }),
         json!({ "op": "run.start", "goal": "secret", "run": "secret-1", "workspace": "w" }),
-        json!({ "op": "turn.admit", "goal": "secret", "turn": "secret-turn", "todo": "secret-todo" }),
+        json!({ "op": "turn.admit", "goal": "secret", "turn": "secret-turn", "todo": "secret-todo", "labels": { "team": "secret", "paid": "yes" } }),
         json!({ "op": "turn.writeback", "goal": "secret", "turn": "secret-turn", "outcome": "progress", "usage": "unknown" }),
         json!({ "op": "run.stop", "goal": "secret", "run": "secret-1", "reason": "max_iterations" }),
         json!({ "op": "run.start", "goal": "own", "run": "r", "workspace": "w" }),
         json!({ "op": "run.stop", "goal": "own", "run": "r", "reason": "max_iterations" }),
         json!({ "op": "run.start", "goal": "secret", "run": "secret-2", "workspace": "w" }),
-    ] {
-        let response = owner.send(command);
-        assert_eq!(response.status, 200, "{}", response.text);
-    }
+    ]);
     assert_eq!(owner.send(json!({ "op": "run.continue", "goal": "own", "from": "r", "run": "s" })).status, 409);
     served
 }
@@ -39,7 +41,13 @@ fn no_view_record_refusal_or_metric_mentions_another_goal() {
         for query in [
             "",
             "closed=true",
+            "closed=true&search=e",
             "group_by=goal",
+            "breakdown=goal&breakdown=label:team",
+            "budget=each-goal",
+            "budget=each-goal&of=own",
+            "budget=each-team",
+            "budget=each-turn",
             "goal=own",
             "goal=later",
             "goal=own&words=true",
@@ -82,12 +90,24 @@ fn nothing_outside_the_scope_is_changed_or_shown_to_exist() {
         json!({ "op": "goal.budgets", "goal": "own", "add": ["secret-budget"] }),
         json!({ "op": "run.start", "goal": "own", "run": "s", "workspace": "w" }),
         json!({ "op": "policy.set", "open_turns": 9 }),
+        json!({ "op": "budget.grant", "budget": "each-goal", "of": ["own"], "amount": 1, "reason": "More" }),
+        json!({ "op": "clock.correct", "reason": "Wrong", "to": "2020-01-01T00:00:00Z" }),
+        json!({ "op": "text.erase", "goal": "own", "reason": "Private" }),
         json!({ "op": "tick" }),
     ] {
         assert_eq!(owner.send(command.clone()).refusal(), (403, "forbidden"), "{command}");
         assert_eq!(owner.post("/v1/batch", json!([command]).to_string()).json[0]["refusal"]["code"], "forbidden");
     }
-    for path in ["views/card?goal=", "views/budget?budget=", "views/settlements?budget=", "events?goal="] {
+    for path in [
+        "views/card?goal=",
+        "views/budget?budget=",
+        "views/settlements?budget=",
+        "views/accounts?budget=",
+        "views/accounts?budget=each-goal&goals=",
+        "views/budget?budget=each-goal&of=",
+        "views/periods?budget=each-goal&of=",
+        "events?goal=",
+    ] {
         for id in ["secret", "secret-budget", "absent"] {
             assert_eq!(owner.get(&format!("/v1/{path}{id}")).refusal(), (403, "forbidden"), "{path}{id}");
         }
@@ -120,4 +140,15 @@ fn settlements_add_up_over_the_scopes_goals() {
     let page: Value = served.scoped("reader:r", &["x", "z"]).get("/v1/views/settlements?limit=1").json["result"].take();
     assert_eq!([&page["totals"]["tokens"], &page["count"], &page["next_after"]], [10, 2, 5]);
     assert_eq!(served.scoped("reader:r", &["none"]).get("/v1/views/settlements").json["result"]["count"], 0);
+}
+
+#[test]
+fn it_lists_its_own_goals_accounts_and_warnings() {
+    let served = entangled();
+    let agent = served.scoped("agent:a", &["g"]);
+    agent.accept([admit(1), json!({ "op": "turn.writeback", "goal": "g", "turn": format!("_{}", served.head() + 1), "outcome": "progress", "usage": "unknown" })]);
+    let accounts = agent.get("/v1/views/accounts?budget=each-goal").json["result"].take();
+    assert_eq!([&accounts["count"], &accounts["accounts"][0]["of"]], [&json!(1), &json!(["g"])]);
+    let warnings = agent.get("/v1/views/agenda").json["result"]["warnings"].take();
+    assert_eq!(warnings.as_array().unwrap().iter().map(|it| it["of"].clone()).collect::<Value>(), json!([["g"]]));
 }

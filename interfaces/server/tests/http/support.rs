@@ -42,11 +42,15 @@ impl Served {
 
     /// A client with a new token.
     pub(crate) fn client(&self, actor: &str) -> Client {
-        self.bearer(&self.tokens.create(actor.into(), Scope::all_goals()).unwrap().1)
+        self.within(actor, Scope::all_goals())
     }
 
     pub(crate) fn scoped(&self, actor: &str, goals: &[&str]) -> Client {
-        self.bearer(&self.tokens.create(actor.into(), Scope::only(goals.iter().copied()).unwrap()).unwrap().1)
+        self.within(actor, Scope::only(goals.iter().copied()).unwrap())
+    }
+
+    pub(crate) fn within(&self, actor: &str, scope: Scope) -> Client {
+        self.bearer(&self.tokens.create(actor.into(), scope).unwrap().1)
     }
 
     pub(crate) fn bearer(&self, secret: &str) -> Client {
@@ -114,6 +118,14 @@ impl Client {
 
     pub(crate) fn send(&self, command: Value) -> Response {
         self.post("/v1/commands", command.to_string())
+    }
+
+    /// Sends commands, each of which must be accepted.
+    pub(crate) fn accept(&self, commands: impl IntoIterator<Item = Value>) {
+        for command in commands {
+            let response = self.send(command);
+            assert_eq!(response.status, 200, "{}", response.text);
+        }
     }
 
     /// Opens the event stream, and reads as far as its first id.

@@ -165,3 +165,26 @@ test("an owner opens a Goal, stops its Run, sees what that landed, and cancels a
   const { state, steps, budgets } = site.view("card", { goal }).run;
   assert.deepEqual([state, steps, budgets[0].limit], ["running", 3, 900]);
 });
+
+test("a hold's reasons keep their authors, its answer reaches the briefing, and an approval shows its act", async (t) => {
+  const hold = (by, reason) => ({ op: "hold.place", by, goal, kind: "permission", reason });
+  const act = { kind: "push", summary: "Push v2 to main" };
+  const { site, panel, button, dialog, confirm, visit } = await open(t, (site) => {
+    oneGoal(site);
+    site.apply(
+      { op: "todo.add", goal, todo: "ok", class: "user_action", text: "May it ship?", act },
+      { op: "todo.add", goal, todo: "ship", text: "Ship", after: ["ok"] },
+      hold("agent:a", "May I restart it?"),
+      hold("agent:b", "May I drop it?"),
+    );
+  });
+  await visit(goal);
+  await panel("Todos").getByText("comes after ok").waitFor();
+  await button("Resume").click();
+  await dialog.getByText("agent:b: May I drop it?").waitFor();
+  await dialog.getByLabel("Your answer").fill("Restart it, and drop nothing");
+  await confirm("Resume");
+  assert.match(site.view("briefing", { goal }).text, /Restart it, and drop nothing/);
+  await button("Mark done").click();
+  await dialog.getByText("This approves one push: Push v2 to main").waitFor();
+});

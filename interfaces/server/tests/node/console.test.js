@@ -113,7 +113,7 @@ test("it works by keyboard alone: open a Goal, pause it, look back, and stop it"
     }
   }
   const press = (target, key) => reach(target, key).then(() => page.keyboard.press("Enter"));
-  await press(page.getByRole("link", { name: "g", exact: true }));
+  await press(page.getByRole("link", { name: "g", exact: true }).last());
   await press(button("Pause"));
   await dialog.waitFor();
   await page.keyboard.type("Lunch\n");

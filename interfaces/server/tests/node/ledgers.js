@@ -103,3 +103,51 @@ export function thousandGoals(site) {
   }
   site.apply(...requests);
 }
+
+/** Two customers of one Goal. The second Turn is on February 28 in UTC, and on March 1 in Tokyo. */
+export function service(site) {
+  const turn = (turn, at, customer, model, usd_micros) =>
+    paidTurn({ goal: "chat", turn }, { usd_micros }, { at, labels: { customer, model } });
+  const plan = { unit: "usd_micros", limit: 6_000_000, resets: "month", each: ["label:customer"], warn_at: 20 };
+  const [admission, bill] = turn("guessed", "2026-03-03T02:00:00Z", '=1+"1"', "small", 4000);
+  site.apply(
+    { op: "budget.set", budget: "plan", ...plan },
+    { op: "goal.open", goal: "chat", objective: "Answer customers", budgets: ["plan"] },
+    ...turn("a", "2026-02-10T12:00:00Z", "acme", "large", 1),
+    ...turn("b", "2026-02-28T16:00:00Z", "acme", "large", 4_000_000),
+    { op: "debit.correct", goal: "chat", turn: "a", usage: { usd_micros: 7_000_000 }, reason: "The invoice" },
+    ...turn("c", "2026-03-03T01:00:00Z", "acme", "small", 1_500_000),
+    admission,
+    { ...bill, usage: "unknown" },
+  );
+}
+
+/** 100,000 Goals, and as many accounts, of which 2,000 have had a Turn in the last 20 days. */
+export function crowd(site) {
+  site.apply({
+    op: "budget.set",
+    budget: "plan",
+    unit: "usd_micros",
+    limit: 5_000_000,
+    resets: "month",
+    each: ["label:customer"],
+    all_goals: true,
+  });
+  for (let first = 0; first < 100_000; first += 10_000) {
+    const numbers = Array.from({ length: 10_000 }, (_, index) => first + index);
+    site.apply(
+      ...numbers.flatMap((number) => {
+        const [goal, customer] = [`goal-${number}`, `customer-${number}`];
+        const at = new Date(Date.UTC(2026, 2, 1) + number * 17_000).toISOString();
+        const labels = { customer, model: number % 3 ? "small" : "large" };
+        return [
+          { op: "goal.open", goal, objective: `Serve ${customer}`, at },
+          { op: "budget.set", budget: "plan", unit: "usd_micros", limit: 6_000_000, of: [customer] },
+          ...(number % 50
+            ? []
+            : paidTurn({ goal, turn: "t" }, { usd_micros: 10_000 * (1 + ((number * number) % 587)) }, { labels })),
+        ];
+      }),
+    );
+  }
+}

@@ -74,7 +74,7 @@ test("each role is listed exactly its own commands and every view, with all thei
     );
     assert.ok(tools.every((tool) => tool.description));
     t.diagnostic(`${role}: ${tools.length} tools in ${JSON.stringify(tools).length} characters`);
-    if (role === "agent") assert.ok(JSON.stringify(tools).length < 36_000);
+    if (role === "agent") assert.ok(JSON.stringify(tools).length < 42_000);
   }
 });
 

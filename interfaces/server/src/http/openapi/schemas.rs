@@ -92,6 +92,12 @@ fn envelopes(result: Value, events: Value) -> [(&'static str, Value); 7] {
         "ok": { "const": false }, "seq": seq, "hash": text, "at": time, "replayed": flag, "preview": flag,
         "refusal": named("Refusal"),
     });
+    let session = json!({
+        "actor": text,
+        "now": { "type": "string", "format": "date-time" },
+        "goals": { "type": "array", "items": text },
+        "labels": { "type": "object", "additionalProperties": text },
+    });
     let record = json!({
         "seq": seq, "at": time, "by": text, "command": { "type": "object" }, "key": text, "ok": flag,
         "events": events, "result": result, "refusal": named("Refusal"), "hash": text,
@@ -104,6 +110,6 @@ fn envelopes(result: Value, events: Value) -> [(&'static str, Value); 7] {
         ("Refused", object(&["ok", "refusal"], refused)),
         ("Record", object(&["seq", "at", "ok", "hash"], record)),
         ("Head", object(&["seq", "hash"], json!({ "seq": seq, "hash": text }))),
-        ("Session", object(&["actor"], json!({ "actor": text }))),
+        ("Session", object(&["actor", "now"], session)),
     ]
 }
