@@ -6,6 +6,8 @@
 //! |---|---|
 //! | [`arguments`] | what can be typed, and who handles it |
 //! | [`verbs`] | a subcommand for every command and view, and `init`, `apply`, `status` and the other conveniences |
+//! | [`work`] | working a Goal to its end |
+//! | [`notify`] | telling the owner, by webhook or program |
 //! | [`exec`] | running an agent's command inside a Turn |
 //! | [`offline`] | checking a ledger without writing to it |
 //! | [`metering`] | where a meter's prices and providers come from |
@@ -30,12 +32,14 @@ mod flags;
 mod logging;
 mod metering;
 mod moment;
+mod notify;
 mod offline;
 mod options;
 mod output;
 mod render;
 mod signals;
 mod verbs;
+mod work;
 
 use std::process::ExitCode;
 use std::sync::Mutex;

@@ -46,6 +46,7 @@ pub(crate) struct Pricing {
 }
 
 /// What a meter starts from.
+#[derive(Clone)]
 pub(crate) struct Setup {
     pub(crate) prices: Prices,
     pub(crate) upstreams: Upstreams,

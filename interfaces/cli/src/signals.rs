@@ -25,7 +25,7 @@ pub(crate) trait Dependant: Send + Sync {
 }
 
 /// Held for the whole of a suspension, so that there is one at a time.
-static DEPENDANT: Mutex<Option<Arc<dyn Dependant>>> = Mutex::new(None);
+static DEPENDANTS: Mutex<Vec<Arc<dyn Dependant>>> = Mutex::new(Vec::new());
 /// The stop that is yet to be acted on, or 0. `SIGCONT` takes it back.
 static REQUESTED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 /// The stops that are caught, which are those that were not being ignored.
@@ -37,9 +37,9 @@ pub(crate) fn release_when_suspended() -> io::Result<()> {
     let (mut woken, wake) = UnixStream::pair()?;
     let wait = move || {
         while woken.read(&mut [0; 256]).is_ok_and(|length| length > 0) {
-            let dependant = dependant();
+            let dependants = dependants();
             if let Some(signal) = signal_numbered(REQUESTED.swap(0, SeqCst))
-                && let Err(error) = suspend(signal, dependant.as_deref(), || Ok(()))
+                && let Err(error) = suspend(signal, &dependants, || Ok(()))
             {
                 tracing::warn!(%error, "this process could not be suspended");
             }
@@ -65,20 +65,30 @@ pub(crate) fn is_stopped_by(signal: Signal) -> bool {
     CAUGHT.get().is_some_and(|caught| caught.contains(signal))
 }
 
-/// Names what is to be suspended with this process. It waits for a suspension that is under way.
-pub(crate) fn set_dependant(new: Option<Arc<dyn Dependant>>) {
-    *dependant() = new;
+/// Has this suspended with the process. It waits for a suspension that is under way.
+pub(crate) fn add_dependant(dependant: Arc<dyn Dependant>) {
+    dependants().push(dependant);
+}
+
+/// Undoes [`add_dependant`], and waits likewise.
+pub(crate) fn remove_dependant(dependant: &dyn Dependant) {
+    dependants().retain(|kept| !std::ptr::addr_eq(Arc::as_ptr(kept), dependant));
+}
+
+fn suspend_all(dependants: &[Arc<dyn Dependant>], signal: Signal, stop: &mut dyn FnMut()) {
+    match dependants {
+        [first, rest @ ..] => first.suspend(signal, &mut || suspend_all(rest, signal, stop)),
+        [] => stop(),
+    }
 }
 
 /// Suspends this process with the rest of its pipeline or script, as the terminal would, until it is continued.
 pub(crate) fn suspend_group(signal: Signal) -> nix::Result<()> {
-    let dependant = dependant();
+    let dependants = dependants();
     if is_stopped_by(signal) {
-        return suspend(signal, dependant.as_deref(), || killpg(getpgrp(), signal));
+        return suspend(signal, &dependants, || killpg(getpgrp(), signal));
     }
-    if let Some(dependant) = dependant.as_deref() {
-        dependant.suspend(signal, &mut || {});
-    }
+    suspend_all(&dependants, signal, &mut || {});
     Ok(())
 }
 
@@ -91,17 +101,14 @@ pub(crate) fn take_was_continued() -> bool {
 /// drops the pending signal, so the process never stops after it was told to go on.
 fn suspend(
     signal: Signal,
-    dependant: Option<&dyn Dependant>,
+    dependants: &[Arc<dyn Dependant>],
     tell_others: impl FnOnce() -> nix::Result<()>,
 ) -> nix::Result<()> {
     let held_back = SigSet::from(signal);
     held_back.thread_block()?;
     let mut result = raise(signal).and_then(|()| tell_others());
     let mut stop = || result = result.and(turnledger::while_released(|| deliver(signal)));
-    match dependant {
-        Some(dependant) => dependant.suspend(signal, &mut stop),
-        None => stop(),
-    }
+    suspend_all(dependants, signal, &mut stop);
     result.and(held_back.thread_unblock())
 }
 
@@ -142,8 +149,8 @@ pub(crate) fn signal_numbered(number: usize) -> Option<Signal> {
     Signal::try_from(i32::try_from(number).ok()?).ok()
 }
 
-fn dependant() -> MutexGuard<'static, Option<Arc<dyn Dependant>>> {
-    DEPENDANT.lock().unwrap_or_else(PoisonError::into_inner)
+fn dependants() -> MutexGuard<'static, Vec<Arc<dyn Dependant>>> {
+    DEPENDANTS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn is_ignored(signal: Signal) -> nix::Result<bool> {

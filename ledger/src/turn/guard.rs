@@ -197,6 +197,17 @@ impl TurnGuard {
         self.finish_settling(self.ledger.apply(requests)?)
     }
 
+    /// What settling would charge now, for a caller that settles in another way, as with `turn.abandon`.
+    pub fn bill(&self) -> Result<Bill> {
+        self.bill_for(&self.ledger.view(TurnView::new(&self.goal, self.id()))?)
+    }
+
+    fn bill_for(&self, turn: &TurnDetail) -> Result<Bill> {
+        // A copy, since this may ask the ledger, and reports never block.
+        let reported = locked(&self.reported).clone();
+        reported.bill(turn, &mut Money::for_turn(&self.ledger, turn))
+    }
+
     /// Lets the Turn go unsettled. It expires at its deadline, unless someone else settles it.
     pub fn leave(self) {
         *locked(&self.stage) = Stage::Over;
@@ -241,11 +252,7 @@ impl TurnGuard {
                 turn.bill(amounts, writeback.estimated.as_deref().unwrap_or_default(), false)
             }
             Some(Usage::Unknown) => Bill { usage: Usage::Unknown, estimated: None },
-            None => {
-                // A copy, since this may ask the ledger, and reports never block.
-                let reported = locked(&self.reported).clone();
-                reported.bill(&turn, &mut Money::for_turn(&self.ledger, &turn))?
-            }
+            None => self.bill_for(&turn)?,
         };
         let mut writeback = writeback.usage(usage);
         writeback.estimated = estimated;

@@ -10,6 +10,8 @@ use turnledger::wording::amounts;
 
 use super::handover::Handover;
 
+/// How the reason ends when a command is stopped here.
+pub(super) const UNCOVERED: &str = "which is more than its budgets can cover.";
 /// A long file is read so seldom that this is how much longer the pauses are than the readings.
 const REST: u32 = 10;
 
@@ -52,10 +54,7 @@ impl<'a> Cover<'a> {
             match self.turn.extend(excess) {
                 Ok(extension) => self.reserved = extension.reserve,
                 Err(Error::Refused(refusal)) if refusal.code() == Code::BudgetExhausted => {
-                    return Ok(Some(format!(
-                        "It has used {}, which is more than its budgets can cover.",
-                        amounts(&used)
-                    )));
+                    return Ok(Some(format!("It has used {}, {UNCOVERED}", amounts(&used))));
                 }
                 // A hold or a settlement has just come, and the next verdict tells of that.
                 Err(Error::Refused(_)) => return Ok(None),

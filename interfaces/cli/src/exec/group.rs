@@ -42,6 +42,11 @@ impl Group {
         Self { id, terminal: File::open("/dev/tty").ok(), wants_terminal, is_suspended: Mutex::new(false) }
     }
 
+    /// A group that never gets the terminal.
+    pub(super) fn unattended(id: Pid) -> Self {
+        Self { id, terminal: None, wants_terminal: AtomicBool::new(false), is_suspended: Mutex::new(false) }
+    }
+
     pub(super) fn is_suspended(&self) -> bool {
         *self.lock()
     }

@@ -4,12 +4,12 @@ use std::ffi::OsString;
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
-use turnledger::prelude::{Actor, Admission, BriefingView, Ledger, TodoView, TurnGuard};
+use turnledger::prelude::{Actor, Admission, Briefing, BriefingView, GoalId, Ledger, TodoView, TurnGuard};
 
 use super::usage::UsageFile;
 use crate::options::Options;
@@ -37,7 +37,11 @@ impl Handover {
         self.0.path()
     }
 
-    /// Writes the briefing. With these variables, the command's own calls of `turnledger` come from the agent.
+    pub(super) fn briefing(&self) -> PathBuf {
+        self.folder().join(BRIEFING)
+    }
+
+    /// Writes a Turn's briefing. With these variables, the command's own calls of `turnledger` come from the agent.
     pub(super) fn prepare(
         &self,
         options: &Options,
@@ -46,28 +50,42 @@ impl Handover {
         agent: &Actor,
     ) -> Result<Environment> {
         let Admission { turn: id, todo, obligation, epoch, model, run, .. } = turn.admission();
-        let mut briefing = ledger.view(BriefingView::new(turn.goal()))?.text;
-        if let Some(todo) = todo {
-            let text = ledger.view(TodoView::new(turn.goal(), todo))?.text;
-            briefing += &format!("\nThis Turn is for Todo {todo}: {text}\n");
+        let Briefing { text: mut briefing, truncated, .. } = ledger.view(BriefingView::new(turn.goal()))?;
+        if let Some(id) = todo {
+            let todo = ledger.view(TodoView::new(turn.goal(), id))?;
+            briefing += &format!("\nThis Turn is for Todo {id}: {}\n", todo.text);
+            // In a long list of Todos, this one may be among those that were left out.
+            if let Some(summary) = todo.attempt_summaries.last().filter(|_| truncated) {
+                briefing += &format!("Its last attempt made no progress: {summary}\n");
+            }
         }
-        fs::write(self.folder().join(BRIEFING), briefing).context(WriteFailed("the briefing".into()))?;
         let text = |value: Option<&str>| value.map(OsString::from);
-        let place = options.place_for_others()?;
-        // Whoever has the database's password can write as an owner, and an agent may show its variables to anyone.
-        let password = turnledger::place::is_url(&place).then_some(("PGPASSWORD", None));
-        let variables = [
-            ("TURNLEDGER", Some(place.into())),
-            ("TURNLEDGER_BY", text(Some(agent))),
-            ("TURNLEDGER_BRIEFING", Some(self.folder().join(BRIEFING).into())),
+        let mut variables = self.brief(options, turn.goal(), agent, &briefing)?;
+        variables.extend([
             ("TURNLEDGER_USAGE", Some(self.folder().join(USAGE).into())),
-            ("TURNLEDGER_GOAL", text(Some(turn.goal()))),
             ("TURNLEDGER_TURN", text(Some(id))),
             ("TURNLEDGER_TODO", text(todo.as_deref())),
             ("TURNLEDGER_OBLIGATION", text(obligation.as_deref())),
             ("TURNLEDGER_EPOCH", epoch.map(|epoch| epoch.to_string().into())),
             ("TURNLEDGER_MODEL", text(model.as_deref())),
             ("TURNLEDGER_RUN", text(run.as_deref())),
+        ]);
+        Ok(variables)
+    }
+
+    /// Writes any briefing, and gives the variables that a command has with or without a Turn.
+    pub(super) fn brief(&self, options: &Options, goal: &GoalId, actor: &Actor, briefing: &str) -> Result<Environment> {
+        fs::write(self.briefing(), briefing).context(WriteFailed("the briefing".into()))?;
+        let place = options.place_for_others()?;
+        // Whoever has the database's password can write as an owner, and an agent may show its variables to anyone.
+        let password = turnledger::place::is_url(&place).then_some(("PGPASSWORD", None));
+        let variables = [
+            ("TURNLEDGER", Some(place.into())),
+            ("TURNLEDGER_BY", Some(actor.as_str().into())),
+            ("TURNLEDGER_BRIEFING", Some(self.briefing().into())),
+            ("TURNLEDGER_GOAL", Some(goal.as_str().into())),
+            // A webhook's URL is a secret.
+            ("TURNLEDGER_NOTIFY", None),
         ];
         Ok(variables.into_iter().chain(password).collect())
     }

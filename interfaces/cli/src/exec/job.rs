@@ -23,6 +23,7 @@ pub(super) struct Job {
     /// Every process of the job inherits the other end, so this closes when the last has gone.
     presence: UnixStream,
     had_ctrl_c: bool,
+    is_unattended: bool,
     /// Whether `exec` has suspended itself, from the background, to get the command the terminal.
     has_asked_for_terminal: bool,
 }
@@ -44,16 +45,28 @@ impl Job {
         variables: Environment,
         handover: &Path,
     ) -> io::Result<Self> {
+        let mut command = Command::new(program);
+        command.args(arguments);
+        Self::spawn(command, variables, handover, false)
+    }
+
+    /// Starts a job that never gets the terminal, so that several can run at once. The calling thread must outlive it.
+    pub(super) fn start_unattended(command: Command, variables: Environment, handover: &Path) -> io::Result<Self> {
+        Self::spawn(command, variables, handover, true)
+    }
+
+    fn spawn(mut command: Command, variables: Environment, handover: &Path, is_unattended: bool) -> io::Result<Self> {
         let sentinel = Sentinel::start(handover)?;
-        let control = Control { group: Arc::new(Group::new(sentinel.group())), sentinel };
-        signals::set_dependant(Some(control.group.clone()));
+        let group = if is_unattended { Group::unattended(sentinel.group()) } else { Group::new(sentinel.group()) };
+        let control = Control { group: Arc::new(group), sentinel };
+        signals::add_dependant(control.group.clone());
         control.group.resume();
 
         let (presence, inherited) = UnixStream::pair()?;
         presence.set_nonblocking(true)?;
-        fcntl_setfd(&inherited, FdFlags::empty())?;
-        let mut command = Command::new(program);
-        command.args(arguments).process_group(control.sentinel.group().as_raw());
+        // SAFETY: `fcntl` is safe between fork and exec. Done any earlier, another thread's job would inherit this too.
+        unsafe { command.pre_exec(move || Ok(fcntl_setfd(&inherited, FdFlags::empty())?)) };
+        command.process_group(control.sentinel.group().as_raw());
         for (name, value) in variables {
             match value {
                 Some(value) => command.env(name, value),
@@ -66,7 +79,14 @@ impl Job {
             use rustix::process::{Signal, set_parent_process_death_signal};
             command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?));
         }
-        Ok(Self { command: command.spawn()?, control, presence, had_ctrl_c: false, has_asked_for_terminal: false })
+        Ok(Self {
+            command: command.spawn()?,
+            control,
+            presence,
+            had_ctrl_c: false,
+            is_unattended,
+            has_asked_for_terminal: false,
+        })
     }
 
     /// How the command ended, if it has.
@@ -103,6 +123,9 @@ impl Job {
             return Ok(());
         }
         let stop = if received.contains(&SIGTTIN) || received.contains(&SIGTTOU) {
+            if self.is_unattended {
+                return Err(NoTerminal);
+            }
             if group.grant_terminal() {
                 self.has_asked_for_terminal = false;
                 return Ok(());
@@ -161,7 +184,7 @@ impl Control {
     fn end(&mut self) {
         self.group.take_terminal_back();
         // Once the sentinel has been waited for, its id may become another group's.
-        signals::set_dependant(None);
+        signals::remove_dependant(&*self.group);
         self.sentinel.end();
     }
 }

@@ -23,7 +23,7 @@ use crate::output::{BAD, Page, WriteFailed};
 use crate::render;
 
 /// The admission of a Turn that reserves nothing in the meter's units, since its calls do.
-pub(super) fn admission(mut admit: TurnAdmit) -> Result<TurnAdmit> {
+pub(crate) fn admission(mut admit: TurnAdmit) -> Result<TurnAdmit> {
     if let Some(unit) = UNITS.into_iter().find(|unit| admit.reserve.iter().any(|reserve| reserve.get(*unit).is_some()))
     {
         bail!("--meter reserves {unit} for each call, so --reserve {unit} would charge twice");
@@ -63,9 +63,25 @@ struct Door {
     heard: Mutex<Heard>,
 }
 
+/// What a command's calls met that was not its own fault.
+pub(crate) enum Trouble {
+    Budget(Box<Refusal>),
+    Provider {
+        class: ProviderFailure,
+        cause: String,
+        retry_after: Option<Span>,
+    },
+    /// The meter cannot work as it was set up, as for a model with no price.
+    Setup(String),
+}
+
 #[derive(Default)]
-struct Heard {
-    calls: u64,
+pub(super) struct Heard {
+    pub(super) calls: u64,
+    /// The model of the latest answer.
+    pub(super) model: Option<Model>,
+    /// What the latest call met, or a refusal that no later call makes good.
+    pub(super) trouble: Option<Trouble>,
     /// What was told already.
     told: HashSet<String>,
     /// The exit status that the refusals call for.
@@ -73,12 +89,11 @@ struct Heard {
 }
 
 impl TurnMeter {
-    pub(super) fn start(setup: Setup, ledger: &Ledger, turn: &TurnGuard, ttl: Span) -> Result<Self> {
+    pub(super) fn start(setup: Setup, payer: Payer) -> Result<Self> {
         let mut stand_ins = Vec::new();
         for key in setup.keys {
             stand_ins.push((key, format!("tlm_{}", metering::random()?)));
         }
-        let payer = Payer::within(ledger, turn.goal(), turn.id(), ttl);
         let secret = format!("{:.32}", metering::random()?);
         let door = Arc::new(Door { payer, stand_ins, secret, heard: Mutex::default() });
         let meter = Meter::start((Ipv4Addr::LOCALHOST, 0).into(), setup.prices, setup.upstreams, door.clone())?;
@@ -102,14 +117,21 @@ impl TurnMeter {
     }
 
     /// Settles the calls that are in flight, and takes out of the usage file what they have paid for.
-    ///
-    /// Gives the status with which to end a loop, whatever the command made of a refusal.
-    pub(super) fn finish(self, usage: &mut UsageFile, turn: &TurnGuard, ledger: &Ledger) -> Option<Exit> {
+    pub(super) fn stop(self, usage: &mut UsageFile) -> Heard {
+        // A call that is cut off from here on says nothing of its provider.
+        let trouble = self.door.heard.lock().trouble.take();
         drop(self.meter);
-        let mut heard = std::mem::take(&mut *self.door.heard.lock());
+        let heard = std::mem::take(&mut *self.door.heard.lock());
         if heard.calls > 0 {
             usage.retain(|unit| unit != "usd" && !UNITS.contains(&unit));
-        } else if heard.refused.is_none() && usage.sums().next().is_none() {
+        }
+        Heard { trouble, ..heard }
+    }
+
+    /// [Stops](Self::stop), and gives the status with which to end a loop, whatever the command made of a refusal.
+    pub(super) fn finish(self, usage: &mut UsageFile, turn: &TurnGuard, ledger: &Ledger) -> Option<Exit> {
+        let mut heard = self.stop(usage);
+        if heard.calls == 0 && heard.refused.is_none() && usage.sums().next().is_none() {
             note("The command made no call through the meter, and reported no usage. Nothing capped what it spent.");
             heard.refused = Some(Exit::Refused);
         }
@@ -144,7 +166,41 @@ impl Heard {
         }
     }
 
+    /// Agents make small calls beside their main ones, and those may still fit after the main one was refused.
+    fn meet(&mut self, trouble: Option<Trouble>) {
+        let stands = match &self.trouble {
+            Some(Trouble::Budget(refusal)) => refusal.retry_at().is_none(),
+            Some(Trouble::Setup(_)) => true,
+            _ => false,
+        };
+        if !stands {
+            self.trouble = trouble;
+        }
+    }
+
+    fn hear_answer(&mut self, model: &str, status: u16, retry_after: Option<Span>) {
+        self.model =
+            Some(model).filter(|model| crate::options::actor(&format!("agent:{model}")).is_ok()).map(Model::from);
+        let class = match status {
+            401..=403 => ProviderFailure::Account,
+            429 => ProviderFailure::RateLimit,
+            408 | 500.. => ProviderFailure::Transient,
+            // Any other error is in what the command asked.
+            _ => return self.meet(None),
+        };
+        self.meet(Some(Trouble::Provider { class, cause: format!("It answered {status} for {model}."), retry_after }));
+    }
+
     fn refuse(&mut self, denial: &Denial) {
+        match denial {
+            Denial::Refused(refusal, _) if refusal.code() == Code::BudgetExhausted => {
+                self.meet(Some(Trouble::Budget(refusal.clone())));
+            }
+            Denial::Refused(refusal, _)
+                if matches!(refusal.code(), Code::Held | Code::GoalClosed | Code::RunStopped | Code::TurnClosed) => {}
+            Denial::Refused(..) | Denial::Unpriced(_) => self.meet(Some(Trouble::Setup(denial.to_string()))),
+            _ => {}
+        }
         // A budget's figures change from one refusal to the next.
         let (topic, exit) = match denial {
             Denial::Refused(refusal, _) => match &**refusal {
@@ -199,7 +255,15 @@ impl Access for Door {
         let mut heard = self.heard.lock();
         match notice {
             Notice::Called => heard.calls += 1,
-            Notice::Denied(Denial::Upstream(why)) => heard.tell_once(why.clone(), why.clone()),
+            Notice::Answered { model, status, retry_after } => heard.hear_answer(model, status, retry_after),
+            Notice::Denied(Denial::Upstream(why)) => {
+                heard.meet(Some(Trouble::Provider {
+                    class: ProviderFailure::Transient,
+                    cause: why.clone(),
+                    retry_after: None,
+                }));
+                heard.tell_once(why.clone(), why.clone());
+            }
             Notice::Denied(denial) => heard.refuse(denial),
             Notice::Lowered { model, cap } => heard.tell_once(
                 format!("lowered {model}"),

@@ -15,8 +15,11 @@ mod handover;
 mod job;
 mod meter;
 mod note;
+mod secrets;
 mod sentinel;
 mod settlement;
+mod transcript;
+mod unattended;
 mod usage;
 mod watch;
 
@@ -28,13 +31,19 @@ use clap::Args;
 use serde_json::Value;
 use turnledger::prelude::*;
 use turnledger_meter::METER;
+use turnledger_meter::proxy::Payer;
 
 use cover::Cover;
 use handover::Handover;
 use job::Job;
 use meter::TurnMeter;
+pub(crate) use meter::{Trouble, admission as metered};
+pub(crate) use note::note;
+pub(crate) use secrets::withhold_secrets;
 pub(crate) use sentinel::become_sentinel_if_asked;
 use settlement::Ending;
+pub(crate) use settlement::insist;
+pub(crate) use unattended::{BRIEFING_ARGUMENT, Cut, Ran, Runner, typed_command};
 use watch::Watch;
 
 use crate::amounts;
@@ -129,7 +138,9 @@ impl Exec {
         let turn = TurnGuard::adopt(&ledger, receipt.typed().context("the receipt is no admission's")?)?;
 
         let started = handover.prepare(options, &ledger, &turn, &agent).and_then(|mut environment| {
-            let meter = setup.map(|setup| TurnMeter::start(setup, &ledger, &turn, self.ttl)).transpose()?;
+            let meter = setup
+                .map(|setup| TurnMeter::start(setup, Payer::within(&ledger, turn.goal(), turn.id(), self.ttl)))
+                .transpose()?;
             let mut arguments = arguments.to_vec();
             if let Some(meter) = &meter {
                 environment.extend(meter.lead(program, &mut arguments, handover.folder())?);
@@ -139,9 +150,15 @@ impl Exec {
         });
         let (mut job, meter) = started.inspect_err(|_| settlement::settle_unstarted(&turn))?;
         let cover = Cover::new(&ledger, &turn, &handover, reserved.clone());
-        let watch =
-            Watch { ledger: &ledger, turn: &turn, handover: &handover, interrupts: &interrupts, grace: self.grace };
-        let (status, cut_short) = watch.until_it_ends(&mut job, cover)?;
+        let watch = Watch {
+            ledger: &ledger,
+            turn: Some(&turn),
+            handover: &handover,
+            interrupts: &interrupts,
+            grace: self.grace,
+            timeout: None,
+        };
+        let (status, cut_short) = watch.until_it_ends(&mut job, Some(cover))?;
         // Finishing the job removes the file.
         let mut usage = handover.usage();
         let was_interrupted = job.finish() || interrupts.latest().is_some();

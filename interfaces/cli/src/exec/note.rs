@@ -1,7 +1,7 @@
-//! Saying what `exec` is doing. Standard output is the command's.
+//! Saying what `exec` or `work` is doing. Standard output is the command's.
 
 use crate::output::{FAINT, Page};
 
-pub(super) fn note(text: impl AsRef<str>) {
+pub(crate) fn note(text: impl AsRef<str>) {
     Page::for_log().labelled(FAINT, "turnledger:", text).eprint();
 }

@@ -35,12 +35,8 @@ pub(super) struct Ending {
 
 pub(super) fn settle(options: &Options, ledger: &Ledger, turn: TurnGuard, ending: &Ending) -> Result<Exit> {
     let Ending { status, cut_short, usage, reserved } = ending;
-    let reported = report(&turn, usage)?;
-    // A shell whose child is killed exits with 128 and the signal's number.
-    if status.signal().is_some() || status.code().is_some_and(|code| (129..=159).contains(&code)) {
-        turn.report_killed();
-    }
-    let ended = status.code().map_or_else(|| format!("was ended by {status}"), |code| format!("exited with {code}"));
+    let reported = report(&turn, usage, *status)?;
+    let ended = ended(*status);
     let summary = format!("{} The command {ended}.", cut_short.as_deref().unwrap_or_default());
     let outcome = if status.success() { TurnOutcome::Progress } else { TurnOutcome::NoProgress };
 
@@ -69,6 +65,11 @@ pub(super) fn settle(options: &Options, ledger: &Ledger, turn: TurnGuard, ending
         note(format!("The command {ended}. Turn {} is {settlement}: {debits}{estimate}.", turn.turn));
     }
     Ok(if status.success() && cut_short.is_none() && !was_left_unpolled { Exit::Done } else { Exit::Refused })
+}
+
+/// `exited with 0`.
+pub(super) fn ended(status: ExitStatus) -> String {
+    status.code().map_or_else(|| format!("was ended by {status}"), |code| format!("exited with {code}"))
 }
 
 /// Settles a Turn whose command never started, with no metered usage. If that fails too, the Turn expires.
@@ -134,7 +135,11 @@ fn usage_as_json(reported: &[(Unit, Decimal)]) -> serde_json::Value {
 }
 
 /// Tells the guard what the file gives, a unit at a time so that a bad one loses no other. Returns those that it took.
-fn report(turn: &TurnGuard, usage: &UsageFile) -> Result<Vec<(Unit, Decimal)>> {
+pub(super) fn report(turn: &TurnGuard, usage: &UsageFile, status: ExitStatus) -> Result<Vec<(Unit, Decimal)>> {
+    // A shell whose child is killed exits with 128 and the signal's number.
+    if status.signal().is_some() || status.code().is_some_and(|code| (129..=159).contains(&code)) {
+        turn.report_killed();
+    }
     let mut reported = Vec::new();
     let mut problem = usage.problem.clone();
     for (unit, sum) in usage.sums() {
@@ -157,7 +162,7 @@ fn report(turn: &TurnGuard, usage: &UsageFile) -> Result<Vec<(Unit, Decimal)>> {
 }
 
 /// Only this process knows what was used, so it tries until the ledger answers, or until it is interrupted anew.
-fn insist(turn: &TurnGuard, writeback: &TurnWriteback, what: &str) -> Result<Settled> {
+pub(crate) fn insist(turn: &TurnGuard, writeback: &TurnWriteback, what: &str) -> Result<Settled> {
     let interrupts = Interrupts::catch()?;
     let started = Instant::now();
     let mut is_first_try = true;

@@ -20,6 +20,8 @@ use super::note::note;
 use crate::signals::Interrupts;
 
 pub(super) const INTERRUPTED: &str = "It was interrupted.";
+pub(super) const NO_TERMINAL: &str = "It needs the terminal, and is in the background for good.";
+pub(super) const TIMED_OUT: &str = "It ran for longer than --timeout allows.";
 
 const TICK: Duration = Duration::from_millis(20);
 /// How often the ledger is asked whether work may go on. Asking writes nothing.
@@ -41,15 +43,22 @@ type Answer = (Instant, Result<Verdict, Error>);
 
 pub(super) struct Watch<'a> {
     pub(super) ledger: &'a Ledger,
-    pub(super) turn: &'a TurnGuard,
+    /// The Turn that allows the command, if it needs one.
+    pub(super) turn: Option<&'a TurnGuard>,
     pub(super) handover: &'a Handover,
     pub(super) interrupts: &'a Interrupts,
     pub(super) grace: Span,
+    /// How long the command may run.
+    pub(super) timeout: Option<Span>,
 }
 
 impl Watch<'_> {
     /// Waits for the command. Returns how it ended, and why it was asked to if it was.
-    pub(super) fn until_it_ends(&self, job: &mut Job, cover: Cover<'_>) -> Result<(ExitStatus, Option<String>)> {
+    pub(super) fn until_it_ends(
+        &self,
+        job: &mut Job,
+        cover: Option<Cover<'_>>,
+    ) -> Result<(ExitStatus, Option<String>)> {
         thread::scope(|scope| {
             let (answer, answers) = crossbeam_channel::unbounded();
             // The asker ends when this is dropped.
@@ -72,6 +81,7 @@ impl Watch<'_> {
         answers: &Receiver<Answer>,
     ) -> Result<Result<ExitStatus, (String, Option<Signal>)>> {
         let stop = |reason: String| Ok(Err((reason, Some(SIGTERM))));
+        let started_at = Instant::now();
         let mut is_failing = false;
         let mut is_finishing = false;
         let mut answered_at = Instant::now();
@@ -82,7 +92,10 @@ impl Watch<'_> {
                 return Ok(Ok(status));
             }
             if let Err(NoTerminal) = job.attend() {
-                return stop("It needs the terminal, and is in the background for good.".into());
+                return stop(NO_TERMINAL.into());
+            }
+            if self.timeout.is_some_and(|timeout| started_at.elapsed() > timeout.into()) {
+                return stop(TIMED_OUT.into());
             }
             if job.had_ctrl_c() || self.interrupts.latest().is_some() {
                 return Ok(Err((INTERRUPTED.into(), self.interrupts.latest())));
@@ -113,7 +126,7 @@ impl Watch<'_> {
             }
             // Work that the ledger cannot see is work that nobody allowed. While it answers, its own clock decides.
             let is_silent = is_failing || answered_at.elapsed() > SILENCE;
-            if is_silent && !is_finishing && self.turn.is_overdue() {
+            if is_silent && !is_finishing && self.is_overdue() {
                 return stop("The ledger has not answered, and the Turn's time is up.".into());
             }
         }
@@ -121,7 +134,7 @@ impl Watch<'_> {
 
     /// A verdict stands until there is a new record or time runs out. Looking only at the head until then leaves the
     /// ledger idle, so that this process does not own its folder while the command works.
-    fn keep_asking(&self, asked_now: &Receiver<()>, answer: &Sender<Answer>, mut cover: Cover<'_>) {
+    fn keep_asking(&self, asked_now: &Receiver<()>, answer: &Sender<Answer>, mut cover: Option<Cover<'_>>) {
         let mut standing: Option<(Head, Verdict)> = None;
         loop {
             match asked_now.recv_timeout(ASK_EVERY) {
@@ -132,14 +145,14 @@ impl Watch<'_> {
             let asked_at = Instant::now();
             let verdict = self.ledger.head().and_then(|head| {
                 let verdict = match standing.take() {
-                    Some((seen, Verdict::GoOn)) if seen == head && !self.turn.is_overdue() => Verdict::GoOn,
+                    Some((seen, Verdict::GoOn)) if seen == head && !self.is_overdue() => Verdict::GoOn,
                     Some((seen, Verdict::Finish)) if seen == head => Verdict::Finish,
                     _ => self.ask()?,
                 };
                 standing = Some((head, verdict.clone()));
-                match verdict {
-                    Verdict::GoOn => Ok(cover.keep_up()?.map_or(Verdict::GoOn, Verdict::Stop)),
-                    verdict => Ok(verdict),
+                match (verdict, &mut cover) {
+                    (Verdict::GoOn, Some(cover)) => Ok(cover.keep_up()?.map_or(Verdict::GoOn, Verdict::Stop)),
+                    (verdict, _) => Ok(verdict),
                 }
             });
             if answer.send((asked_at, verdict)).is_err() {
@@ -148,11 +161,16 @@ impl Watch<'_> {
         }
     }
 
+    fn is_overdue(&self) -> bool {
+        self.turn.is_some_and(TurnGuard::is_overdue)
+    }
+
     fn ask(&self) -> Result<Verdict, Error> {
-        match self.turn.check() {
+        let Some(turn) = self.turn else { return Ok(Verdict::GoOn) };
+        match turn.check() {
             Ok(()) => Ok(Verdict::GoOn),
             Err(Error::Refused(refusal)) if is_settled_by_itself(&refusal) => {
-                let is_held = self.ledger.view(CardView::new(self.turn.goal()))?.status == Status::Paused;
+                let is_held = self.ledger.view(CardView::new(turn.goal()))?.status == Status::Paused;
                 Ok(if is_held { Verdict::Stop("A hold stands.".into()) } else { Verdict::Finish })
             }
             Err(Error::Refused(refusal)) => Ok(Verdict::Stop(refusal.message())),
@@ -176,8 +194,8 @@ impl Watch<'_> {
         }
         let status = job.kill()?;
         // Ending with no last report is as good as being killed. After Ctrl-C that report may have come already.
-        if signal.is_some() && self.handover.usage_version() == usage_before {
-            self.turn.report_killed();
+        if let Some(turn) = self.turn.filter(|_| signal.is_some() && self.handover.usage_version() == usage_before) {
+            turn.report_killed();
         }
         Ok(status)
     }

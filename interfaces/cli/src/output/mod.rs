@@ -21,7 +21,7 @@ pub(crate) use command_line::CommandLine;
 pub(crate) use file::{file_named, write_whole};
 pub(crate) use json::{JsonLines, print_json, to_json};
 pub(crate) use page::Page;
-pub(crate) use progress::{bytes_bar, records_bar};
+pub(crate) use progress::{LiveLine, bytes_bar, records_bar};
 pub(crate) use sheet::{bare, print_csv, unit_heading};
 pub(crate) use text::{is_unsafe, one_line, safe, shorten};
 pub(crate) use turnledger::wording::{count, number};

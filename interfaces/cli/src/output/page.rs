@@ -7,6 +7,7 @@ use anyhow::Result;
 use textwrap::core::display_width;
 use textwrap::{Options, WordSplitter};
 
+use super::progress::above_live_line;
 use super::{COMMAND, CommandLine, FAINT, PLAIN, STRONG, delivered, one_line, safe};
 
 /// The least room that wrapped text is given, however far to the right it starts.
@@ -163,7 +164,7 @@ impl Page {
 
     /// Prints it on standard error.
     pub(crate) fn eprint(&self) {
-        let _ = anstream::stderr().write_all(self.text.as_bytes());
+        above_live_line(|| _ = anstream::stderr().write_all(self.text.as_bytes()));
     }
 }
 

@@ -40,6 +40,21 @@ pub(crate) fn why(page: &mut Page, words: &CardWords, now: Time) {
     }
 }
 
+/// Why work has stopped, and what to do about it. A reason that the card does not know stands in for its next step.
+pub(crate) fn standing(page: &mut Page, options: &Options, card: &Card, reason: Option<&str>) {
+    let words = card.in_words();
+    section(page, "Why", |page| {
+        why(page, &words, card.now);
+        if let Some(reason) = reason {
+            page.line(localized(reason));
+        }
+    });
+    section(page, "Metric", |page| evidence::lines(page, &words.metric, card.now));
+    if reason.is_none() || card.next.role == Some(Role::Owner) {
+        next(page, options, card, &words);
+    }
+}
+
 /// The one thing to do. Only an owner's command is spelled out, and the stop of a Run, which under `exec` has no
 /// other host. The rest are for programs to send.
 pub(crate) fn next(page: &mut Page, options: &Options, card: &Card, words: &CardWords) {

@@ -5,12 +5,14 @@ pub(crate) mod card;
 mod chart;
 mod evidence;
 mod hints;
+pub(crate) mod outcomes;
 mod reply;
 pub(crate) mod spending;
 pub(crate) mod time;
 pub(crate) mod value;
 
 pub(crate) use hints::correct_clock;
+pub(crate) use outcomes::spent;
 pub(crate) use reply::reply;
 pub(crate) use turnledger::wording::amounts;
 

@@ -14,6 +14,7 @@ use super::serve_meter;
 use super::token::{self, Tokens};
 use crate::exit::Exit;
 use crate::metering::{Pricing, Setup};
+use crate::notify::{Audience, Notifier, Targets};
 use crate::options::Options;
 use crate::output::{FAINT, GOOD, Page, WARNING};
 
@@ -40,18 +41,22 @@ pub(crate) struct Serve {
     #[command(flatten)]
     pricing: Pricing,
     #[command(flatten)]
+    notify: Targets,
+    #[command(flatten)]
     tokens: Tokens,
 }
 
 impl Serve {
     pub(crate) fn run(self, options: &Options) -> Result<Exit> {
-        let Self { listen: address, connections, client_timeout, link, meter, pricing, tokens } = self;
+        let Self { listen: address, connections, client_timeout, link, meter, pricing, notify, tokens } = self;
         let is_sensible = (Span::seconds(1)..=Span::days(1)).contains(&client_timeout);
         ensure!(is_sensible, "--client-timeout must be from 1s to 1d");
         let settings = Settings { address, connections, client_timeout: client_timeout.into() };
         let ledger = options.ledger()?;
         let server = Server::bind(ledger.clone(), tokens.file(options, &ledger)?, settings)?;
         server.stop_on_signals()?;
+        let bookmark = tokens.path(options)?.with_extension("notified");
+        let notifier = Notifier::start(&ledger, notify.read()?, Audience::Ledger { bookmark })?;
         let start_meter =
             |at| serve_meter::start(at, Setup::read(options, &pricing)?, &ledger, tokens.file(options, &ledger)?);
         let meter = meter.map(start_meter).transpose()?;
@@ -78,7 +83,9 @@ impl Serve {
             }
             page.hint("A program or another browser needs a token:", &tokens.hint(options));
         })?;
-        server.run()?;
+        let served = server.run();
+        notifier.finish();
+        served?;
         Ok(Exit::Done)
     }
 }

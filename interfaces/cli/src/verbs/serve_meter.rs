@@ -72,7 +72,7 @@ impl Access for Door {
 
     fn notice(&self, notice: Notice<'_>) {
         match notice {
-            Notice::Called | Notice::Lowered { .. } => {}
+            Notice::Called | Notice::Answered { .. } | Notice::Lowered { .. } => {}
             Notice::Denied(Denial::Upstream(why)) => tracing::warn!("{why}"),
             Notice::Denied(denial) => tracing::debug!(code = denial.code(), "the meter refused a request"),
             Notice::Overran { unit, .. } => tracing::warn!(unit, "a bill passed the meter's bound, and was charged"),

@@ -59,10 +59,13 @@ pub(crate) struct Tokens {
 }
 
 impl Tokens {
-    pub(super) fn file(&self, options: &Options, ledger: &Ledger) -> Result<TokenFile> {
+    pub(super) fn path(&self, options: &Options) -> Result<PathBuf> {
         let path = self.tokens.clone().or_else(|| options.place.is_dir().then(|| options.place.join("tokens")));
-        let path = path.context("this ledger has no folder to keep tokens in: name a file with --tokens")?;
-        Ok(TokenFile::new(path, ledger.journal().origin()?.ledger))
+        path.context("this ledger has no folder to keep tokens in: name a file with --tokens")
+    }
+
+    pub(super) fn file(&self, options: &Options, ledger: &Ledger) -> Result<TokenFile> {
+        Ok(TokenFile::new(self.path(options)?, ledger.journal().origin()?.ledger))
     }
 
     /// The command that makes one.

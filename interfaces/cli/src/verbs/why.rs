@@ -16,8 +16,10 @@ use crate::exit::Exit;
 use crate::moment::MomentFlags;
 use crate::options::Options;
 use crate::output::{self, FAINT, Page, STRONG, shorten};
+use crate::render::outcomes::{Outcomes, TodoOutcome};
 use crate::render::{MARGIN, card, time};
 
+const TODOS_SHOWN: usize = 20;
 const LATEST_STEPS: usize = 10;
 const LATEST_APPROVALS: usize = 10;
 
@@ -38,6 +40,7 @@ struct Story<'a> {
     /// How many earlier steps are left out.
     omitted: u64,
     next: &'a NextStep,
+    todos: &'a [TodoOutcome],
     /// The owner's Todos so far. Completing one is an approval, which belongs in the story.
     #[serde(skip)]
     gates: HashSet<TodoId>,
@@ -76,12 +79,14 @@ impl Why {
         let moment = self.moment.find(&ledger)?;
         let card = ledger.view(moment.of(CardView::new(&self.goal)))?;
         let records = ledger.view(moment.of(HistoryView::new(&self.goal)))?.records;
+        let outcomes = Outcomes::of(&ledger, &card, TODOS_SHOWN)?;
         let mut story = Story {
             goal: &card.goal,
             status: card.status,
             steps: Vec::new(),
             omitted: 0,
             next: &card.next,
+            todos: &outcomes.todos,
             gates: HashSet::new(),
         };
         let progress = output::records_bar("Reading", Some(records.len() as u64));
@@ -89,7 +94,7 @@ impl Why {
             story.add(&ledger.entry(seq)?.record);
             story.forget_old_steps(&card);
         }
-        options.answer(&Answered::with(&story), |page| story.describe(page, options, &card))?;
+        options.answer(&Answered::with(&story), |page| story.describe(page, options, &card, &outcomes))?;
         Ok(Exit::Done)
     }
 }
@@ -136,7 +141,7 @@ impl Story<'_> {
         }
     }
 
-    fn describe(&self, page: &mut Page, options: &Options, card: &Card) {
+    fn describe(&self, page: &mut Page, options: &Options, card: &Card, outcomes: &Outcomes) {
         page.styled(STRONG, format!("Why {} is {}", self.goal, self.status)).gap();
         let row = |step: &Step| vec![format!("#{}", step.seq), distance(step.at, card.now), shorten(&step.text, 300)];
         let mut rows: Vec<_> = self.steps.iter().map(row).collect();
@@ -144,6 +149,8 @@ impl Story<'_> {
             rows.insert(1, vec![String::new(), String::new(), format!("({} left out)", count(self.omitted, "step"))]);
         }
         page.table(&[], &rows).gap();
+        outcomes.write(page);
+        page.gap();
         let words = card.in_words();
         page.beside(FAINT, "Now", MARGIN, |page| card::why(page, &words, card.now));
         card::next(page, options, card, &words);

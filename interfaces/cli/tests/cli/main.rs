@@ -13,6 +13,7 @@ mod meter;
 #[path = "../../../meter/tests/meter/mock/mod.rs"]
 mod mock;
 mod money;
+mod notify;
 mod offline;
 mod postgres;
 mod processes;
@@ -22,3 +23,4 @@ mod support;
 mod terminal;
 mod transfer;
 mod words;
+mod work;

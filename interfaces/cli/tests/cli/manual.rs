@@ -26,7 +26,7 @@ macro_rules! pages {
 
 pages! {
     auditing budgets checkpoints command_line concepts contracts_and_audits durability erasing holds_and_waits
-    meter other_journals projects_and_loops recovery regressions reports runs todos turns
+    meter other_journals projects_and_loops recovery regressions reports runs todos turns work
 }
 
 /// The other examples, by page and language, each of which has a test elsewhere. `text` is for what is no example.
@@ -106,6 +106,12 @@ fn the_demo_tells_its_day_and_can_be_run_twice() {
         "0 faults",
     ] {
         assert!(shown.contains(expected), "{expected:?} is not in:\n{shown}");
+    }
+    if shown.contains("The night needs") {
+        turnledger::testing::skip("the demo's night needs python3 and curl");
+    } else {
+        let (capped, granted) = shown.split_once("$ turnledger budget grant").unwrap();
+        assert!(capped.contains("Goal night is not complete") && granted.contains("Goal night is complete"), "{shown}");
     }
     assert_eq!(demo(), shown);
 }

@@ -1,6 +1,7 @@
 //! What the meter asks of whoever runs it: who may call, and who pays.
 
 use hyper::HeaderMap;
+use turnledger::prelude::Span;
 
 use super::denial::Denial;
 use super::payer::Payer;
@@ -46,6 +47,15 @@ pub struct Pass {
 pub enum Notice<'a> {
     /// A call was admitted.
     Called,
+    /// The provider began to answer a call, well or badly.
+    Answered {
+        /// Its model.
+        model: &'a str,
+        /// The HTTP status. If a stream then breaks off, this is told again with 502.
+        status: u16,
+        /// The pause that the provider asked for.
+        retry_after: Option<Span>,
+    },
     /// A request was not forwarded.
     Denied(&'a Denial),
     /// A request was given a lower output cap, since its own did not fit.

@@ -3,13 +3,14 @@
 use std::io;
 use std::time::Duration;
 
-use hyper::Response;
 use hyper::body::Bytes;
-use hyper::header::{CONTENT_TYPE, LOCATION};
+use hyper::header::{CONTENT_TYPE, LOCATION, RETRY_AFTER};
+use hyper::{Response, StatusCode};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep, sleep_until};
+use turnledger::prelude::Span;
 
-use super::access::Access;
+use super::access::{Access, Notice};
 use super::body::{self, Answer, LIMIT};
 use super::call::{Call, Reading};
 use super::denial::Denial;
@@ -152,6 +153,8 @@ impl Relay<'_> {
                 return Err(failure.into());
             }
         };
+        let seconds = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse::<u16>().ok());
+        self.tell_of_answer(response.status(), seconds.map(|seconds| Span::seconds(seconds.into())));
         let kind = response.headers().get(CONTENT_TYPE).map(|kind| kind.as_bytes().to_ascii_lowercase());
         let is_events = kind.is_some_and(|kind| kind.starts_with(b"text/event-stream"));
         // A stream that is compressed, though the meter asked for none to be, can be read only when it is whole.
@@ -196,6 +199,9 @@ impl Relay<'_> {
         self.settle(&events.reading).await;
         self.caller.send(Ok(rest.into())).await;
         if let Err(Failure { why, .. }) = ending {
+            if self.caller.gone_at.is_none() {
+                self.tell_of_answer(StatusCode::BAD_GATEWAY, None);
+            }
             sleep(TIME_TO_FLUSH).await;
             self.caller.send(Err(io::Error::other(why))).await;
         }
@@ -212,6 +218,14 @@ impl Relay<'_> {
             ensure_within_limit(events.held())?;
         }
         Ok(())
+    }
+
+    fn tell_of_answer(&self, status: StatusCode, retry_after: Option<Span>) {
+        self.access.notice(Notice::Answered {
+            model: &self.ceiling.demand.model,
+            status: status.as_u16(),
+            retry_after,
+        });
     }
 
     async fn settle(&mut self, reading: &Reading) {

@@ -38,11 +38,13 @@ const HOP_HEADERS: [&str; 11] = [
 ];
 
 /// Where requests go.
+#[derive(Clone)]
 pub struct Upstreams {
     openai: Upstream,
     anthropic: Upstream,
 }
 
+#[derive(Clone)]
 struct Upstream {
     /// What a path such as `/messages` is added to.
     base: Url,
