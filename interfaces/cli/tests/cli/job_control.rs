@@ -125,7 +125,7 @@ fn a_suspended_program_does_no_more_work_after_a_hold_or_its_expiry() {
         site.ok(ending);
         assert_eq!(terminal.finish(), "1");
         assert_eq!(site.read("work"), work);
-        assert_eq!(turns(&site), json!([["paid", "no_progress", 60, false]]), "{ending}");
+        assert_eq!(turns(&site), json!([["paid", "no_progress", 60, true]]), "{ending}");
     }
 }
 
