@@ -45,7 +45,7 @@ impl Calendar {
     }
 
     /// The same, where `today` is the day of this time.
-    pub(crate) fn as_of(self, now: Time) -> Self {
+    pub(crate) fn with_now(self, now: Time) -> Self {
         Self { now, ..self }
     }
 

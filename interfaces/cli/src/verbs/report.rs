@@ -175,7 +175,7 @@ struct Findings<'a> {
 /// The calendar on which `today` is the day of that moment.
 pub(crate) fn on_the_day(calendar: Calendar, ledger: &Ledger, moment: Moment) -> Result<Calendar> {
     Ok(match moment.time(ledger)? {
-        Some(time) => calendar.as_of(time),
+        Some(time) => calendar.with_now(time),
         None => calendar,
     })
 }
