@@ -10,6 +10,7 @@
 //! | `agenda` | `agent`, `known`, `timeout` | the agenda |
 //! | `verify`, `replay`, `trace`, `record`, `compare` | `place`, `file`, `replace`, `strict` | a report |
 //! | `turn.begin`, `.report`, `.extend`, `.check`, `.end` | `id`, `fields` | see [`crate::turn`] |
+//! | `call.begin` | the same | an admission |
 
 use std::path::PathBuf;
 
@@ -54,6 +55,7 @@ pub(crate) enum Operation {
     Ask(Request),
     Batch(Vec<Order>),
     Begin(u64, Order),
+    BeginCall(TurnCall),
     Extend(TurnCall),
     Check(u64),
     End(TurnCall),
@@ -82,7 +84,8 @@ pub(crate) struct Options {
 
 impl Call<'_> {
     pub(crate) fn read(self) -> Result<Work> {
-        let takes_amounts = matches!(self.method, "send" | "preview" | "view" | "batch" | "turn.begin" | "turn.extend");
+        let takes_amounts =
+            matches!(self.method, "send" | "preview" | "view" | "batch" | "turn.begin" | "turn.extend" | "call.begin");
         if !takes_amounts || !Money::may_be_in(self.argument) {
             return self.read_as_it_is();
         }
@@ -119,6 +122,7 @@ impl Call<'_> {
                 let TurnCall { id, fields } = self.parsed()?;
                 Operation::Begin(id, order(fields.get())?)
             }
+            "call.begin" => Operation::BeginCall(self.parsed()?),
             "turn.report" => return Ok(Work::Report(self.parsed()?)),
             "turn.extend" => Operation::Extend(self.parsed()?),
             "turn.check" => Operation::Check(self.parsed::<TurnCall>()?.id),
@@ -163,6 +167,7 @@ impl Operation {
                 })
             }
             Self::Begin(id, order) => turns.begin(ledger, id, order)?,
+            Self::BeginCall(call) => turns.begin_call(ledger, &call)?,
             Self::Extend(call) => turns.extend(&call)?,
             Self::Check(id) => turns.check(id)?,
             Self::End(call) => turns.end(&call)?,

@@ -162,6 +162,9 @@ impl Shared {
         };
         self.is_export.store(options.place.as_ref().is_some_and(|place| std::path::Path::new(place).is_file()), SeqCst);
         self.turns.reach(reach);
+        if let Some(place) = &options.place {
+            self.turns.prices.look_in(place)?;
+        }
         tracing::debug!(method, "a connection is open");
         self.handle.set(ledger)
     }

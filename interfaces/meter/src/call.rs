@@ -1,7 +1,7 @@
 //! The call helper, for a program that makes its own requests.
 
 use serde_json::Value;
-use turnledger::prelude::{Amounts, Ledger, TurnAdmit, TurnDetail, TurnGuard, TurnOutcome, TurnWriteback};
+use turnledger::prelude::{Amounts, Labels, Ledger, TurnAdmit, TurnDetail, TurnGuard, TurnOutcome, TurnWriteback};
 
 use crate::bill::{INPUT, MONEY, OUTPUT, TOKENS, id_of, is_rejection};
 use crate::bound::{Ceiling, Demand, Protocol};
@@ -50,14 +50,15 @@ impl CallTerms {
     }
 
     /// The admission of the call within a Turn, for [`METER`] to send.
-    pub fn admission(&self, turn: &TurnGuard) -> TurnAdmit {
+    pub fn admission(&self, turn: &TurnGuard, mut labels: Labels) -> TurnAdmit {
         let (reserved, free): (Vec<_>, Vec<_>) = self.reserve.iter().partition(|(_, amount)| **amount > 0);
         let reserve: Amounts = reserved.into_iter().map(|(unit, amount)| (unit.clone(), *amount)).collect();
         let mut admit = TurnAdmit::new(turn.goal()).within(turn.id()).reserve(reserve);
         admit.free =
             Some(free.into_iter().map(|(unit, _)| unit.clone()).collect()).filter(|free: &Vec<_>| !free.is_empty());
         admit.ttl = turn.extension().ttl;
-        admit.labels([(MODEL_LABEL, self.model.as_str())])
+        labels.insert(MODEL_LABEL.into(), self.model.as_str().into());
+        admit.labels(labels)
     }
 
     /// What settles the admitted call, given the provider's answer or its usage object.
@@ -71,7 +72,7 @@ impl CallTerms {
 
     /// Admits the call within a Turn. A refusal is [`Error::Ledger`].
     pub fn admit(self, ledger: &Ledger, turn: &TurnGuard) -> Result<CallGuard> {
-        Ok(CallGuard { guard: ledger.acting_as(METER).turn(self.admission(turn))?, terms: self })
+        Ok(CallGuard { guard: ledger.acting_as(METER).turn(self.admission(turn, Labels::new()))?, terms: self })
     }
 }
 

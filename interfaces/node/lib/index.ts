@@ -5,4 +5,4 @@ export { ClosedError, InvalidError, LedgerError, PlaceError, RefusedError, Stora
 export { Ledger, type Command, type InitOptions, type OpenOptions, type Outcomes, type WaitOptions } from "./ledger.js";
 export { setLogger, type LogEvent, type LogLevel } from "./log.js";
 export type * from "./model.js";
-export { Turn } from "./turn.js";
+export { Turn, type CallOptions } from "./turn.js";

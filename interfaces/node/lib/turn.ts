@@ -34,9 +34,7 @@ export class Turn {
       // An error's message may hold anything, and a record is for ever.
       const failure = `The body threw ${thrown instanceof Error ? thrown.constructor.name : "a value"}.`;
       const killed = thrown instanceof Error && ["AbortError", "TimeoutError"].includes(thrown.name);
-      await turn.#end({ failure, killed }).catch((trouble: unknown) => {
-        process.emitWarning(`While Turn ${turn.id} was being settled: ${String(trouble)}`);
-      });
+      await turn.#end({ failure, killed }).catch(warn(turn.id));
       throw thrown;
     }
     await turn.#end({});
@@ -55,6 +53,33 @@ export class Turn {
       throw error;
     }
     if (Object.keys(others).length > 0) note(others);
+  }
+
+  /**
+   * Makes one request to a model as a call, which reserves the most that it can cost, and gives what `send` does.
+   * That must be the provider's response, or its usage object.
+   */
+  async call<R extends object, T>(request: R, send: (request: R) => T | Promise<T>, options: CallOptions = {}): Promise<T> {
+    const id = newTicket();
+    const end = (ending: object): Promise<void> => this.#link.call("turn.end", { id, fields: ending });
+    await this.#link.call("call.begin", { id, fields: { ...options, within: this.#ticket, request: JSON.stringify(request) } });
+    let answer: T;
+    try {
+      answer = await send(request);
+    } catch (thrown) {
+      const status = (thrown as { status?: unknown } | null | undefined)?.status;
+      const isStatus = typeof status === "number" && Number.isInteger(status) && status >= 0 && status < 600;
+      await end(isStatus ? { status } : {}).catch(warn(this.id));
+      throw thrown;
+    }
+    try {
+      this.#link.now("turn.report", { id, fields: { answer: JSON.stringify(answer ?? null) } });
+    } catch (trouble) {
+      // The answer is paid for, so it is not thrown away. Its call is charged the reservation.
+      warn(this.id)(trouble);
+    }
+    await end({});
+    return answer;
   }
 
   /** Throws a refusal if the work must stop: a hold stands, or the Goal, the Run or the Turn is over. */
@@ -78,3 +103,17 @@ export class Turn {
 
 /** The work that a Turn pays for. */
 export type Body<T> = (turn: Turn) => T | Promise<T>;
+
+/** What a call may be given beside its request. */
+export interface CallOptions {
+  /** Prices of one's own, each as `MODEL=IN/OUT` in dollars a million tokens. */
+  prices?: string[];
+  /** What to reserve in place of the most that the request can cost. */
+  reserve?: Record<string, number | bigint>;
+  /** Labels to merge over the Turn's. */
+  labels?: Record<string, string>;
+}
+
+function warn(turn: string): (trouble: unknown) => void {
+  return (trouble) => process.emitWarning(`While Turn ${turn} was being settled: ${String(trouble)}`);
+}

@@ -94,3 +94,18 @@ test("usd means dollars, and what an aborted body reported is an estimate", asyn
   assert.equal((await ledger.view("budget", { budget: "cap" })).available, 19_700_000);
   assert.deepEqual((await ledger.view("settlements")).estimated, { tokens: 9, usd_micros: 300_000 });
 });
+
+test("a call is charged its answer, nothing if it is rejected, and otherwise its reservation", async () => {
+  const request = { model: "m", max_tokens: 400, messages: [] };
+  const answer = { id: "msg_1", usage: { input_tokens: 5, output_tokens: 7 } };
+  const options = { prices: ["m=0/10"] };
+  const turn = await (await withGoal()).turn("g", { free: ["tokens"] }, async (turn) => {
+    assert.equal(await turn.call(request, () => answer, options), answer);
+    for (const status of [429, 504]) {
+      await assert.rejects(turn.call(request, () => Promise.reject(Object.assign(new Error(), { status })), options), { status });
+    }
+    await assert.rejects(turn.call(request, assert.fail), InvalidError);
+    return turn;
+  });
+  assert.deepEqual([turn.settled.calls, turn.settled.call_debits.usd_micros], [3, 4070]);
+});

@@ -12,4 +12,5 @@ from .errors import *  # noqa: F403
 from .ledger import Ledger as Ledger
 from .model import *  # noqa: F403
 from .turns import AsyncTurn as AsyncTurn
+from .turns import Call as Call
 from .turns import Turn as Turn

@@ -1,7 +1,8 @@
 """The Turn helper's syntax. Claiming, keeping alive and settling are done natively."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 from typing import TypeVar, Unpack, cast
@@ -11,7 +12,7 @@ from .errors import InvalidError, LedgerError
 from .model import Admission, Extension, ReportOptions, TurnDetail, TurnOptions
 
 
-class _Running:
+class _Admitted:
     admission: Admission
     """What the ledger allowed: the Todo that it picked, the model to use, and the first deadline."""
     settled: TurnDetail | None = None
@@ -27,6 +28,19 @@ class _Running:
         """The Turn's id."""
         return self.admission.turn
 
+    def _about(self, fields: object) -> dict[str, object]:
+        return {"id": self._ticket, "fields": fields}
+
+
+class Call(_Admitted):
+    """A request to a model that is on its way."""
+
+    def report(self, answer: object) -> None:
+        """Prices the provider's response, or its usage object. It never blocks, and replaces an earlier report."""
+        self._link.call("turn.report", self._about({"answer": _as_json(answer)}), None)
+
+
+class _Running(_Admitted):
     def report(self, **fields: Unpack[ReportOptions]) -> None:
         """Notes something for the writeback, and never blocks. `usage` and `estimated` add up, and others replace."""
         # Usage goes first and alone, so that a mistake in another field does not lose it.
@@ -39,8 +53,17 @@ class _Running:
         if fields:
             self._link.call("turn.report", self._about(fields), None)
 
-    def _about(self, fields: object) -> dict[str, object]:
-        return {"id": self._ticket, "fields": fields}
+    def call(
+        self,
+        request: Mapping[str, object],
+        *,
+        prices: Sequence[str] | None = None,
+        reserve: Mapping[str, int | Decimal] | None = None,
+        labels: Mapping[str, str] | None = None,
+    ) -> "CallHelper":
+        """Runs the body of a `with` or `async with` as one request to a model, and reserves the most that it costs."""
+        fields = {"request": _as_json(request), "prices": prices, "reserve": reserve, "labels": labels}
+        return CallHelper(self._link, None, self.goal, "call.begin", {"within": self._ticket, **fields})
 
 
 class Turn(_Running):
@@ -68,45 +91,35 @@ class AsyncTurn(_Running):
 
 
 _UNSTARTED = {"failure": "It was interrupted before its body began.", "unstarted": True}
-R = TypeVar("R", bound=_Running)
+R = TypeVar("R", bound=_Admitted)
 
 
-class AsyncTurnHelper:
-    """Admits a Turn on entry, and settles it on exit. It is for one `async with`."""
-
-    def __init__(self, link: Link, by: str | None, goal: str, admission: TurnOptions) -> None:
+class _Helper:
+    def __init__(self, link: Link, by: str | None, goal: str, begin: str, fields: Mapping[str, object]) -> None:
         self._link, self._by, self._goal = link, by, goal
-        self._admit = {**admission, "op": "turn.admit", "goal": goal}
-        self._turn: _Running
+        self._begin, self._fields = begin, fields
+        self._turn: _Admitted
 
     def _new(self, kind: type[R]) -> R:
         if hasattr(self, "_turn"):
-            raise RuntimeError("A Turn helper is used once: call ledger.turn() again.")
+            raise RuntimeError("A helper is used once: call ledger.turn() or turn.call() again.")
         self._turn = turn = kind(self._link, self._goal)
         return turn
 
-    async def __aenter__(self) -> AsyncTurn:
-        turn = self._new(AsyncTurn)
+    async def _enter_awaited(self, kind: type[R]) -> R:
+        turn = self._new(kind)
         try:
-            turn.admission = await self._link.insist("turn.begin", turn._about(self._admit), self._by)
+            turn.admission = await self._link.insist(self._begin, turn._about(self._fields), self._by)
         except asyncio.CancelledError as cancelled:
             with _behind(cancelled):
                 await self._link.insist("turn.end", turn._about(_UNSTARTED), None)
             raise
         return turn
 
-    async def __aexit__(self, _: object, raised: BaseException | None, __: object) -> None:
-        with _behind(raised):
-            self._turn.settled = await self._link.insist("turn.end", self._turn._about(_ending(raised)), None)
-
-
-class TurnHelper(AsyncTurnHelper):
-    """Admits a Turn on entry, and settles it on exit. It is for one `with` or `async with`."""
-
-    def __enter__(self) -> Turn:
-        turn = self._new(Turn)
+    def _enter(self, kind: type[R]) -> R:
+        turn = self._new(kind)
         try:
-            turn.admission = self._link.call("turn.begin", turn._about(self._admit), self._by)
+            turn.admission = self._link.call(self._begin, turn._about(self._fields), self._by)
         except LedgerError:
             raise
         except BaseException as interruption:
@@ -116,9 +129,65 @@ class TurnHelper(AsyncTurnHelper):
             raise
         return turn
 
-    def __exit__(self, _: object, raised: BaseException | None, __: object) -> None:
+    def _ending(self, raised: BaseException | None) -> dict[str, object]:
+        return self._turn._about(_ending(raised))
+
+    async def __aexit__(self, _: object, raised: BaseException | None, __: object) -> None:
         with _behind(raised):
-            self._turn.settled = self._link.call("turn.end", self._turn._about(_ending(raised)), None)
+            self._turn.settled = await self._link.insist("turn.end", self._ending(raised), None)
+
+    def _exit(self, raised: BaseException | None) -> None:
+        with _behind(raised):
+            self._turn.settled = self._link.call("turn.end", self._ending(raised), None)
+
+
+class AsyncTurnHelper(_Helper):
+    """Admits a Turn on entry, and settles it on exit. It is for one `async with`."""
+
+    def __init__(self, link: Link, by: str | None, goal: str, admission: TurnOptions) -> None:
+        super().__init__(link, by, goal, "turn.begin", {**admission, "op": "turn.admit", "goal": goal})
+
+    async def __aenter__(self) -> AsyncTurn:
+        return await self._enter_awaited(AsyncTurn)
+
+
+class TurnHelper(AsyncTurnHelper):
+    """Admits a Turn on entry, and settles it on exit. It is for one `with` or `async with`."""
+
+    def __enter__(self) -> Turn:
+        return self._enter(Turn)
+
+    def __exit__(self, _: object, raised: BaseException | None, __: object) -> None:
+        self._exit(raised)
+
+
+class CallHelper(_Helper):
+    """Admits a call on entry, and settles it on exit. It is for one `with` or `async with`."""
+
+    async def __aenter__(self) -> Call:
+        return await self._enter_awaited(Call)
+
+    def __enter__(self) -> Call:
+        return self._enter(Call)
+
+    def __exit__(self, _: object, raised: BaseException | None, __: object) -> None:
+        self._exit(raised)
+
+    def _ending(self, raised: BaseException | None) -> dict[str, object]:
+        status = getattr(raised, "status_code", None)
+        return self._turn._about({**_ending(raised), "status": status if status in range(600) else None})
+
+
+def _as_json(value: object) -> str:
+    """The SDKs' objects are Pydantic models, and so is a class that is given as the format of an answer."""
+
+    def plain(part: object) -> object:
+        if isinstance(part, Mapping):
+            return dict(part)
+        dump = getattr(part, "model_json_schema" if isinstance(part, type) else "model_dump", None)
+        return dump() if dump else getattr(part, "__dict__", None) or None
+
+    return json.dumps(value, default=plain)
 
 
 def _ending(raised: BaseException | None) -> dict[str, object]:

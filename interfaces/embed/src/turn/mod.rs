@@ -4,12 +4,14 @@
 //! The guard keeps it alive meanwhile, on a thread that needs neither the GIL nor an event loop. The language names
 //! each Turn with an `id` before it begins, so that it can end one whose admission it was interrupted in hearing.
 
+mod calls;
 mod claim;
 mod running;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use calls::{NewCall, PriceSource};
 use claim::Claims;
 pub(crate) use claim::Reach;
 use running::{Ending, Running};
@@ -17,6 +19,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use turnledger::prelude::{Command, Ledger, Order, Reply, Request, Submission, TurnGuard};
+use turnledger_meter::{CallTerms, METER};
 
 use crate::answer::Answer;
 use crate::failure::{Failure, Result};
@@ -35,6 +38,7 @@ pub(crate) struct TurnCall {
 pub(crate) struct Turns {
     running: Mutex<HashMap<u64, Running>>,
     claims: OnceLock<Arc<Claims>>,
+    pub(crate) prices: PriceSource,
 }
 
 impl Turns {
@@ -43,6 +47,19 @@ impl Turns {
     }
 
     pub(crate) fn begin<'a>(&'a self, ledger: &'a Ledger, id: u64, order: Order) -> Result<Plan<'a>> {
+        self.admit(ledger, id, order, None)
+    }
+
+    /// Begins a call within a running Turn. It then reports and ends as a Turn does.
+    pub(crate) fn begin_call<'a>(&'a self, ledger: &'a Ledger, call: &TurnCall) -> Result<Plan<'a>> {
+        let new: NewCall = serde_json::from_value(fields(call)?.into()).map_err(Failure::invalid)?;
+        let turn = self.with(new.within, |running| Ok(running.guard.clone()))?;
+        let (terms, admit) = new.terms(&self.prices, &turn)?;
+        let submission = Submission { by: METER.into(), key: None, request: None, command: admit.into() };
+        self.admit(ledger, call.id, Order { submission, at: None, preview: false }, Some(terms))
+    }
+
+    fn admit<'a>(&'a self, ledger: &'a Ledger, id: u64, order: Order, terms: Option<CallTerms>) -> Result<Plan<'a>> {
         let Submission { by, key, command, .. } = &order.submission;
         let (Command::TurnAdmit(admit), Some(claims)) = (command, self.claims.get()) else {
             return Err(Failure::invalid("a Turn begins with turn.admit"));
@@ -59,7 +76,7 @@ impl Turns {
                 claims.ensure_replay_may_run()?;
             }
             let guard = TurnGuard::adopt(&ledger.acting_as(&by), admitted)?;
-            locked(&self.running).insert(id, Running::new(guard, by, claim));
+            locked(&self.running).insert(id, Running::new(guard, by, terms, claim));
             Ok(answer)
         }))
     }
@@ -97,7 +114,7 @@ impl Turns {
     /// Settles every Turn as if its body had thrown. One that cannot be settled expires.
     pub(crate) fn end_all(&self, ledger: &Ledger) {
         let failure = Some("The ledger was closed while the body ran.".into());
-        let ending = Ending { failure, unstarted: false, killed: true };
+        let ending = Ending { failure, killed: true, ..Ending::default() };
         let all = std::mem::take(&mut *locked(&self.running));
         for running in all.into_values() {
             if running.end(&ending).and_then(|plan| plan.run(ledger)).is_err() {

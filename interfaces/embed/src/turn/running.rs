@@ -8,7 +8,9 @@ use turnledger::money::decimal;
 use turnledger::prelude::{
     Actor, Command, Decimal, Invalid, Order, Reply, Request, TurnGuard, TurnOutcome, TurnWriteback, Unit, Usage,
 };
+use turnledger_meter::{CallTerms, is_rejection};
 
+use super::calls;
 use super::claim::Claim;
 use crate::answer::Answer;
 use crate::failure::{Failure, Result};
@@ -21,6 +23,8 @@ pub(super) struct Running {
     fields: Map<String, Value>,
     /// Those fields as a command. Each report is checked when it is made, so this is always valid.
     writeback: TurnWriteback,
+    /// For a call, what prices its answer.
+    terms: Option<CallTerms>,
     /// Last, so that it is given up only once the guard has settled the Turn.
     _claim: Option<Claim>,
 }
@@ -35,15 +39,21 @@ pub(super) struct Ending {
     pub(super) unstarted: bool,
     /// Whether it was cancelled or interrupted, and so may not have reported all.
     pub(super) killed: bool,
+    /// For a call, the HTTP status with which it failed.
+    pub(super) status: Option<u16>,
 }
 
 impl Running {
-    pub(super) fn new(guard: TurnGuard, by: Actor, claim: Option<Claim>) -> Self {
+    pub(super) fn new(guard: TurnGuard, by: Actor, terms: Option<CallTerms>, claim: Option<Claim>) -> Self {
         let writeback = guard.writeback(TurnOutcome::Progress);
-        Self { guard: Arc::new(guard), by, fields: Map::new(), writeback, _claim: claim }
+        Self { guard: Arc::new(guard), by, fields: Map::new(), writeback, terms, _claim: claim }
     }
 
     pub(super) fn report(&mut self, mut given: Map<String, Value>) -> Result<()> {
+        if let (Some(terms), Some(Value::String(answer))) = (&self.terms, given.get("answer")) {
+            self.writeback = terms.settlement(&self.guard, &calls::parsed(answer)?)?;
+            return Ok(());
+        }
         given.retain(|_, value| !value.is_null());
         // The ledger would take a null amount for none, and here it means that a provider did not say.
         if given.get("usage").and_then(Value::as_object).is_some_and(|usage| usage.values().any(Value::is_null)) {
@@ -90,7 +100,7 @@ impl Running {
                 writeback.outcome = TurnOutcome::NoProgress;
             }
         }
-        if ending.unstarted {
+        if ending.unstarted || ending.status.is_some_and(is_rejection) {
             self.guard.report_unstarted();
         }
         if ending.killed {

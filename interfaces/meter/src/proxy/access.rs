@@ -6,12 +6,7 @@ use turnledger::prelude::Span;
 use super::denial::Denial;
 use super::payer::Payer;
 use super::route::Provider;
-use super::upstream::Key;
-
-/// The headers in which clients send a key.
-pub(super) const KEY_HEADERS: [&str; 3] = ["authorization", "x-api-key", "api-key"];
-/// The header in which a caller gives labels. It is not forwarded.
-pub(super) const LABELS_HEADER: &str = "turnledger-labels";
+use super::upstream::{KEY_HEADERS, Key, LABELS_HEADER};
 
 /// Lets callers in, and hears what became of their requests.
 pub trait Access: Send + Sync {

@@ -12,7 +12,6 @@ use hyper::http::request::Parts;
 use reqwest::redirect::Policy;
 use reqwest::{Client, ClientBuilder, Url};
 
-use super::access::{KEY_HEADERS, LABELS_HEADER};
 use super::route::{Provider, Route};
 use crate::error::{Error, Result};
 
@@ -21,6 +20,11 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 const READ_TIMEOUT: Duration = Duration::from_secs(3600);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(120);
+
+/// The headers in which clients send a key.
+pub(super) const KEY_HEADERS: [&str; 3] = ["authorization", "x-api-key", "api-key"];
+/// The header in which a caller gives labels. It is not forwarded.
+pub(super) const LABELS_HEADER: &str = "turnledger-labels";
 
 /// Headers that belong to one connection, or that are worked out again for the next.
 const HOP_HEADERS: [&str; 11] = [
