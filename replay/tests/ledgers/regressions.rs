@@ -84,7 +84,9 @@ fn a_trace_holds_each_text_once_and_suits_a_snapshot() {
         },
         "settlements.estimated": {},
         "settlements.groups": null,
-        "settlements.count": 3
+        "settlements.rows": null,
+        "settlements.count": 3,
+        "settlements.has_unit_usd": null
       }
     }
     "#);
