@@ -112,7 +112,8 @@ impl SharedFolder {
         }
         tracing::info!(recorded = receipts.len() - lost.len(), resent = lost.len(), "the owner left during a call");
 
-        let mut resent = self.execute_once(lost)?.into_iter();
+        let resent = if lost.is_empty() { Vec::new() } else { self.execute_once(lost)? };
+        let mut resent = resent.into_iter();
         let mut replies = Vec::with_capacity(receipts.len());
         for receipt in receipts {
             replies.extend(receipt.map(Reply::Receipt).or_else(|| resent.next()));
