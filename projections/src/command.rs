@@ -75,8 +75,14 @@ impl Op for Command {
 #[stored]
 pub struct Done {}
 
+/// The type in which [`Output`] holds a result. Every reply is as large as the largest, so a large one is boxed.
+macro_rules! held {
+    ($output:ident) => { $output };
+    ($output:ident in $holder:ident) => { $holder<$output> };
+}
+
 macro_rules! commands {
-    ($($op:literal $command:ident -> $output:ty,)*) => {
+    ($($op:literal $command:ident -> $output:ident $(in $holder:ident)?,)*) => {
         /// Any command.
         #[frozen]
         #[derive(PartialEq, Serialize)]
@@ -92,7 +98,7 @@ macro_rules! commands {
         #[serde(untagged)]
         #[non_exhaustive]
         pub enum Output {
-            $(#[doc = concat!("The result of `", $op, "`.")] $command($output),)*
+            $(#[doc = concat!("The result of `", $op, "`.")] $command(held!($output $(in $holder)?)),)*
         }
 
         $(
@@ -154,7 +160,7 @@ macro_rules! commands {
             }
 
             pub(crate) fn decide(&self, cx: &mut Decision<'_>) -> Ruling<Output> {
-                match self { $(Self::$command(command) => command.decide(cx).map(Output::$command),)* }
+                match self { $(Self::$command(command) => command.decide(cx)$(.map($holder::new))?.map(Output::$command),)* }
             }
         }
 
@@ -169,7 +175,15 @@ macro_rules! commands {
                 if TypeId::of::<T>() == TypeId::of::<Self>() {
                     return downcast(self);
                 }
-                match self { $(Self::$command(output) => downcast(output),)* }
+                match self {
+                    $(Self::$command(output) => {
+                        $(
+                            let held: $holder<$output> = output;
+                            let output = *held;
+                        )?
+                        downcast(output)
+                    })*
+                }
             }
         }
     };
@@ -179,7 +193,7 @@ macro_rules! commands {
 commands! {
     "tick" Tick -> Done,
     "policy.set" PolicySet -> Done,
-    "budget.set" BudgetSet -> BudgetBalance,
+    "budget.set" BudgetSet -> BudgetBalance in Box,
     "goal.open" GoalOpen -> GoalStanding,
     "goal.budgets" GoalBudgets -> GoalBudgetsChanged,
     "goal.stop" GoalStop -> GoalStanding,
@@ -244,7 +258,7 @@ commands! {
     "act.record" ActRecord -> ActNoted,
     "clock.correct" ClockCorrect -> ClockCorrection,
     "text.erase" TextErase -> Erasure,
-    "budget.grant" BudgetGrant -> BudgetBalance,
+    "budget.grant" BudgetGrant -> BudgetBalance in Box,
 }
 
 macro_rules! complete_when_decided {

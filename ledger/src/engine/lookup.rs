@@ -1,7 +1,9 @@
 //! The backing store that the rules are given: rows from the cache, and records from wherever the caller has them.
 
+use std::cell::RefCell;
+
 use turnledger_projections::prelude::*;
-use turnledger_projections::{BackingStore, Fault, Rows, State};
+use turnledger_projections::{BackingStore, Fault, RawRow, Rows, State};
 
 use crate::Result;
 use crate::cache::EvictedRows;
@@ -22,6 +24,46 @@ impl<F: Fn(Seq) -> Result<Record>> BackingStore for Lookup<'_, F> {
 
     fn record(&self, seq: Seq) -> Result<Record, Fault> {
         (self.records)(seq).map_err(Fault::from)
+    }
+}
+
+/// How many rows one command is likely to read and then change.
+const REMEMBERED: usize = 8;
+
+/// The backing store for one command. Its rule reads a row to check it, and the fold then reads the row again to change
+/// it, so the first few are remembered. Nothing is evicted in between, so they cannot go stale.
+pub(super) struct Remembering<B> {
+    backing: B,
+    rows: RefCell<Vec<RawRow>>,
+}
+
+impl<B> Remembering<B> {
+    pub(super) fn new(backing: B) -> Self {
+        Self { backing, rows: RefCell::default() }
+    }
+}
+
+impl<B: BackingStore> BackingStore for Remembering<B> {
+    fn row(&self, key: &[u8]) -> Result<Option<Vec<u8>>, Fault> {
+        let mut remembered = self.rows.borrow_mut();
+        if let Some((_, row)) = remembered.iter().find(|(known, _)| known == key) {
+            return Ok(Some(row.clone()));
+        }
+        let found = self.backing.row(key)?;
+        if let Some(row) = &found
+            && remembered.len() < REMEMBERED
+        {
+            remembered.push((key.to_vec(), row.clone()));
+        }
+        Ok(found)
+    }
+
+    fn rows(&self, prefix: &[u8], since: Time) -> Rows<'_> {
+        self.backing.rows(prefix, since)
+    }
+
+    fn record(&self, seq: Seq) -> Result<Record, Fault> {
+        self.backing.record(seq)
     }
 }
 

@@ -10,7 +10,7 @@ use turnledger_projections::{BackingStore, Evicted, Fault, Ruled, State};
 use super::announcer::Announcer;
 use super::draft::{Decided, Draft, Pending, drafted};
 use super::erasure::Erasing;
-use super::lookup::Lookup;
+use super::lookup::{Lookup, Remembering};
 use super::past::{Position, Trouble, stored_entry};
 use crate::Result;
 use crate::cache::Cache;
@@ -138,7 +138,7 @@ impl Writer<'_> {
             if index > 0 && (erasing.is_some() || request.may_erase()) {
                 break;
             }
-            let backing = Lookup { rows, records: |seq| Ok(entry(seq)?.record) };
+            let backing = Remembering::new(Lookup { rows, records: |seq| Ok(entry(seq)?.record) });
             let answered = |reply| Decided::NoWrite(Pending::Ready(reply));
             let mut decided = match request {
                 Request::View(query) => Decided::NoWrite(view(self.cache, state, &backing, query, now)?),

@@ -25,7 +25,7 @@ use bincode::{Decode, Encode};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
-use numbering::{FEW, Numbering};
+use numbering::{FEW, Numbering, glance};
 use tags::{Block, FieldBytes};
 use texts::{Collected, ERASED, Supplied};
 pub(crate) use texts::{Distinct, Gap};
@@ -61,8 +61,10 @@ impl From<DecodeError> for Undecodable {
 /// What the encoder knows of the value that it is writing.
 #[derive(Default)]
 struct Writing {
-    /// Only [`encode_into`] knows where a value starts. Anyone else who encodes a string gets it in full.
+    /// Only [`encode_into`] knows where a value starts.
     has_begun: bool,
+    /// Whether a string that was met before is written as a repeat, which needs that start. If not, it is in full.
+    repeats: bool,
     strings: Numbering<SmolStr>,
     tagged: Block,
     texts: Collected,
@@ -76,6 +78,7 @@ thread_local! {
 impl Writing {
     fn reset(&mut self, has_begun: bool) {
         self.has_begun = has_begun;
+        self.repeats = has_begun;
         self.strings.clear();
         self.tagged.clear();
         self.texts.clear();
@@ -101,6 +104,11 @@ pub fn encode_into(value: &impl Encode, bytes: &mut Vec<u8>) {
     write(value, bytes, |_| (), |_, _| ());
 }
 
+/// As [`encode_into`], with each string in full. A row repeats few, and looking for them is half the work.
+pub(crate) fn encode_row_into(row: &impl Encode, bytes: &mut Vec<u8>) {
+    write(row, bytes, |writing| writing.repeats = false, |_, _| ());
+}
+
 /// As [`encode_into`], with a number for each free text. If there are any, `write_texts` appends what goes in front.
 #[inline]
 pub(crate) fn encode_apart(
@@ -117,18 +125,18 @@ pub(crate) fn encode_apart(
             bytes[start..].rotate_left(end - start);
         }
     };
-    write(value, bytes, |texts| texts.keep_apart(gaps), put_in_front);
+    write(value, bytes, |writing| writing.texts.keep_apart(gaps), put_in_front);
 }
 
 /// The free text at each place of a value. An erased one is `None`.
 pub(crate) fn texts_of(value: &impl Encode) -> Vec<Option<SmolStr>> {
-    let list = |texts: &mut Collected| texts.by_place = Some(Vec::new());
+    let list = |writing: &mut Writing| writing.texts.by_place = Some(Vec::new());
     write(value, &mut Vec::new(), list, |writing, _| writing.texts.by_place.take().unwrap_or_default())
 }
 
 /// The different strings of a value that are no free text: its ids, actors and labels.
 pub(crate) fn strings_of(value: &impl Encode) -> Vec<SmolStr> {
-    write(value, &mut Vec::new(), |texts| texts.keep_apart(&[]), |writing, _| writing.strings.all().to_vec())
+    write(value, &mut Vec::new(), |writing| writing.texts.keep_apart(&[]), |writing, _| writing.strings.all().to_vec())
 }
 
 /// Appends the encoding of `value`, between two looks at its texts.
@@ -136,13 +144,13 @@ pub(crate) fn strings_of(value: &impl Encode) -> Vec<SmolStr> {
 fn write<T>(
     value: &impl Encode,
     bytes: &mut Vec<u8>,
-    before: impl FnOnce(&mut Collected),
+    before: impl FnOnce(&mut Writing),
     after: impl FnOnce(&mut Writing, &mut Vec<u8>) -> T,
 ) -> T {
     let start = bytes.len();
     WRITING.with_borrow_mut(|writing| {
         writing.reset(true);
-        before(&mut writing.texts);
+        before(writing);
     });
     value.encode(&mut appending_to(bytes)).expect(IN_MEMORY);
     WRITING.with_borrow_mut(|writing| {
@@ -166,12 +174,14 @@ pub fn encode(value: &impl Encode) -> Vec<u8> {
 }
 
 pub(crate) fn encode_string(text: &SmolStr, encoder: &mut impl Encoder) -> Result<(), EncodeError> {
-    let earlier = WRITING.with_borrow_mut(|writing| if writing.has_begun { writing.strings.note(text) } else { None });
+    let whole = text.as_str();
+    let note = |writing: &mut Writing| if writing.repeats { writing.strings.note(text, glance(whole)) } else { None };
+    let earlier = WRITING.with_borrow_mut(note);
     if let Some(index) = earlier {
         return (index * 2 + 1).encode(encoder);
     }
-    (text.len() * 2).encode(encoder)?;
-    encoder.writer().write(text.as_bytes())
+    (whole.len() * 2).encode(encoder)?;
+    encoder.writer().write(whole.as_bytes())
 }
 
 /// An erased text is `None`.

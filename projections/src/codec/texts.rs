@@ -6,7 +6,7 @@
 use bincode::error::DecodeError;
 use smol_str::SmolStr;
 
-use super::numbering::Numbering;
+use super::numbering::{Numbering, glance};
 
 /// Stands for erased text wherever it has no number. As a string's header it would repeat one that no value has.
 pub(super) const ERASED: usize = u32::MAX as usize;
@@ -75,8 +75,9 @@ impl Collected {
             None => text.cloned().map(Distinct::Present),
         };
         let Some(distinct) = distinct else { return ERASED };
+        let seen = if let Distinct::Present(text) = &distinct { glance(text) } else { 0 };
         let next = self.distinct.all().len();
-        self.distinct.note(&distinct).unwrap_or(next)
+        self.distinct.note(&distinct, seen).unwrap_or(next)
     }
 }
 

@@ -63,7 +63,7 @@ use crate::turns::{Books, Turn};
 use crate::waits::{Heartbeat, Worker};
 
 /// Changes whenever the encoding of a row does, so that older snapshots and evicted rows are rebuilt.
-pub const STATE_VERSION: u32 = 10;
+pub const STATE_VERSION: u32 = 20;
 
 /// What there is one of.
 #[row]

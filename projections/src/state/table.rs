@@ -173,7 +173,7 @@ impl<R: Row> Table<R> {
             bytes.push(self.tag);
             key.write(&mut bytes);
             let key_length = bytes.len();
-            codec::encode_into(&row, &mut bytes);
+            codec::encode_row_into(&row, &mut bytes);
             take(&bytes[..key_length], &bytes[key_length..]);
         }
         // A sweep visits every row. Waiting until they have doubled keeps its cost for each record constant.
@@ -295,7 +295,12 @@ impl<R: Row> Container for Table<R> {
     }
 
     fn dump(&self, tag: u8, rows: &mut Vec<RawRow>) {
-        rows.extend(self.sorted(|_, _| true).into_iter().map(|(key, row)| (stored_key(tag, key), codec::encode(row))));
+        for (key, row) in self.sorted(|_, _| true) {
+            // The bytes must be those that eviction would give it.
+            let mut bytes = Vec::new();
+            codec::encode_row_into(row, &mut bytes);
+            rows.push((stored_key(tag, key), bytes));
+        }
     }
 }
 

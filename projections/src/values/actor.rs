@@ -57,7 +57,8 @@ impl Actor {
     }
 
     fn parts(&self) -> Option<(Role, &str)> {
-        Role::ALL.iter().find_map(|role| Some((*role, self.strip_prefix(role.word())?.strip_prefix(':')?)))
+        let text: &str = self;
+        Role::ALL.iter().find_map(|role| Some((*role, text.strip_prefix(role.word())?.strip_prefix(':')?)))
     }
 }
 
