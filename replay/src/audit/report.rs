@@ -51,6 +51,7 @@ pub struct Audit {
 /// A journal in figures, which differ by format.
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
+#[expect(clippy::large_enum_variant, reason = "an audit has one")]
 pub enum Summary {
     /// Those of a Turnledger journal.
     Turnledger(LedgerSummary),

@@ -8,6 +8,7 @@ use turnledger::prelude::*;
 use super::calendar::{Anchor, Calendar};
 
 /// What every account of a budget goes by, unless it has terms of its own.
+#[derive(Clone)]
 pub(super) struct Terms {
     pub(super) unit: Unit,
     pub(super) limit: u64,
@@ -16,6 +17,7 @@ pub(super) struct Terms {
 }
 
 /// How long a debit or a grant counts.
+#[derive(Clone)]
 pub(super) enum Lifetime {
     Forever,
     Window { milliseconds: i64 },
@@ -36,7 +38,7 @@ pub(super) struct Sums {
 }
 
 /// What a budget without `each` has one of.
-#[derive(Default, Encode, Decode)]
+#[derive(Clone, Default, Encode, Decode)]
 pub(super) struct Account {
     pub(super) own_limit: Option<u64>,
     pub(super) own_anchor: Option<Anchor>,

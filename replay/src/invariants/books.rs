@@ -12,7 +12,7 @@ use super::runs::Runs;
 use super::todos::Todos;
 use super::turns::{Accounts, Turns};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Books {
     pub(super) budgets: Budgets,
     pub(super) turns: Turns,

@@ -9,6 +9,7 @@ use super::check::{Check, Result};
 use super::table::{Row, Table};
 use crate::text::AccountName;
 
+#[derive(Clone)]
 pub(super) struct Budget {
     pub(super) defined: BudgetDefined,
     pub(super) terms: Terms,
@@ -39,7 +40,7 @@ impl Row for Account {
 }
 
 /// Other rows name a budget by its place in `all`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Budgets {
     pub(super) all: Vec<Budget>,
     /// The accounts of the budgets with `each`.

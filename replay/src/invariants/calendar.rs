@@ -11,6 +11,7 @@ const MINUTE: i64 = 60_000;
 const DAY: i64 = 24 * 60 * MINUTE;
 
 /// The periods of a budget that resets.
+#[derive(Clone)]
 pub(super) struct Calendar {
     period: Period,
     zone: TimeZone,

@@ -11,7 +11,7 @@ use super::goals::{Claim, Goal, Goals};
 use super::table::{Row, Table};
 
 /// The revision that an undecided proposal amends, and the contract that it would bring.
-#[derive(Default, Encode, Decode)]
+#[derive(Clone, Default, Encode, Decode)]
 #[bincode(decode_context = "turnledger::internal::codec::Strings")]
 struct Proposal(Option<(u32, Contract)>);
 
@@ -24,7 +24,7 @@ impl Row for Proposal {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Proposals(Table<Proposal>);
 
 impl Proposals {

@@ -7,7 +7,7 @@ use super::budgets::Budgets;
 use super::check::{Check, Result};
 use super::table::{Row, Table};
 
-#[derive(Default, Encode, Decode)]
+#[derive(Clone, Default, Encode, Decode)]
 #[bincode(decode_context = "turnledger::internal::codec::Strings")]
 pub(super) struct Goal {
     pub(super) is_open: bool,
@@ -24,7 +24,7 @@ pub(super) struct Goal {
 }
 
 /// The claim that awaits a verdict, or has been approved.
-#[derive(Encode, Decode)]
+#[derive(Clone, Encode, Decode)]
 #[bincode(decode_context = "turnledger::internal::codec::Strings")]
 pub(super) struct Claim {
     pub(super) id: ClaimId,
@@ -43,7 +43,7 @@ impl Row for Goal {
     }
 }
 
-#[derive(Default, Encode, Decode)]
+#[derive(Clone, Default, Encode, Decode)]
 #[bincode(decode_context = "turnledger::internal::codec::Strings")]
 pub(super) struct Holds {
     standing: Vec<HoldKind>,

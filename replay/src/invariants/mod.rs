@@ -23,11 +23,10 @@ mod todos;
 mod turns;
 
 use turnledger::internal::Spill;
-use turnledger::prelude::{BudgetBalance, BudgetView, Event, Record, Seq, Time};
+use turnledger::prelude::{BudgetBalance, BudgetView, Record, Seq, Time};
 
 use self::books::Books;
 use self::check::{Check, Result};
-use self::clock::Ceilings;
 use crate::finding::{Finding, Findings};
 
 /// The second set of books. Give it every record in order, and then finish it.
@@ -37,15 +36,14 @@ use crate::finding::{Finding, Findings};
 pub(crate) struct Invariants {
     books: Books,
     spill: Spill,
-    seq: Seq,
-    now: Time,
-    ceilings: Ceilings,
+    pub(crate) seq: Seq,
+    pub(crate) now: Time,
 }
 
 impl Invariants {
     /// Empty books, for the first record.
     pub(crate) fn new() -> Self {
-        Self { books: Books::default(), spill: Spill::default(), seq: 0, now: Time::MIN, ceilings: Ceilings::default() }
+        Self { books: Books::default(), spill: Spill::default(), seq: 0, now: Time::MIN }
     }
 
     /// Enters the next record, and reports each invariant that it breaks.
@@ -59,22 +57,9 @@ impl Invariants {
         balances::check_quoted(&mut self.books.budgets, &mut check)
     }
 
-    /// Empties the books if the next record sets the time back, and tells whether it does. Every record before it must
-    /// then be [entered again](Self::enter_again).
-    pub(crate) fn starts_over_at(&mut self, record: &Record) -> bool {
-        let goes_back = record.at < self.now && matches!(record.events(), [Event::ClockCorrected(_)]);
-        if goes_back {
-            let mut ceilings = std::mem::take(&mut self.ceilings);
-            ceilings.lower(record);
-            *self = Self { ceilings, ..Self::new() };
-        }
-        goes_back
-    }
-
-    /// Enters a record at its corrected time. It was judged at the time that it was given, and is not judged again.
-    pub(crate) fn enter_again(&mut self, mut record: Record) -> Result {
-        self.ceilings.redate(&mut record);
-        self.check(&record, &mut Findings::default())
+    /// A copy that can go on by itself.
+    pub(crate) fn fork(&self) -> Result<Self> {
+        Ok(Self { books: self.books.clone(), spill: self.spill.fork()?, seq: self.seq, now: self.now })
     }
 
     /// Reports what only the journal's end shows: Turns that outlived their deadline with no settlement, and balances

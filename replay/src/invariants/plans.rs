@@ -7,7 +7,7 @@ use super::check::{Check, Result};
 use super::goals::Goals;
 use super::table::{Row, Table};
 
-#[derive(Default, Encode, Decode)]
+#[derive(Clone, Default, Encode, Decode)]
 #[bincode(decode_context = "turnledger::internal::codec::Strings")]
 struct Todo {
     after: Vec<TodoId>,
@@ -27,7 +27,7 @@ impl Row for Todo {
 }
 
 /// What an act's accepted request was for.
-#[derive(Default, Encode, Decode)]
+#[derive(Clone, Default, Encode, Decode)]
 #[bincode(decode_context = "turnledger::internal::codec::Strings")]
 struct Request(Option<(ActKind, Text)>);
 
@@ -40,7 +40,7 @@ impl Row for Request {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Plans {
     todos: Table<Todo>,
     requests: Table<Request>,

@@ -21,7 +21,7 @@ const FORBIDDEN_BY: [(&str, &[&str]); 6] = [
     ("branch.delete", &["none"]),
 ];
 
-#[derive(Default, Encode, Decode)]
+#[derive(Clone, Default, Encode, Decode)]
 #[bincode(decode_context = "turnledger::internal::codec::Strings")]
 struct Run {
     /// None until it starts.
@@ -41,7 +41,7 @@ impl Row for Run {
     }
 }
 
-#[derive(Default, Encode, Decode)]
+#[derive(Clone, Default, Encode, Decode)]
 #[bincode(decode_context = "turnledger::internal::codec::Strings")]
 struct Workspace {
     running: u64,
@@ -57,7 +57,7 @@ impl Row for Workspace {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Runs {
     runs: Table<Run>,
     workspaces: Table<Workspace>,

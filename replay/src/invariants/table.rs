@@ -11,7 +11,7 @@ use super::check::{Check, Result};
 
 /// What a [`Table`] holds. A row that no record has touched is the default one.
 pub(super) trait Row: Default + Encode + Decode<Strings> {
-    type Key: Hash + Eq + Encode;
+    type Key: Clone + Hash + Eq + Encode;
 
     /// Keeps this kind of row apart from the others in the spill.
     const TAG: u8;
@@ -19,6 +19,7 @@ pub(super) trait Row: Default + Encode + Decode<Strings> {
     fn is_live(&self) -> bool;
 }
 
+#[derive(Clone)]
 pub(super) struct Table<R: Row> {
     live: foldhash::HashMap<R::Key, R>,
     /// How many live rows there must be for the next sweep.

@@ -7,7 +7,7 @@ use super::check::{Check, Result};
 use super::goals::Goals;
 use super::table::{Row, Table};
 
-#[derive(Default, Encode, Decode)]
+#[derive(Clone, Default, Encode, Decode)]
 #[bincode(decode_context = "turnledger::internal::codec::Strings")]
 struct Todo {
     /// None once it is done or cancelled.
@@ -91,7 +91,7 @@ fn epoch_shown(command: &Command) -> Option<u64> {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Todos(Table<Todo>);
 
 impl Todos {

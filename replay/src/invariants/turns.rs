@@ -12,7 +12,7 @@ use super::table::{Row, Table};
 use crate::finding::Finding;
 use crate::text::AccountName;
 
-#[derive(Default, Encode, Decode)]
+#[derive(Clone, Default, Encode, Decode)]
 #[bincode(decode_context = "turnledger::internal::codec::Strings")]
 struct Turn {
     /// The record that admitted it.
@@ -38,7 +38,7 @@ struct Turn {
 }
 
 /// What matters only until a Turn is settled.
-#[derive(Encode, Decode)]
+#[derive(Clone, Encode, Decode)]
 #[bincode(decode_context = "turnledger::internal::codec::Strings")]
 struct Open {
     deadline: Time,
@@ -158,7 +158,7 @@ fn is_sent_by_host(check: &Check<'_>) -> bool {
     check.is_sent_by(Role::Host) || check.is_sent_by(Role::Owner)
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Turns(Table<Turn>);
 
 impl Turns {

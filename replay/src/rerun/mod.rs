@@ -6,6 +6,7 @@
 
 mod judge;
 mod recall;
+mod redating;
 mod views;
 
 use std::sync::mpsc::{Receiver, SyncSender, channel, sync_channel};
@@ -15,7 +16,7 @@ use turnledger::internal::Rebuild;
 use turnledger::prelude::Entry;
 
 use self::judge::Judge;
-use self::recall::Recall;
+use self::redating::Redating;
 pub(crate) use self::views::Views;
 use crate::error::{Error, Result};
 use crate::finding::{Finding, Findings};
@@ -93,7 +94,7 @@ pub(crate) fn replay_with(source: &Opened, observer: &mut impl Observer) -> Resu
 
 fn read(source: &Opened, send: &SyncSender<Vec<Entry>>, used: &Receiver<Vec<Entry>>) -> Result<(Report, Invariants)> {
     let mut invariants = Invariants::new();
-    let mut recall = Recall::of(&source.medium);
+    let mut redating = Redating::of(&source.medium);
     let mut batch = Vec::new();
     let mut batch_bytes = 0;
     let mut undecodable = None;
@@ -108,10 +109,7 @@ fn read(source: &Opened, send: &SyncSender<Vec<Entry>>, used: &Receiver<Vec<Entr
         let seq = link.seq;
         match link.entry() {
             Ok(entry) => {
-                recall.note(&entry.record)?;
-                if invariants.starts_over_at(&entry.record) {
-                    recall.each(seq - 1, |record| Ok(invariants.enter_again(record)?))?;
-                }
+                redating.prepare(&mut invariants, &entry.record)?;
                 invariants.check(&entry.record, findings)?;
                 batch.push(entry);
             }

@@ -1,7 +1,8 @@
-//! Reading a journal's first records a second time, as the invariants must after a correction of the clock.
+//! Reading records a second time, as the invariants must after a correction of the clock.
 
 use std::fs::File;
 use std::io::BufReader;
+use std::ops::Range;
 use std::path::Path;
 
 use turnledger::internal::Spill;
@@ -13,8 +14,9 @@ use crate::source::Medium;
 
 pub(super) enum Recall<'a> {
     Store(&'a Journal),
+    /// Few journals have a correction, so a file's records are copied only when the first comes.
     File(&'a Path),
-    /// A pipe can be read only once, so its records are kept as they pass.
+    /// A copy of the records so far. A pipe needs one from the start.
     Kept(Spill),
 }
 
@@ -34,37 +36,40 @@ impl<'a> Recall<'a> {
         Ok(())
     }
 
-    /// Visits the records up to `last`, which the walk has found intact.
-    pub(super) fn each(&self, last: Seq, mut visit: impl FnMut(Record) -> Result<()>) -> Result<()> {
+    /// Those records, which must end with the latest that was noted.
+    pub(super) fn records(&mut self, seqs: Range<Seq>) -> Result<Box<dyn Iterator<Item = Result<Record>> + '_>> {
         match self {
             Self::Store(journal) => {
-                for entry in journal.entries(1).take(last as usize) {
-                    visit(entry?.record)?;
-                }
+                let entries = journal.entries(seqs.start).take(seqs.count());
+                Ok(Box::new(entries.map(|entry| Ok(entry?.record))))
             }
             Self::File(path) => {
-                let file = File::open(path).map_err(Error::reading(path))?;
-                let mut lines = ExportReader::new(BufReader::new(file));
-                let mut next = 1;
-                while next <= last
-                    && let Some(line) = lines.next()
-                {
-                    // A line that is doubled or out of its place is a finding already.
-                    if let (_, ExportLine::Entry(entry)) = line?
-                        && entry.record.seq == next
-                    {
-                        visit(entry.record)?;
-                        next += 1;
-                    }
-                }
+                *self = Self::copy_of(path, seqs.end)?;
+                self.records(seqs)
             }
-            Self::Kept(spill) => {
-                for seq in 1..=last {
-                    let bytes = spill.get(&seq.to_be_bytes())?.unwrap_or_default();
-                    visit(Record::from_bytes(&bytes).map_err(|error| Error::Scratch(error.to_string()))?)?;
-                }
+            Self::Kept(spill) => Ok(Box::new(seqs.map(|seq| {
+                let bytes = spill.get(&seq.to_be_bytes())?.unwrap_or_default();
+                Record::from_bytes(&bytes).map_err(|error| Error::Scratch(error.to_string()))
+            }))),
+        }
+    }
+
+    /// The records of an export before `end`, which the walk has found intact.
+    fn copy_of(path: &Path, end: Seq) -> Result<Self> {
+        let mut lines = ExportReader::new(BufReader::new(File::open(path).map_err(Error::reading(path))?));
+        let mut copy = Self::Kept(Spill::default());
+        let mut next = 1;
+        while next < end
+            && let Some(line) = lines.next()
+        {
+            // A line that is doubled or out of its place is a finding already.
+            if let (_, ExportLine::Entry(entry)) = line?
+                && entry.record.seq == next
+            {
+                copy.note(&entry.record)?;
+                next += 1;
             }
         }
-        Ok(())
+        Ok(copy)
     }
 }

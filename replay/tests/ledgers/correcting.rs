@@ -55,3 +55,23 @@ fn a_trace_shows_what_the_correction_changed() {
     let step = steps.iter().find(|step| step.seq == 9).unwrap();
     assert_eq!(step.set["card.budgets.0.spent"], 200);
 }
+
+#[test]
+fn many_corrections_replay_cleanly_after_more_turns_than_memory_keeps() {
+    let ledger = opened(Ledger::in_memory());
+    send(&ledger, BudgetSet::new("cap", "tokens", 1_u64 << 40));
+    // A long `ref` stays in its Turn's row, so the rows overflow into files, which each correction's state shares.
+    let reference = "r".repeat(60_000);
+    for round in 0..6 {
+        let right = Time::EPOCH + Span::minutes(round);
+        for turn in 0..100 {
+            let at = if turn < 90 { right } else { right + Span::days(1) };
+            ledger.send(Tick::new().at(at)).unwrap().accepted().unwrap();
+            pay(&ledger, &format!("t{round}.{turn}"), 1, &reference);
+        }
+        // The last reaches back behind the others.
+        send(&ledger, ClockCorrect::new("Fast").to(if round < 5 { right } else { Time::EPOCH + Span::seconds(90) }));
+        send(&ledger, DebitCorrect::new("g", format!("t{}.0", round / 2), [("tokens", round)], "Invoice"));
+    }
+    assert_eq!(codes(&replay(&ledger).unwrap().findings), []);
+}
