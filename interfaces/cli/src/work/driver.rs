@@ -10,8 +10,8 @@ use crossbeam_channel::{Receiver, Select, Sender};
 use turnledger::prelude::*;
 
 use super::attempt;
-use super::shift::{Halt, Shift};
-use super::steps::{self, SOON, Step};
+use super::shift::{Halt, Shift, Step};
+use super::steps::{self, SOON};
 use crate::exec::note;
 use crate::notify::Notifier;
 use crate::output::{LiveLine, shorten};

@@ -8,8 +8,7 @@ use anyhow::{Context, Result};
 use turnledger::prelude::*;
 use turnledger::wording::count;
 
-use super::shift::{Halt, Shift};
-use super::steps::Step;
+use super::shift::{Halt, Shift, Step};
 use crate::exec::{Cut, Ran, Trouble, note};
 use crate::output::shorten;
 

@@ -68,3 +68,17 @@ pub(super) fn found<T>(answer: Result<T, Error>) -> Result<Option<T>> {
 pub(super) fn digest(text: &str) -> String {
     format!("{:.10}", blake3::hash(text.as_bytes()).to_hex().as_str())
 }
+
+/// What came of one look at the Goal.
+pub(super) enum Step {
+    /// Something was done, so look again.
+    Again,
+    /// This agent's Turn is admitted, and is to be run.
+    Start(Actor, Box<TurnGuard>),
+    /// Nothing can be done before this time or the next record.
+    Sleep(Time),
+    /// Only someone else can help, and the ledger will show when they have.
+    Stuck(Halt),
+    /// Trying again would only repeat a failure, until the owner has done something.
+    Halt(Halt),
+}

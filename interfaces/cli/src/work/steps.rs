@@ -3,7 +3,7 @@
 use anyhow::Result;
 use turnledger::prelude::*;
 
-use super::shift::{Halt, Shift};
+use super::shift::{Halt, Shift, Step};
 use super::{judging, opening, plan};
 use crate::exec;
 use crate::options;
@@ -14,19 +14,6 @@ pub(super) const SOON: Span = Span::hours(1);
 const FAR: Span = Span::days(30);
 /// How often to look at what ends with no record, such as the Turn of a process that was killed.
 const GLANCE: Span = Span::seconds(1);
-
-pub(super) enum Step {
-    /// Something was done, so look again.
-    Again,
-    /// This agent's Turn is admitted, and is to be run.
-    Start(Actor, Box<TurnGuard>),
-    /// Nothing can be done before this time or the next record.
-    Sleep(Time),
-    /// Only someone else can help, and the ledger will show when they have.
-    Stuck(Halt),
-    /// Trying again would only repeat a failure, until the owner has done something.
-    Halt(Halt),
-}
 
 /// The step for an agent that is idle, on a Goal that is not closed. `is_busy` says whether others of ours are at work.
 pub(super) fn take(shift: &Shift<'_>, card: &Card, agent: &Actor, is_busy: bool) -> Result<Step> {

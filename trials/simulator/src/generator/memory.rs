@@ -45,9 +45,12 @@ impl Memory {
 
     /// The times at which a budget has room again are deadlines too.
     pub(super) fn note_result(&mut self, result: &Result<Output, Refusal>) {
-        if let Err(Refusal::BudgetExhausted { retry_at: Some(time), .. })
-        | Ok(Output::BudgetGrant(BudgetBalance { resets_at: Some(time), .. })) = result
-        {
+        let room_returns = match result {
+            Err(Refusal::BudgetExhausted { retry_at, .. }) => retry_at,
+            Ok(Output::BudgetGrant(balance)) => &balance.resets_at,
+            _ => return,
+        };
+        if let Some(time) = room_returns {
             recall(&mut self.deadlines, time);
         }
     }
