@@ -18,8 +18,10 @@ use crate::support::{Site, eventually};
 
 const CTRL_Z: &str = "\x1a";
 /// An agent that ignores Ctrl-Z, reports, and then works until it finds the file `finish`.
+///
+/// It sleeps in the background. dash starts a foreground command with `vfork`, and if stopped just then does not show it.
 const WORKER: &str = r#"trap '' TSTP; echo '{"tokens": 60}' > "$TURNLEDGER_USAGE"; echo $$ > started
-until [ -e finish ]; do echo >> work; sleep 0.05; done"#;
+until [ -e finish ]; do echo >> work; sleep 0.05 & wait; done"#;
 
 /// An interactive shell. What it shows goes to the file `screen`.
 struct Terminal<'a> {
