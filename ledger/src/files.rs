@@ -29,8 +29,8 @@ impl OwnPath {
 
     /// Fails if the path no longer leads to this process's file.
     pub(crate) fn ensure_in_place(&self) -> Result<()> {
-        match self.path.metadata() {
-            Ok(found) if identity(&found) == self.identity => Ok(()),
+        match identity_at(&self.path) {
+            Ok(found) if found == self.identity => Ok(()),
             Err(error) if error.kind() != ErrorKind::NotFound => Err(error).at(&self.path),
             _ => Err(io::Error::new(ErrorKind::NotFound, "it was removed or replaced while in use")).at(&self.path),
         }
@@ -50,6 +50,24 @@ impl AsRef<Path> for OwnPath {
 
 fn identity(file: &Metadata) -> (u64, u64) {
     (file.dev(), file.ino())
+}
+
+/// This asks for no times. Once those have been read, Linux stamps the next write exactly, so each commit would change
+/// the inode, and its sync would take far longer.
+#[cfg(target_os = "linux")]
+fn identity_at(path: &Path) -> io::Result<(u64, u64)> {
+    use rustix::fs::{AtFlags, CWD, StatxFlags, makedev, statx};
+    match statx(CWD, path, AtFlags::empty(), StatxFlags::INO) {
+        Ok(found) => Ok((makedev(found.stx_dev_major, found.stx_dev_minor), found.stx_ino)),
+        // Old kernels and some sandboxes lack the call.
+        Err(rustix::io::Errno::NOSYS) => Ok(identity(&path.metadata()?)),
+        Err(error) => Err(error.into()),
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn identity_at(path: &Path) -> io::Result<(u64, u64)> {
+    Ok(identity(&path.metadata()?))
 }
 
 /// Removes a file or a whole folder, if it is there.
