@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -9,7 +9,11 @@ export const PACKAGE = join(import.meta.dirname, "..");
 /** A folder that lasts until the process ends. */
 export function scratch() {
   const folder = mkdtempSync(join(tmpdir(), "turnledger-test-"));
-  process.once("exit", () => rmSync(folder, { recursive: true }));
+  process.once("exit", () => {
+    // A terminated worker's ledger closes on a thread of its own, and may still make files under the old name.
+    renameSync(folder, `${folder}-gone`);
+    rmSync(`${folder}-gone`, { recursive: true });
+  });
   return folder;
 }
 
